@@ -1,0 +1,69 @@
+import type { DataInput, FeatureInput } from '../data/dataset.ts';
+import type { Label } from '../data/types.ts';
+
+export interface PredictOptions {
+  /** Hears of imputed values and of categories that training never saw. */
+  onNotice?: (message: string) => void;
+}
+
+export interface AsyncPredictOptions extends PredictOptions {
+  /** How many threads to use; all cores by default. The result does not depend on it. */
+  threads?: number;
+  signal?: AbortSignal;
+}
+
+/** A linear score between two classes, over the encoded and scaled columns. */
+export interface LinearWeights {
+  /** The score is positive for the second. */
+  classes: [Label, Label];
+  /** One for each of the model's `featureNames`. */
+  weights: number[];
+  intercept: number;
+}
+
+/** How training ended. A field is null where a family has no such thing. */
+export interface FitSummary {
+  /** The primal objective, summed over the class pairs. */
+  readonly objective: number | null;
+  /** The relative duality gap, the worst of the class pairs. */
+  readonly gap: number | null;
+  readonly converged: boolean;
+  /** How many training rows have a non-zero coefficient. */
+  readonly supportVectors: number | null;
+  /** What went wrong, with advice. Never empty when `converged` is false. */
+  readonly warnings: readonly string[];
+  /** What preparation did to the data: imputed values, columns left out. */
+  readonly notices: readonly string[];
+}
+
+/** A trained classifier. It never changes. */
+export interface Model<Spec = { readonly model: string }> {
+  /** What was trained, with every default filled in. */
+  readonly spec: Readonly<Spec>;
+  /** The labels, sorted; numbers by value. */
+  readonly classes: readonly Label[];
+  /** The columns after encoding: a text column `colour` becomes `colour=red`, `colour=blue` and so on. */
+  readonly featureNames: readonly string[];
+  readonly fit: FitSummary;
+  /** ‖w‖ of a two-class kernel machine, else null. A margin divided by it is a distance. */
+  readonly weightNorm: number | null;
+  /** A linear model's weights, one entry for each pair of classes; null for any other model. */
+  readonly linearWeights: LinearWeights[] | null;
+
+  /** One label a row. */
+  predict(x: FeatureInput | DataInput, options?: PredictOptions): Label[];
+  /** With two classes one number a row, positive for the second class. With more, one number a class. */
+  scores(x: FeatureInput | DataInput, options?: PredictOptions): number[] | number[][];
+  /** How far each row lies on the right side of the boundary; 0 or less is an error. */
+  margins(data: DataInput, options?: PredictOptions): number[];
+  /** One probability a class for each row. Needs a model trained with `probability: true`. */
+  probabilities(x: FeatureInput | DataInput, options?: PredictOptions): number[][];
+  /** `predict` on threads, leaving the event loop free. */
+  predictAsync(x: FeatureInput | DataInput, options?: AsyncPredictOptions): Promise<Label[]>;
+  /** `scores` on threads, leaving the event loop free. */
+  scoresAsync(x: FeatureInput | DataInput, options?: AsyncPredictOptions): Promise<number[] | number[][]>;
+  /** The stored form, with its arrays as base64. `JSON.stringify(model)` calls it. */
+  toJSON(): object;
+  /** The stored form, with its arrays raw, in the safetensors layout. */
+  toBytes(): Uint8Array;
+}
