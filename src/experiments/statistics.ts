@@ -1,0 +1,43 @@
+import { checkLength, checkNumbers } from '../margin/check.ts';
+import { summarizeMargins } from '../margin/index.ts';
+
+export interface PairedTTest {
+  /** The mean of a − b. */
+  difference: number;
+  /** Null where it has no finite value: for one pair, or the same non-zero difference in every pair. */
+  t: number | null;
+  /** The chance of a mean difference this far from 0, either way, if the true one were 0. */
+  p: number;
+}
+
+/** The mean and the sample standard deviation, which divides by n − 1 and is 0 for one value. */
+export function meanAndStd(values: ArrayLike<number>): { mean: number; std: number } {
+  checkNumbers(values, 'values');
+  const { count, mean, variance } = summarizeMargins(values);
+  return { mean, std: count > 1 ? Math.sqrt((variance * count) / (count - 1)) : 0 };
+}
+
+/** The two-sided paired t-test. Identical samples, or one pair, give p = 1; a constant other difference gives p = 0. */
+export async function pairedTTest(a: ArrayLike<number>, b: ArrayLike<number>): Promise<PairedTTest> {
+  checkNumbers(a, 'a');
+  checkLength(b, 'b', a.length);
+  checkNumbers(b, 'b');
+  const { mean: difference, std } = meanAndStd(Array.from(a, (value, i) => value - b[i]));
+  if (a.length === 1) return { difference, t: null, p: 1 };
+
+  // Equal results reached by different sums differ in their last bits, which is no evidence of anything.
+  const rounding = 8 * Number.EPSILON * Math.max(largestMagnitude(a), largestMagnitude(b));
+  if (std <= rounding) {
+    return Math.abs(difference) <= rounding ? { difference: 0, t: 0, p: 1 } : { difference, t: null, p: 0 };
+  }
+
+  const t = difference / (std / Math.sqrt(a.length));
+  const freedom = a.length - 1;
+  const { default: jStat } = await import('jstat');
+  // P(|T| > t) = I_x(ν/2, ½) at x = ν/(ν + t²). Unlike 1 − cdf, it keeps its digits when p is tiny.
+  return { difference, t, p: jStat.ibeta(freedom / (freedom + t * t), freedom / 2, 0.5) };
+}
+
+function largestMagnitude(values: ArrayLike<number>): number {
+  return Array.from(values).reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
+}
