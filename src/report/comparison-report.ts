@@ -1,0 +1,64 @@
+import type { Comparison, DatasetComparison } from '../experiments/comparison-result.ts';
+import { classMargins } from './class-margins.ts';
+import { counted, decimal, listed, modelTitle, percent } from './format.ts';
+import { type Content, type Html, html } from './html.ts';
+import { commonAxes } from './margin-axes.ts';
+import { HOW_TO_READ_MARGINS, marginFigures } from './margin-figures.ts';
+import { marginStatistics, statisticsNote } from './margin-statistics.ts';
+import { messages, note, page } from './page.ts';
+import { accuracyTable, confusionMatrices, precisionAndRecall } from './predictions.ts';
+import { type Series, toSeries } from './series.ts';
+import { settingsSection } from './settings.ts';
+import { verdict } from './verdict.ts';
+import { weightsSection } from './weights.ts';
+
+/** One self-contained HTML page: the verdict, then each data set's first split in detail. */
+export function comparisonReport(comparison: Comparison): string {
+  const { protocol, datasets, warnings, notices } = comparison;
+  const subject = datasets.length === 1 ? datasets[0].name : counted(datasets.length, 'data set');
+  return page(`${listed(protocol.models.map(modelTitle))} on ${subject}`, [
+    verdict(comparison),
+    messages('warnings', warnings),
+    messages('notices', notices),
+    datasets.map((dataset, i) => datasetSection(dataset, protocol.models, i === 0)),
+  ]);
+}
+
+function datasetSection({ name, rows, features, results }: DatasetComparison, models: string[], open: boolean): Html {
+  const seriesOf = (part: 'train' | 'test'): Series[] =>
+    toSeries(models.map((model) => ({ ...results[model].firstSplit[part], name: model })));
+  const [train, test] = [seriesOf('train'), seriesOf('test')];
+  const axes = commonAxes([...train, ...test].map(({ margins }) => margins));
+  const size = [
+    counted(rows, 'row'),
+    counted(features, 'column'),
+    counted(train[0].classes.length, 'class', 'classes'),
+  ];
+  return html`<details${open && ' open'}><summary><h2>${name} <small>${size.join(', ')}</small></h2></summary>
+${note('All that follows is from the first split alone. It shows how the models differ there, not why one of them wins.')}
+${settingsSection(html`<h3>Tuned settings</h3>`, train)}
+<h3>Training margins</h3><p>${HOW_TO_READ_MARGINS}</p>
+${marginFigures(train, axes)}${marginStatistics(train)}${statisticsNote(train)}
+<h3>Held-out margins</h3>${reading(train, test)}
+${marginFigures(test, axes)}${marginStatistics(test)}
+<h3>Held-out margins by class</h3>${classMargins(test, axes)}
+<h3>Held-out accuracy</h3>${accuracyTable(test)}
+<h3>Held-out precision and recall</h3>${precisionAndRecall(test)}
+<h3>Held-out confusion matrix</h3>${confusionMatrices(test)}
+${weightsSection(html`<h3>Weights</h3>`, train)}
+</details>`;
+}
+
+/** Sets each later model's figures beside the first's, and draws no conclusion. */
+function reading(train: readonly Series[], test: readonly Series[]): Content {
+  const nmv = ({ margins }: Series): string => decimal(margins.summary.nmv);
+  const errors = ({ margins }: Series): string => percent(margins.summary.errorRate);
+  return test.slice(1).map(
+    (
+      one,
+      i,
+    ) => html`<p>${one.title}’s relative spread (NMV) is ${nmv(train[i + 1])} against ${test[0].title}’s ${nmv(train[0])}
+on the training rows, and ${nmv(one)} against ${nmv(test[0])} on the held-out rows, where ${errors(one)} against
+${errors(test[0])} of the margins are errors.</p>`,
+  );
+}

@@ -1,0 +1,2 @@
+export { comparisonReport } from './comparison-report.ts';
+export { type MarginReportInput, marginReport } from './margin-report.ts';
