@@ -1,0 +1,28 @@
+const PLAIN_NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
+const MISSING = /^(?:|\?|NA|NaN|nan|NULL|null|<NA>|#?[Nn]\/[Aa]|\\N)$/;
+const MISSING_NUMBER = /^(?:n\.?a\.?|[+-]?nan|null|none|nil|missing|#nv|[.–—]|-{1,3})$/i;
+const INFINITE = /^[+-]?(?:inf|infinity|∞|1\.#inf)$/i;
+
+/** A decimal number with a point and no thousands marks, or NaN. Unlike `Number`, it refuses "" and "0x1f". */
+export function parsePlainNumber(text: string): number {
+  return PLAIN_NUMBER.test(text) ? Number(text) : Number.NaN;
+}
+
+/** Whether a cell of any column stands for a missing value. */
+export function isMissing(text: string): boolean {
+  return text.length <= 4 && MISSING.test(text);
+}
+
+/** Whether a cell of a number column stands for a missing value. Among words, "none" and "-" are categories. */
+export function isMissingNumber(text: string): boolean {
+  return isMissing(text) || MISSING_NUMBER.test(text);
+}
+
+export function isInfinite(text: string): boolean {
+  return INFINITE.test(text);
+}
+
+/** A column that is at least 90% numbers is a number column. */
+export function isMostlyNumbers(numbers: number, words: number): boolean {
+  return numbers >= 9 * words;
+}

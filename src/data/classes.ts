@@ -1,0 +1,76 @@
+import { parsePlainNumber } from './cells.ts';
+import type { Dataset } from './dataset.ts';
+import { InputError } from './errors.ts';
+import { aboutData, describeColumn, describeValue, listed } from './messages.ts';
+import type { Label } from './types.ts';
+
+export { describeRow } from './messages.ts';
+
+/** The sorted classes of training data, and each row's index into them. */
+export function encodeClasses(data: Dataset): { classes: Label[]; index: Int32Array } {
+  if (data.x.shape[0] === 0) throw new InputError(aboutData(data, 'there are no rows to train on.'));
+  const labels = labelsOf(data);
+  const classes = sortedClasses(labels);
+  const subject = data.labelName === undefined ? 'the label' : `the label, ${describeColumn(data.labelName)},`;
+  const otherColumn = data.labelName === undefined ? '' : ' If another column is the label, name it with --label.';
+  if (classes.length === 1) {
+    const problem = `${subject} has only one class, ${describeValue(classes[0])}. Training needs two or more.`;
+    throw new InputError(aboutData(data, problem + otherColumn));
+  }
+  if (looksContinuous(classes, labels.length)) {
+    const resemblance = typeof classes[0] === 'number' ? 'a continuous quantity' : 'an id or free text';
+    const problem =
+      `${subject} has ${classes.length} different values in ${labels.length} rows ` +
+      `(${listed(classes.map(describeValue), 3)}), so it looks like ${resemblance}. Group the values into classes.`;
+    throw new InputError(aboutData(data, problem + otherColumn));
+  }
+  return { classes, index: classIndices(data, classes) };
+}
+
+/** The distinct labels: numbers by value, false before true, text by code unit. */
+export function sortedClasses(labels: readonly Label[]): Label[] {
+  return [...new Set(labels)].sort((a, b) => (a < b ? -1 : a > b ? 1 : 0));
+}
+
+function looksContinuous(classes: readonly Label[], rows: number): boolean {
+  const count = classes.length;
+  const fractional = classes.some((label) => typeof label === 'number' && !Number.isInteger(label));
+  if (count >= 0.9 * rows && count > (fractional ? 4 : 10)) return true;
+  return count > 20 && (fractional || count > rows / 2);
+}
+
+/** Each row's index into a model's classes, or -1. Labels match across types: 1 and "1", true and "true". */
+export function classIndices(data: Dataset, classes: readonly Label[]): Int32Array {
+  if (data.x.shape[0] === 0) return new Int32Array(0);
+  const labels = labelsOf(data);
+  const known = new Map(classes.map((label, position) => [label, position]));
+  const index = new Int32Array(labels.length);
+  for (let row = 0; row < labels.length; row++) {
+    let position = known.get(labels[row]);
+    if (position === undefined) {
+      position = findAcrossTypes(labels[row], classes);
+      known.set(labels[row], position);
+    }
+    index[row] = position;
+  }
+  return index;
+}
+
+/** The class that a label of another type spells, or -1. */
+export function findAcrossTypes(label: Label, classes: readonly Label[]): number {
+  const exact = classes.findIndex((other) => String(other) === String(label));
+  if (exact >= 0) return exact;
+  return classes.findIndex((other) => typeof other !== typeof label && spelledValue(other) === spelledValue(label));
+}
+
+function spelledValue(label: Label): Label {
+  if (typeof label !== 'string') return label;
+  return /^(?:true|false)$/i.test(label) ? label.toLowerCase() === 'true' : parsePlainNumber(label);
+}
+
+function labelsOf(data: Dataset): Label[] {
+  if (data.y) return data.y;
+  throw new InputError(
+    data.whyNoLabels ?? aboutData(data, 'there are no labels. Pass { x, y }, with one label a row.'),
+  );
+}

@@ -1,0 +1,122 @@
+import { InputError } from './errors.ts';
+import { type FeatureInput, type Features, selectFeatureRows, toFeatures } from './features.ts';
+import { counted, describeRow, describeValue, type Provenance } from './messages.ts';
+import { gather } from './table.ts';
+import type { Label } from './types.ts';
+
+export type { FeatureInput, Features, SparseFeatures } from './features.ts';
+export { describeRow } from './messages.ts';
+export { type Column, isTable, type NumberColumn, type Table, type TextColumn } from './table.ts';
+
+/** Rows with their labels and weights. */
+export interface LabelledInput {
+  readonly x: FeatureInput;
+  /** One label a row: all strings, all numbers or all booleans. */
+  readonly y?: ArrayLike<Label>;
+  /** How many times each row counts: 2 equals a repeated row and 0 an absent one. 1 by default. */
+  readonly weights?: ArrayLike<number>;
+}
+
+export type DataInput = LabelledInput | Dataset;
+
+/** Checked data. It is plain data, so it can be posted to a worker. */
+export interface Dataset extends Provenance {
+  readonly x: Features;
+  readonly y?: Label[];
+  readonly weights?: Float64Array;
+  /** What was decided on reading: which column is the label, which were left out. */
+  readonly notices: string[];
+  /** The label column's name. */
+  readonly labelName?: string;
+  /** Why a file gave no `y`. It is an error only once labels are needed. */
+  readonly whyNoLabels?: string;
+  /** The id column that was left out of `x`. */
+  readonly ids?: { readonly name: string; readonly values: string[] };
+  /** How many rows the data had as first given. Set by `selectRows`, with `origin`. */
+  readonly originRows?: number;
+}
+
+/** Checks any accepted input. Typed arrays are shared with the caller, and never written to. */
+export function toDataset(input: FeatureInput | DataInput): Dataset {
+  const given = (isDataInput(input) ? input : { x: input }) as LabelledInput &
+    Omit<Partial<Dataset>, keyof LabelledInput>;
+  const notices = [...(given.notices ?? [])];
+  const x = toFeatures(given.x, notices);
+  const rows = x.shape[0];
+  const y = given.y == null ? undefined : checkedLabels(given.y, rows, given);
+  const weights = given.weights == null ? undefined : checkedWeights(given.weights, rows, given);
+  return { ...given, x, y, weights, notices };
+}
+
+function isDataInput(input: unknown): input is DataInput {
+  // A lone record may have a numeric key `x`; it then gets the message for a lone row.
+  return typeof input === 'object' && input !== null && 'x' in input && typeof input.x !== 'number';
+}
+
+function checkLength(name: string, values: ArrayLike<unknown>, rows: number): void {
+  if (typeof values !== 'object' || typeof values.length !== 'number') {
+    throw new InputError(`${name} must be an array with one value a row, but it is ${describeValue(values)}.`);
+  }
+  if (values.length !== rows) {
+    throw new InputError(`x has ${counted(rows, 'row')} but ${name} has ${counted(values.length, 'value')}.`);
+  }
+}
+
+function checkedLabels(y: ArrayLike<Label>, rows: number, place: Provenance): Label[] {
+  checkLength('y', y, rows);
+  const labels = new Array<Label>(rows);
+  const type = typeof y[0];
+  for (let row = 0; row < rows; row++) {
+    const label = y[row];
+    if (label === null || label === undefined || Number.isNaN(label)) {
+      throw new InputError(
+        `y, ${describeRow(place, row)}: the label is missing (${label}). Fill it in, or remove the row.`,
+      );
+    }
+    if (typeof label !== 'string' && typeof label !== 'boolean' && !Number.isFinite(label)) {
+      throw new InputError(
+        `y, ${describeRow(place, row)}: a label is a string, a finite number or a boolean, but found ${describeValue(label)}.`,
+      );
+    }
+    if (typeof label !== type) {
+      throw new InputError(
+        `y, ${describeRow(place, row)}: the label ${describeValue(label)} is a ${typeof label}, but the first is a ${type}. ` +
+          'Give every label the same type.',
+      );
+    }
+    labels[row] = label === 0 ? 0 : label; // -0 and 0 are one class
+  }
+  return labels;
+}
+
+function checkedWeights(weights: ArrayLike<number>, rows: number, place: Provenance): Float64Array {
+  checkLength('weights', weights, rows);
+  for (let row = 0; row < rows; row++) {
+    if (Number.isFinite(weights[row]) && weights[row] >= 0) continue;
+    throw new InputError(
+      `weights, ${describeRow(place, row)}: expected a finite number of 0 or more but found ${describeValue(weights[row])}.`,
+    );
+  }
+  return weights instanceof Float64Array ? weights : new Float64Array(weights);
+}
+
+/** A copy of the given rows, in the given order, which remembers where each came from. */
+export function selectRows(data: Dataset, rows: ArrayLike<number>): Dataset {
+  const count = rows.length;
+  const available = data.x.shape[0];
+  for (let i = 0; i < count; i++) {
+    if (!Number.isInteger(rows[i]) || rows[i] < 0 || rows[i] >= available) {
+      throw new RangeError(`Row ${rows[i]} is not one of 0 to ${available - 1}.`);
+    }
+  }
+  return {
+    ...data,
+    x: selectFeatureRows(data.x, rows),
+    y: data.y && gather(data.y, rows, new Array<Label>(count)),
+    weights: data.weights && gather(data.weights, rows, new Float64Array(count)),
+    lines: data.lines && gather(data.lines, rows, new Int32Array(count)),
+    ids: data.ids && { name: data.ids.name, values: gather(data.ids.values, rows, new Array<string>(count)) },
+    origin: data.origin ? gather(data.origin, rows, new Int32Array(count)) : new Int32Array(rows),
+    originRows: data.originRows ?? available,
+  };
+}

@@ -1,0 +1,153 @@
+import { checkedCsr, csrFromColumns, notANumber } from './csr.ts';
+import { InputError } from './errors.ts';
+import { checkCells, MAX_COLUMNS } from './limits.ts';
+import { isSparse, selectDenseRows, selectSparseRows } from './matrix.ts';
+import { counted, describeColumn, describeValue } from './messages.ts';
+import { tableFromRecords } from './records.ts';
+import { allColumns, isTable, selectTableRows, type Table } from './table.ts';
+import type { DataRecord, DenseMatrix, NumericArray, Shape, SparseMatrix } from './types.ts';
+
+export interface SparseFeatures extends SparseMatrix<Float64Array, Int32Array> {
+  /** The index that a LIBSVM file gave to column 0, so that two files line up even when only one uses index 0. */
+  readonly firstIndex?: 0 | 1;
+  /** The columns' names, where the source has them. */
+  readonly names?: readonly string[];
+}
+
+/** Checked rows, not yet encoded or scaled. */
+export type Features = DenseMatrix | SparseFeatures | Table;
+
+/** A matrix of the ml-matrix package. */
+export interface MlMatrixLike {
+  readonly rows: number;
+  readonly columns: number;
+  to2DArray(): number[][];
+}
+
+/** A dense or sparse matrix of the mathjs package. */
+export interface MathjsMatrixLike {
+  storage(): string;
+  size(): number[];
+  valueOf(): unknown;
+}
+
+/** Rows of numbers, records matched by name, a typed array with its shape, CSR, or an ml-matrix or mathjs matrix. */
+export type FeatureInput =
+  | readonly ArrayLike<number>[]
+  | readonly DataRecord[]
+  | { readonly data: ArrayLike<number>; readonly shape: readonly number[] }
+  | SparseMatrix
+  | MlMatrixLike
+  | MathjsMatrixLike
+  | Features;
+
+// Holds only objects made here, never a caller's own, which the caller might refill between calls.
+const checked = new WeakSet<object>();
+
+/** Declares features to be valid, so that `toFeatures` passes them without a scan. */
+export function trusted<Kind extends Features>(x: Kind): Kind {
+  checked.add(x);
+  return x;
+}
+
+export function toFeatures(input: FeatureInput, notices: string[]): Features {
+  return checked.has(input) ? (input as Features) : trusted(convert(input, notices));
+}
+
+export function selectFeatureRows(x: Features, rows: ArrayLike<number>): Features {
+  if (isTable(x)) return trusted(selectTableRows(x, rows));
+  return trusted(isSparse(x) ? { ...x, ...selectSparseRows(x, rows) } : selectDenseRows(x, rows));
+}
+
+function convert(input: FeatureInput, notices: string[]): Features {
+  if (Array.isArray(input)) return fromArray(input, notices);
+  if (typeof input === 'object' && input !== null) {
+    if ('to2DArray' in input) return fromRows(input.to2DArray());
+    if ('storage' in input && typeof input.storage === 'function') return fromMathjs(input);
+    if ('shape' in input) {
+      const shape = checkedShape(input.shape);
+      if (isTable(input)) return checkedTable(input);
+      if (!('indptr' in input)) return fromFlat(input.data, shape);
+      const { firstIndex, names } = input as SparseFeatures;
+      return { ...checkedCsr(input), ...(firstIndex !== undefined && { firstIndex }), ...(names && { names }) };
+    }
+  }
+  throw new InputError(
+    'x must be an array of rows or of records, { data, shape }, { data, indices, indptr, shape }, ' +
+      `or an ml-matrix or mathjs matrix, but it is ${describeValue(input)}. A single row goes in an array: [row].`,
+  );
+}
+
+function fromArray(rows: readonly unknown[], notices: string[]): Features {
+  const first = rows[0];
+  if (rows.length === 0 || isRow(first)) return fromRows(rows);
+  if (typeof first === 'object' && first !== null) return tableFromRecords(rows as DataRecord[], notices);
+  throw new InputError(
+    `x, row 1: expected an array or a record but found ${describeValue(first)}. A single row goes in an array: [row].`,
+  );
+}
+
+function isRow(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || ArrayBuffer.isView(value);
+}
+
+function fromRows(rows: readonly unknown[]): DenseMatrix {
+  const width = isRow(rows[0]) ? rows[0].length : 0;
+  checkCells(rows.length, width);
+  const data = new Float64Array(rows.length * width);
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    if (!isRow(row) || row.length !== width) {
+      const found = isRow(row) ? row.length : describeValue(row);
+      throw new InputError(`x, row ${i + 1}: expected ${counted(width, 'column')}, as in row 1, but found ${found}.`);
+    }
+    for (let j = 0; j < width; j++) {
+      const value = row[j];
+      if (!Number.isFinite(value)) throw notANumber(i, j, value);
+      data[i * width + j] = value as number;
+    }
+  }
+  return { data, shape: [rows.length, width] };
+}
+
+function fromFlat(data: ArrayLike<number>, shape: Shape): DenseMatrix {
+  const [rows, width] = shape;
+  if (data?.length !== rows * width) {
+    throw new InputError(
+      `x has the shape ${rows} × ${width}, so it needs ${rows * width} values, but has ${data?.length}.`,
+    );
+  }
+  checkCells(rows, width);
+  const typed = ArrayBuffer.isView(data) && typeof data[0] !== 'bigint';
+  const integers = typed && /^(?:Ui|I)nt/.test((data as NumericArray)[Symbol.toStringTag]);
+  for (let k = 0; !integers && k < data.length; k++) {
+    if (!Number.isFinite(data[k])) throw notANumber(Math.floor(k / width), k % width, data[k]);
+  }
+  return { data: typed ? (data as NumericArray) : new Float64Array(data), shape };
+}
+
+function fromMathjs(matrix: MathjsMatrixLike): Features {
+  const shape = checkedShape(matrix.size());
+  if (matrix.storage() !== 'sparse') return fromRows(matrix.valueOf() as unknown[]);
+  const { values, index, ptr } = (matrix as unknown as { toJSON(): Record<string, number[]> }).toJSON();
+  // A pattern matrix stores no values.
+  return checkedCsr(csrFromColumns({ data: values ?? index.map(() => 1), indices: index, indptr: ptr, shape }));
+}
+
+function checkedShape(shape: readonly number[]): Shape {
+  if (!Array.isArray(shape) || shape.length !== 2 || !shape.every((size) => Number.isInteger(size) && size >= 0)) {
+    throw new InputError(`The shape of x must be [rows, columns], but it is [${String(shape)}].`);
+  }
+  if (shape[1] > MAX_COLUMNS) throw new InputError(`x has ${shape[1]} columns; the most is ${MAX_COLUMNS}.`);
+  return [shape[0], shape[1]];
+}
+
+function checkedTable(table: Table): Table {
+  for (const column of allColumns(table)) {
+    const cells = column.kind === 'text' ? column.codes : column.values;
+    if (cells?.length !== table.shape[0]) {
+      throw new InputError(`x, ${describeColumn(column.name)}: expected ${counted(table.shape[0], 'row')}.`);
+    }
+  }
+  return { ...table, shape: [table.shape[0], table.columns.length] };
+}

@@ -1,0 +1,80 @@
+import { checkCells } from './limits.ts';
+import type { DenseMatrix, Matrix, NumericArray, SparseMatrix } from './types.ts';
+
+type Csr = SparseMatrix<Float64Array, Int32Array>;
+
+export function isSparse<M extends object>(matrix: M): matrix is Extract<M, { readonly indptr: unknown }> {
+  return 'indptr' in matrix;
+}
+
+/** A copy of the given rows, in the given order. */
+export function selectMatrixRows(matrix: Matrix, rows: ArrayLike<number>): Matrix {
+  return isSparse(matrix) ? selectSparseRows(matrix, rows) : selectDenseRows(matrix, rows);
+}
+
+export function selectDenseRows<Values extends NumericArray>(
+  matrix: DenseMatrix<Values>,
+  rows: ArrayLike<number>,
+): DenseMatrix<Values> {
+  const source = matrix.data;
+  const width = matrix.shape[1];
+  // Node's Buffer is a Uint8Array whose own constructor must not be called.
+  const Storage = source instanceof Uint8Array ? Uint8Array : source.constructor;
+  const data = new (Storage as new (length: number) => Values)(rows.length * width);
+  for (let i = 0; i < rows.length; i++) {
+    const start = rows[i] * width;
+    if (width > 32) data.set(source.subarray(start, start + width), i * width);
+    else for (let j = 0; j < width; j++) data[i * width + j] = source[start + j];
+  }
+  return { data, shape: [rows.length, width] };
+}
+
+export function selectSparseRows(matrix: Csr, rows: ArrayLike<number>): Csr {
+  const indptr = new Int32Array(rows.length + 1);
+  for (let i = 0; i < rows.length; i++) indptr[i + 1] = indptr[i] + matrix.indptr[rows[i] + 1] - matrix.indptr[rows[i]];
+  const data = new Float64Array(indptr[rows.length]);
+  const indices = new Int32Array(data.length);
+  for (let i = 0; i < rows.length; i++) {
+    for (let to = indptr[i], from = matrix.indptr[rows[i]]; to < indptr[i + 1]; to++, from++) {
+      data[to] = matrix.data[from];
+      indices[to] = matrix.indices[from];
+    }
+  }
+  return { data, indices, indptr, shape: [rows.length, matrix.shape[1]] };
+}
+
+/** A dense matrix is returned as it is. */
+export function toDense(matrix: Matrix): DenseMatrix<Float64Array> {
+  if (!isSparse(matrix)) return matrix;
+  const [rows, width] = matrix.shape;
+  checkCells(rows, width);
+  const { data: values, indices, indptr } = matrix;
+  const data = new Float64Array(rows * width);
+  for (let row = 0; row < rows; row++) {
+    for (let k = indptr[row]; k < indptr[row + 1]; k++) data[row * width + indices[k]] = values[k];
+  }
+  return { data, shape: matrix.shape };
+}
+
+/** A sparse matrix is returned as it is. */
+export function toSparse(matrix: Matrix | DenseMatrix): Csr {
+  if (isSparse(matrix)) return matrix;
+  const [rows, width] = matrix.shape;
+  const values = matrix.data;
+  let count = 0;
+  for (let k = 0; k < values.length; k++) if (values[k] !== 0) count++;
+  const data = new Float64Array(count);
+  const indices = new Int32Array(count);
+  const indptr = new Int32Array(rows + 1);
+  for (let row = 0, from = 0, to = 0; row < rows; row++) {
+    for (let j = 0; j < width; j++, from++) {
+      if (values[from] === 0) continue;
+      data[to] = values[from];
+      indices[to++] = j;
+    }
+    indptr[row + 1] = to;
+  }
+  return { data, indices, indptr, shape: matrix.shape };
+}
+
+export { totalVariance } from './statistics.ts';

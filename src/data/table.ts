@@ -1,0 +1,103 @@
+import type { Shape } from './types.ts';
+
+interface ColumnBase {
+  /** From the header or the records' keys, else `column 3`. */
+  readonly name: string;
+  /** Its place among all the columns of its source, from 0. */
+  readonly position: number;
+}
+
+export interface NumberColumn extends ColumnBase {
+  readonly kind: 'number';
+  /** NaN is a missing value. */
+  readonly values: Float64Array;
+  /** The cells as written, kept where they may be codes such as "01". */
+  readonly spellings?: readonly string[];
+}
+
+export interface TextColumn extends ColumnBase {
+  readonly kind: 'text';
+  readonly categories: readonly string[];
+  /** Each row's index into `categories`; -1 is a missing value. */
+  readonly codes: Int32Array;
+  /** Why it cannot be trained on, such as a stray word among numbers. A model that knows it as text can still use it. */
+  readonly fault?: string;
+}
+
+export type Column = NumberColumn | TextColumn;
+
+/** Named columns of numbers or text. */
+export interface Table {
+  readonly columns: readonly Column[];
+  readonly shape: Shape;
+  /** False when the source had no header, so that columns are matched by position. */
+  readonly named: boolean;
+  /** Present when a file reader chose the features. */
+  readonly setAside?: SetAside;
+}
+
+/** The columns of a file that are not features. A model may still need one: a file to predict on often has no label. */
+export interface SetAside {
+  readonly columns: readonly Column[];
+  /** The label column's `position`. */
+  readonly label?: number;
+  /** Whether the reader had to guess the label. */
+  readonly guessed: boolean;
+}
+
+export function isTable(x: object): x is Table {
+  return Array.isArray((x as Table).columns);
+}
+
+/** Every column of the table's source, in its order. */
+export function allColumns(table: Table): readonly Column[] {
+  if (!table.setAside) return table.columns;
+  return [...table.columns, ...table.setAside.columns].sort((a, b) => a.position - b.position);
+}
+
+/** `null` is a missing value. */
+export function textColumn(name: string, position: number, cells: readonly (string | null)[]): TextColumn {
+  const codeOf = new Map<string, number>();
+  const codes = new Int32Array(cells.length).fill(-1);
+  for (let row = 0; row < cells.length; row++) {
+    const cell = cells[row];
+    if (cell === null) continue;
+    const code = codeOf.get(cell) ?? codeOf.size;
+    if (code === codeOf.size) codeOf.set(cell, code);
+    codes[row] = code;
+  }
+  return { kind: 'text', name, position, categories: [...codeOf.keys()], codes };
+}
+
+/** A cell as text, or `null` when it is missing. */
+export function cellText(column: Column, row: number): string | null {
+  if (column.kind === 'text') return column.codes[row] < 0 ? null : column.categories[column.codes[row]];
+  return Number.isNaN(column.values[row]) ? null : (column.spellings?.[row] ?? String(column.values[row]));
+}
+
+/** Fills `target` with the chosen items of `source`. */
+export function gather<Item, Target extends { [index: number]: Item }>(
+  source: ArrayLike<Item>,
+  rows: ArrayLike<number>,
+  target: Target,
+): Target {
+  for (let i = 0; i < rows.length; i++) target[i] = source[rows[i]];
+  return target;
+}
+
+export function selectTableRows(table: Table, rows: ArrayLike<number>): Table {
+  const select = (column: Column): Column =>
+    column.kind === 'text'
+      ? { ...column, codes: gather(column.codes, rows, new Int32Array(rows.length)) }
+      : {
+          ...column,
+          values: gather(column.values, rows, new Float64Array(rows.length)),
+          spellings: column.spellings && gather(column.spellings, rows, new Array<string>(rows.length)),
+        };
+  return {
+    ...table,
+    columns: table.columns.map(select),
+    shape: [rows.length, table.columns.length],
+    setAside: table.setAside && { ...table.setAside, columns: table.setAside.columns.map(select) },
+  };
+}
