@@ -15,7 +15,7 @@ export function isIdentifier(
 ): boolean {
   if (columns.length === 1) return false;
   const bare = BARE_ID.test(column.name);
-  const named = bare || COMPOUND_ID.test(column.name);
+  const named = hasIdName(column.name);
   if (column.kind === 'number') {
     if (COUNTER.test(column.name)) return countsRows(column);
     if (!named || column.values.some((value) => value % 1 > 0)) return false;
@@ -64,4 +64,8 @@ export function isUnnamedIdentifier(column: Column, hasHeader: boolean): boolean
 /** Prices and salaries are also long and distinct, but most of them end in 0. */
 function hasUnroundDigits(values: Float64Array): boolean {
   return values.reduce((count, value) => count + Number(value % 10 === 0), 0) < values.length / 2;
+}
+
+export function hasIdName(name: string): boolean {
+  return BARE_ID.test(name) || COMPOUND_ID.test(name);
 }

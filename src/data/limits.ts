@@ -6,8 +6,8 @@ export const MAX_COLUMNS = 2 ** 26;
 export const MAX_CELLS = 2 ** 29;
 /** The most bytes of a file, after unpacking. */
 export const MAX_BYTES = 2 ** 31 - 1;
-/** The most bytes of a text table or a worksheet, which has to fit in one string. */
-export const MAX_TEXT_BYTES = 500 * 2 ** 20;
+/** The most bytes of a text table or a worksheet, whose cells all have to fit in the JavaScript heap. */
+export const MAX_TEXT_BYTES = 2 ** 28;
 
 export function checkCells(rows: number, columns: number, source = 'The data'): void {
   if (rows * columns <= MAX_CELLS) return;

@@ -1,4 +1,5 @@
-import type { Shape } from './types.ts';
+import { positionalName } from './messages.ts';
+import type { DenseMatrix, Shape } from './types.ts';
 
 interface ColumnBase {
   /** From the header or the records' keys, else `column 3`. */
@@ -100,4 +101,12 @@ export function selectTableRows(table: Table, rows: ArrayLike<number>): Table {
     shape: [rows.length, table.columns.length],
     setAside: table.setAside && { ...table.setAside, columns: table.setAside.columns.map(select) },
   };
+}
+
+export function columnsOf({ data, shape: [rows, width] }: DenseMatrix): Column[] {
+  return Array.from({ length: width }, (_, position) => {
+    const values = new Float64Array(rows);
+    for (let row = 0; row < rows; row++) values[row] = data[row * width + position];
+    return { kind: 'number', name: positionalName(position), position, values };
+  });
 }

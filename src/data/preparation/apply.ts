@@ -1,8 +1,8 @@
 import type { Dataset } from '../dataset.ts';
 import type { SparseFeatures } from '../features.ts';
 import { isSparse, toDense, toSparse } from '../matrix.ts';
-import { counted, positionalName } from '../messages.ts';
-import { type Column, isTable } from '../table.ts';
+import { counted } from '../messages.ts';
+import { columnsOf, isTable } from '../table.ts';
 import type { DenseMatrix, Matrix } from '../types.ts';
 import { encodeColumns, overflow } from './encode.ts';
 import { matchColumns, matchNames, wrongWidth } from './match.ts';
@@ -107,12 +107,4 @@ function scaleSparse(preparation: Preparation, x: SparseFeatures, data: Dataset)
     throw overflow(preparation, data, indptr.findIndex((start) => start > k) - 1, indices[k], values[k]);
   }
   return { data: scaled, indices, indptr, shape };
-}
-
-function columnsOf({ data, shape: [rows, width] }: DenseMatrix): Column[] {
-  return Array.from({ length: width }, (_, position) => {
-    const values = new Float64Array(rows);
-    for (let row = 0; row < rows; row++) values[row] = data[row * width + position];
-    return { kind: 'number', name: positionalName(position), position, values };
-  });
 }

@@ -1,0 +1,122 @@
+import { InputError } from '../errors.ts';
+import { describeValue } from '../messages.ts';
+
+export interface Attribute {
+  readonly name: string;
+  readonly numeric: boolean;
+  /** A nominal attribute's values, as declared. */
+  readonly values?: readonly string[];
+}
+
+/** A row's values, with `null` for `?`. A sparse row also has their columns. */
+export interface ArffRow {
+  readonly line: number;
+  readonly values: readonly (string | null)[];
+  readonly indices?: readonly number[];
+  readonly weight?: number;
+}
+
+const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
+const ATTRIBUTE = new RegExp(String.raw`^@attribute\s+(${QUOTED}|[^\s{]+)\s*(.*)$`, 'i');
+const TOKEN = new RegExp(String.raw`${QUOTED}|%.*|[,{}]|[^\s,{}%]+`, 'g');
+const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
+
+export function parseArffSyntax(text: string, source: string): { attributes: Attribute[]; rows: ArffRow[] } {
+  const attributes: Attribute[] = [];
+  const rows: ArffRow[] = [];
+  const lines = text.split('\n');
+  let inData = false;
+  for (let i = 0; i < lines.length; i++) {
+    let line = lines[i].trim();
+    const place = `${source}, line ${i + 1}`;
+    if (line === '' || line[0] === '%') continue;
+    if (inData) rows.push(parseRow(line, i + 1, attributes.length, place));
+    else if (/^@data\b/i.test(line)) inData = true;
+    else if (/^@attribute\b/i.test(line)) {
+      const isOpen = (): boolean => tokensOf(line).includes('{') && !tokensOf(line).includes('}');
+      while (isOpen() && i + 1 < lines.length && !lines[i + 1].trim().startsWith('@'))
+        line = `${tokensOf(line).join(' ')} ${lines[++i].trim()}`;
+      attributes.push(parseAttribute(line, place));
+    } else if (line[0] !== '@') {
+      throw new InputError(
+        `${place}: expected @attribute or @data but found ${describeValue(line)}. A comment starts with %.`,
+      );
+    }
+  }
+  if (!inData || attributes.length === 0) {
+    throw new InputError(`${source} has no ${inData ? '@attribute' : '@data'} line, so it is not a whole ARFF file.`);
+  }
+  return { attributes, rows };
+}
+
+function tokensOf(text: string): string[] {
+  const tokens: string[] = text.match(TOKEN) ?? [];
+  if (tokens.at(-1)?.startsWith('%')) tokens.pop();
+  return tokens;
+}
+
+function unquote(token: string): string {
+  if (token.length < 2 || (token[0] !== "'" && token[0] !== '"') || token.at(-1) !== token[0]) return token;
+  return token.slice(1, -1).replace(/\\(.)/g, (_, character: string) => ESCAPES[character] ?? character);
+}
+
+/** The tokens between commas. Where there is no comma, blanks part the fields. */
+function fieldsOf(tokens: readonly string[], blanksPart: boolean): string[][] {
+  if (blanksPart && !tokens.includes(',')) return tokens.map((token) => [token]);
+  const fields: string[][] = tokens.length > 0 ? [[]] : [];
+  for (const token of tokens) {
+    if (token === ',') fields.push([]);
+    else fields[fields.length - 1].push(token);
+  }
+  return fields;
+}
+
+function fieldValue(field: readonly string[]): string | null {
+  if (field.length === 1) return field[0] === '?' ? null : unquote(field[0]);
+  return field.length === 0 ? null : field.join(' ');
+}
+
+function parseAttribute(line: string, place: string): Attribute {
+  const [, quotedName = '', type = ''] = ATTRIBUTE.exec(line) ?? [];
+  const name = unquote(quotedName);
+  if (/^(?:numeric|real|integer)\b/i.test(type)) return { name, numeric: true };
+  if (/^(?:string|date)\b/i.test(type)) return { name, numeric: false };
+  const tokens = tokensOf(type);
+  if (tokens[0] === '{' && tokens.at(-1) === '}') {
+    return {
+      name,
+      numeric: false,
+      values: fieldsOf(tokens.slice(1, -1), true).map((field) => fieldValue(field) ?? '?'),
+    };
+  }
+  throw new InputError(`${place}: an attribute is numeric, string, date or {a,b}, but found ${describeValue(type)}.`);
+}
+
+function parseRow(text: string, line: number, width: number, place: string): ArffRow {
+  const tokens = tokensOf(text);
+  let weight: number | undefined;
+  if (tokens.length > 3 && tokens.at(-1) === '}' && tokens.at(-3) === '{') {
+    weight = Number(tokens.splice(-3)[1]);
+    if (!(weight >= 0 && Number.isFinite(weight)))
+      throw new InputError(`${place}: a weight must be a number of 0 or more.`);
+  }
+  if (tokens.at(-1) === ',') tokens.pop();
+  if (tokens[0] !== '{') {
+    const values = fieldsOf(tokens, true).map(fieldValue);
+    if (values.length === width) return { line, values, weight };
+    throw new InputError(
+      `${place}: expected ${width} values, one an attribute, but found ${values.length}. Write ? for a missing one.`,
+    );
+  }
+  if (tokens.at(-1) !== '}')
+    throw new InputError(`${place}: the sparse row has no closing }. The file may be cut off.`);
+  const fields = fieldsOf(tokens.slice(1, -1), false).sort((a, b) => Number(a[0]) - Number(b[0]));
+  const indices = fields.map((field) => Number(field[0]));
+  const bad = fields.findIndex(
+    (field, k) => field.length < 2 || !/^\d+$/.test(field[0]) || indices[k] >= width || indices[k] === indices[k - 1],
+  );
+  if (bad < 0) return { line, indices, values: fields.map((field) => fieldValue(field.slice(1))), weight };
+  throw new InputError(
+    `${place}: expected a new index from 0 to ${width - 1} and a value, but found ${describeValue(fields[bad].join(' '))}.`,
+  );
+}

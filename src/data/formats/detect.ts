@@ -1,0 +1,73 @@
+import { InputError } from '../errors.ts';
+import type { FileBytes, Format } from './options.ts';
+import { asciiCompatible, looksBinary } from './text.ts';
+import type { Archive } from './zip.ts';
+
+/** A file whose format is known. Text is in an encoding that extends ASCII. */
+export type Detected =
+  | { readonly format: 'xlsx' | 'npz'; readonly archive: Archive }
+  | { readonly format: Exclude<Format, 'xlsx' | 'npz'>; readonly file: FileBytes };
+
+const UNREADABLE: readonly [start: RegExp, advice: string][] = [
+  [/^\xd0\xcf.\xe0/, 'an old Excel workbook (xls), or one with a password. Save it as xlsx or CSV, without one'],
+  [/^BZh\d1AY/, 'packed with bzip2. Unpack it first, or pipe it in: bzcat FILE | marginkit train -'],
+  [/^\xfd7zXZ/, 'packed with xz. Unpack it first, or pipe it in: xzcat FILE | marginkit train -'],
+  [/^\(\xb5\/\xfd/, 'packed with Zstandard. Unpack it first, or pipe it in: zstdcat FILE | marginkit train -'],
+  [/^PAR1[^ -~]/, 'a Parquet file. Save it as CSV or npz'],
+  [/^%PDF-/, 'a PDF. Save the table as CSV'],
+  [/^\s*<(?:!doctype html|html|\?xml)/i, 'a web page or XML, not a table. If it was downloaded, check the address'],
+  [/^\s*(?:\[\s*[[{]|\{\s*")/, 'JSON, not a table. Save it as CSV; if it is a model, check the order of the arguments'],
+  [/^version https:\/\/git-lfs/, 'a Git LFS pointer, not the data. Fetch it with git lfs pull'],
+];
+
+export async function detect(file: FileBytes, given?: Format): Promise<Detected> {
+  const { source, bytes } = file;
+  const start = opening(bytes, 64);
+  if (given === 'npy' || given === 'idx') return { format: given, file };
+  if (given === 'xlsx' || given === 'npz' || start.startsWith('PK\x03\x04')) return detectArchive(file, given);
+  if (!given && start.startsWith('\x93NUMPY')) return { format: 'npy', file };
+  if (!given && bytes[0] === 0 && bytes[1] === 0 && bytes[2] >= 8 && bytes[2] <= 14) return { format: 'idx', file };
+
+  const text = { source, bytes: asciiCompatible(bytes) };
+  const advice = given ? undefined : UNREADABLE.find(([pattern]) => pattern.test(start))?.[1];
+  if (advice) throw new InputError(`${source} is ${advice}.`);
+  if (text.bytes.every((byte) => byte <= 32)) throw new InputError(`${source} is empty.`);
+  if (looksBinary(text.bytes)) {
+    throw new InputError(
+      `${source} is not in a format that can be read: CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX.`,
+    );
+  }
+  return { format: given ?? textFormat(text), file: text };
+}
+
+function opening(bytes: Uint8Array, length: number): string {
+  return String.fromCharCode(...bytes.subarray(0, length));
+}
+
+async function detectArchive(file: FileBytes, given: Format | undefined): Promise<Detected> {
+  const archive = (await import('./zip.ts')).openArchive(file);
+  const members = [...archive.sizes.keys()];
+  if (archive.sizes.has('xl/workbook.xml')) return { format: 'xlsx', archive };
+  if (members.some((name) => name.endsWith('.npy'))) return { format: 'npz', archive };
+  const bytes = members.length === 1 && given !== 'xlsx' && given !== 'npz' ? archive.read(members[0]) : undefined;
+  if (bytes && opening(bytes, 4) !== 'PK\x03\x04') return detect({ source: file.source, bytes }, given);
+  throw new InputError(
+    `${file.source} is a zip file, but not an xlsx workbook, an npz or one packed table. Unpack it, or save it as xlsx or CSV.`,
+  );
+}
+
+function textFormat({ source, bytes }: FileBytes): 'arff' | 'libsvm' | 'csv' {
+  const sample = new TextDecoder().decode(bytes.subarray(0, 1 << 17));
+  const lines = sample
+    .split(/[\r\n]+/, 2000)
+    .map((line) => line.trim())
+    .filter((line) => line !== '' && line[0] !== '%');
+  if (/^@(?:relation|attribute)\s/i.test(lines[0] ?? '') || /\.arff(?:\.gz)?$/i.test(source)) return 'arff';
+  // Rows without features are a lone label, and say nothing either way.
+  const rows = lines
+    .slice(0, 200)
+    .map((line) => line.slice(0, 200).replace(/\s*#.*/, ''))
+    .filter((line) => /[\s,;|:]/.test(line));
+  const pairs = rows.filter((line) => /^(?:[^\s:;|]+\s+)?(?:qid:\S+\s+)?\d+:[^\s,;:|]+(?:\s+\d+:|$)/.test(line));
+  return pairs.length > rows.length / 2 || /\.(?:libsvm|svmlight|svm)(?:\.gz)?$/i.test(source) ? 'libsvm' : 'csv';
+}

@@ -1,0 +1,73 @@
+import { isInfinite, isMissingNumber } from '../cells.ts';
+import { positionalName } from '../messages.ts';
+import { looseName } from '../preparation/match.ts';
+import type { Preparation } from '../preparation/shape.ts';
+import { type Cell, isNumeric } from './numbers.ts';
+
+/** The names that mark a label column, best first. */
+export const LABEL_NAMES = ['label', 'class', 'target', 'y'];
+
+export function isWord(cell: Cell | undefined): cell is string {
+  return typeof cell === 'string' && !isMissingNumber(cell) && !isInfinite(cell) && !isNumeric(cell);
+}
+
+/** Whether a row names the columns, judged by how it differs from the rows below it. */
+export function looksLikeHeader(first: readonly Cell[], body: readonly Cell[][], like?: Preparation): boolean {
+  const known = like && knownHeader(first, like);
+  if (known !== undefined) return known;
+  if (body.length === 0) return !like && !first.some(isNumeric);
+
+  const sample = body.slice(0, Math.max(20, Math.ceil(4000 / first.length)));
+  const votes = { wordOverNumbers: 0, number: 0, newWord: 0, repeatedWord: 0 };
+  for (const [j, cell] of first.entries()) {
+    const below = sample.map((row) => row[j] ?? '');
+    if (!isWord(cell)) votes.number += Number(isNumeric(cell));
+    else if (body.some((row) => row[j] === cell)) votes.repeatedWord++;
+    else if (LABEL_NAMES.includes(cell.toLowerCase()) && (cell.length > 1 || !below.some(isWord))) return true;
+    else if (below.filter(isNumeric).length > below.filter(isWord).length) votes.wordOverNumbers++;
+    else votes.newWord++;
+  }
+  if (votes.number === 0) return votes.wordOverNumbers > 0 || votes.newWord > votes.repeatedWord;
+  if (votes.wordOverNumbers >= votes.number) return true;
+  return votes.repeatedWord === 0 && countsUp(first, sample, votes.wordOverNumbers + votes.newWord > 0);
+}
+
+/** Names that are themselves numbers: pandas' 0, 1, 2, ..., or years beside a word. */
+function countsUp(first: readonly Cell[], sample: readonly Cell[][], besideWords: boolean): boolean {
+  const isRun = (row: readonly Cell[]): boolean => {
+    const numbers = row.filter((cell) => typeof cell === 'number');
+    const start = numbers[0];
+    const plausible = start === 0 || (besideWords && (start === 1 || (start >= 1900 && start <= 2100)));
+    return numbers.length >= 3 && plausible && numbers.every((value, i) => value === start + i);
+  };
+  if (!isRun(first) || sample.some(isRun)) return false;
+  // Among small whole numbers, 0, 1, 2 is as likely a row as any other.
+  const recurs = first.every((cell, j) => sample.some((row) => row[j] === cell));
+  return (
+    !recurs &&
+    (first.length > 5 || sample.some((row) => row.some((cell) => isNumeric(cell) && !Number.isInteger(cell))))
+  );
+}
+
+function knownHeader(first: readonly Cell[], { names, encodings }: Preparation): boolean | undefined {
+  const cells = new Set(first.map((cell) => looseName(String(cell))));
+  if (names && names.filter((name) => cells.has(looseName(name))).length > names.length / 2) return true;
+  const seen = encodings.filter(({ categories }) => categories.some((category) => cells.has(looseName(category))));
+  return seen.length > encodings.length / 2 ? false : undefined;
+}
+
+/** One distinct name a column: a repeat becomes `name.1`, and a gap `column 3`. */
+export function distinctNames(header: readonly Cell[], width: number): string[] {
+  const given = Array.from(
+    { length: width },
+    (_, j) => String(header[j] ?? '').replace(/\s+/g, ' ') || positionalName(j),
+  );
+  const taken = new Set(given);
+  const repeats = new Map<string, number>();
+  return given.map((name) => {
+    let suffix = repeats.get(name) ?? 0;
+    while (suffix > 0 && taken.has(`${name}.${suffix}`)) suffix++;
+    repeats.set(name, suffix + 1);
+    return suffix === 0 ? name : `${name}.${suffix}`;
+  });
+}

@@ -1,0 +1,66 @@
+import { InputError } from '../errors.ts';
+import { describeValue } from '../messages.ts';
+import type { Preparation } from '../preparation/shape.ts';
+
+export const FORMATS = ['csv', 'tsv', 'libsvm', 'arff', 'xlsx', 'npy', 'npz', 'idx'] as const;
+
+export type Format = (typeof FORMATS)[number];
+
+/** Names, numbers from 1 and ranges: `'1,3-5,age'` or `[1, '3-5', 'age']`. */
+export type ColumnList = string | readonly (string | number)[];
+
+export interface ReadOptions {
+  /** The label column's name, or its number from 1. By default the column named label, class, target or y, else the last. */
+  label?: string | number;
+  /** Columns to leave out. */
+  ignore?: ColumnList;
+  /** Columns to use as features although they look like ids. */
+  keep?: ColumnList;
+  /** Columns to read as categories although they look like numbers. In them only an empty cell and `?` are missing. */
+  text?: ColumnList;
+  /** The column of row weights, by name or by number from 1. */
+  weightColumn?: string | number;
+  /** The path of a file with one label a row (IDX, npy or text), for data that holds none. */
+  labels?: string;
+  /** Whether the first row names the columns. Detected by default. */
+  header?: boolean;
+  /** What parts the cells: a character, or `tab`, `space`, `comma`, `semicolon`. Detected by default. */
+  separator?: string;
+  /** The decimal mark; the other of the two then marks thousands. Detected by default. */
+  decimal?: '.' | ',';
+  /** Detected from the content by default. */
+  format?: Format;
+  /** A workbook's sheet, by name or by number from 1; or the part of an npz, such as `test` for `x_test` and `y_test`. */
+  sheet?: string | number;
+  /** Read the file as this model's training file was read. The label column may be absent. */
+  like?: Preparation;
+}
+
+/** A file's content, unpacked, and what to call it in messages. */
+export interface FileBytes {
+  readonly source: string;
+  readonly bytes: Uint8Array;
+}
+
+export function checkReadOptions({ format, decimal, separator }: ReadOptions): void {
+  if (format !== undefined && !FORMATS.includes(format)) {
+    throw new InputError(`--format must be one of ${FORMATS.join(', ')}, but it is ${describeValue(format)}.`);
+  }
+  if (decimal !== undefined && decimal !== '.' && decimal !== ',') {
+    throw new InputError(`--decimal must be "." or ",", but it is ${describeValue(decimal)}.`);
+  }
+  if (separator !== undefined && !/^[^"\r\n]+$/.test(separator)) {
+    throw new InputError(
+      `--separator cannot be ${describeValue(separator)}. Give a character such as ";", or tab or space.`,
+    );
+  }
+}
+
+/** For formats that have no columns to choose from. */
+export function refuseColumnOptions(source: string, options: ReadOptions, formatName: string): void {
+  const { label, ignore, text, weightColumn } = options;
+  const given = { '--label': label, '--ignore': ignore, '--text': text, '--weight-column': weightColumn };
+  const flag = Object.entries(given).find(([, value]) => value !== undefined)?.[0];
+  if (flag)
+    throw new InputError(`${source}: ${flag} chooses columns of a table, but this is ${formatName}. Leave it out.`);
+}

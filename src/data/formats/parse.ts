@@ -1,0 +1,81 @@
+import { parsePlainNumber } from '../cells.ts';
+import type { Dataset } from '../dataset.ts';
+import { InputError } from '../errors.ts';
+import type { Label } from '../types.ts';
+import type { NdArray } from './arrays.ts';
+import { type Detected, detect } from './detect.ts';
+import { checkReadOptions, type FileBytes, type ReadOptions, refuseColumnOptions } from './options.ts';
+import type { TableSource } from './source.ts';
+import { decodeText } from './text.ts';
+
+// Each format's code is imported on first use, so that reading one costs nothing for the others.
+
+/** Reads a file of any format. `labelFile` is the content of the file that `options.labels` names. */
+export async function parseData(file: FileBytes, options: ReadOptions = {}, labelFile?: FileBytes): Promise<Dataset> {
+  checkReadOptions(options);
+  const data = await datasetOf(await detect(file, options.format), file.source, options);
+  if (!labelFile) return data;
+  const { withLabels } = await import('./arrays.ts');
+  return withLabels(data, await parseLabels(labelFile), labelFile.source);
+}
+
+/** Opens a CSV, TSV, ARFF or xlsx file without choosing among its columns. */
+export async function parseTableSource(file: FileBytes, options: ReadOptions = {}): Promise<TableSource> {
+  checkReadOptions(options);
+  return tableOf(await detect(file, options.format), file.source, options);
+}
+
+async function datasetOf(found: Detected, source: string, options: ReadOptions): Promise<Dataset> {
+  switch (found.format) {
+    case 'libsvm':
+      refuseColumnOptions(source, options, 'LIBSVM text');
+      return (await import('./libsvm.ts')).parseLibsvm(found.file);
+    case 'npy':
+    case 'idx':
+      refuseColumnOptions(source, options, `an ${found.format} array`);
+      return (await import('./arrays.ts')).datasetFromArray(await arrayOf(found.format, found.file));
+    case 'npz':
+      refuseColumnOptions(source, options, 'an npz archive');
+      return (await import('./npz.ts')).parseNpz(found.archive, options);
+    case 'arff':
+      return (await import('./arff.ts')).parseArff(found.file, options);
+    default:
+      return (await import('./table-dataset.ts')).datasetFromTable(await tableOf(found, source, options), options);
+  }
+}
+
+async function tableOf(found: Detected, source: string, options: ReadOptions): Promise<TableSource> {
+  switch (found.format) {
+    case 'csv':
+    case 'tsv':
+      return (await import('./delimited.ts')).parseDelimited(found.file, options);
+    case 'xlsx':
+      return (await import('./xlsx.ts')).parseXlsx(found.archive, options);
+    case 'arff':
+      return (await import('./arff.ts')).arffTable(found.file);
+    default:
+      throw new InputError(
+        `${source} is in the ${found.format} format, but a table is needed: CSV, TSV, ARFF or xlsx.`,
+      );
+  }
+}
+
+async function arrayOf(format: 'npy' | 'idx', file: FileBytes): Promise<NdArray> {
+  return format === 'npy' ? (await import('./npy.ts')).parseNpy(file) : (await import('./idx.ts')).parseIdx(file);
+}
+
+async function parseLabels(file: FileBytes): Promise<Label[]> {
+  const found = await detect(file);
+  if (found.format === 'npy' || found.format === 'idx') {
+    return (await import('./arrays.ts')).labelsFromArray(await arrayOf(found.format, found.file));
+  }
+  if (found.format !== 'csv')
+    throw new InputError(`${file.source}: --labels takes IDX, npy, or text with one label a line.`);
+  const lines = decodeText(found.file)
+    .split('\n')
+    .map((line) => line.trim().replace(/^"(.*)"$/, '$1'))
+    .filter(Boolean);
+  if (/^(?:labels?|class|target)$/i.test(lines[0])) lines.shift();
+  const numbers = lines.map((line) => parsePlainNumber(line) + 0);
+  return numbers.every(Number.isFinite) ? numbers : lines;
+}

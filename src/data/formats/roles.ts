@@ -1,0 +1,102 @@
+import { isMissing } from '../cells.ts';
+import { InputError } from '../errors.ts';
+import { hasIdName } from '../identifiers.ts';
+import { describeColumn, describeValue } from '../messages.ts';
+import { type Match, matchNames, matchPositions, wrongWidth } from '../preparation/match.ts';
+import type { Preparation } from '../preparation/shape.ts';
+import { cellText } from '../table.ts';
+import { findColumn, findColumns, positionOfName } from './column-list.ts';
+import { LABEL_NAMES } from './header.ts';
+import type { ReadOptions } from './options.ts';
+import type { Reading, TableSource } from './source.ts';
+
+/** What each column of a file is for, by position. */
+export interface Roles {
+  /** All the columns that count as part of the table. */
+  readonly present: readonly number[];
+  /** They may still include ids. */
+  readonly features: readonly number[];
+  readonly label?: number;
+  readonly guessed: boolean;
+  readonly weight?: number;
+  readonly readings: ReadonlyMap<number, Reading>;
+}
+
+/** Below this many rows, an empty column of a headerless file may be a feature that happens to be missing. */
+const FEW_ROWS = 10;
+
+export function assignRoles(table: TableSource, options: ReadOptions): Roles {
+  const { like } = options;
+  const ignored = findColumns(table, options.ignore, '--ignore', like !== undefined);
+  const literal = findColumns(table, options.text, '--text', like !== undefined);
+  const readings = new Map<number, Reading>([...literal].map((position) => [position, 'literal']));
+  const given = options.label === undefined ? undefined : findColumn(table, options.label, '--label');
+  const weight =
+    options.weightColumn === undefined ? undefined : findColumn(table, options.weightColumn, '--weight-column');
+  if (given !== undefined && given === weight) {
+    throw new InputError(
+      `${table.source}: --label and --weight-column both name ${describeColumn(table.names[given])}.`,
+    );
+  }
+  const filled = [...table.names.keys()].filter((position) => !table.blank.has(position));
+  const isFree = (position: number): boolean => !ignored.has(position) && position !== weight && position !== given;
+
+  if (like) {
+    const { present, inputs, label } = matchTraining(table, like, filled, isFree, given);
+    for (const { column, categories } of like.encodings) {
+      readings.set(inputs[column], categories.some(isMissing) ? 'literal' : 'text');
+    }
+    return { present, features: inputs, label: given ?? label, guessed: false, weight, readings };
+  }
+  const keepsGaps = !table.named && table.rows < FEW_ROWS;
+  const present = keepsGaps ? [...table.names.keys()].slice(0, (filled.at(-1) ?? -1) + 1) : filled;
+  const free = present.filter(isFree);
+  const guessed = given === undefined && options.labels === undefined;
+  const label = guessed
+    ? (namedLabel(table, free) ?? free.findLast((j) => !hasIdName(table.names[j])) ?? free.at(-1))
+    : given;
+  if (guessed && label !== undefined) {
+    const which = table.named ? describeValue(table.names[label]) : `column ${label + 1}`;
+    table.notices.push(`Took ${which} as the label of ${table.source}; choose another with --label.`);
+  }
+  return { present, features: free.filter((position) => position !== label), label, guessed, weight, readings };
+}
+
+function namedLabel(table: TableSource, candidates: readonly number[]): number | undefined {
+  const byName = (name: string): number | undefined => candidates.find((j) => table.names[j].toLowerCase() === name);
+  return LABEL_NAMES.map(byName).find((position) => position !== undefined);
+}
+
+function matchTraining(
+  table: TableSource,
+  like: Preparation,
+  filled: readonly number[],
+  isFree: (position: number) => boolean,
+  givenLabel: number | undefined,
+): Match & { present: readonly number[] } {
+  if (like.names && table.named) {
+    const inputs = matchNames(like.names, table.names, table);
+    const used = new Set(inputs);
+    const trained = like.labelName === undefined ? -1 : positionOfName(table, like.labelName);
+    const others = filled.filter((position) => !used.has(position));
+    const label = trained >= 0 && !used.has(trained) ? trained : like.labelName ? undefined : namedLabel(table, others);
+    return { present: filled, inputs, label };
+  }
+  const label = givenLabel ?? namedLabel(table, filled.filter(isFree));
+  const rest = filled.filter((position) => isFree(position) && position !== label);
+  if (rest.length === like.width && rest.length < filled.length) return { present: filled, inputs: rest, label };
+
+  // An empty column may be padding, or a feature that is missing in every row.
+  const all = [...table.names.keys()];
+  const complete = filled.length === (like.source?.width ?? like.width + 1);
+  for (const present of complete ? [filled] : [all.slice(0, (filled.at(-1) ?? -1) + 1), all, filled]) {
+    const match = matchPositions(like, present.length, (index) => {
+      const column = table.column(present[index], 'text');
+      return Array.from({ length: table.rows }, (_, row) => cellText(column, row) ?? '');
+    });
+    if (!match) continue;
+    const inputs = match.inputs.map((index) => present[index]);
+    return { present, inputs, label: match.label === undefined ? undefined : present[match.label] };
+  }
+  throw wrongWidth(like, filled.length, table);
+}

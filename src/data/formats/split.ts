@@ -1,0 +1,93 @@
+import { type Cell, cellAt, tidyCell } from './numbers.ts';
+
+/** Cells as they stand in a file, before the header is known. */
+export interface Grid {
+  readonly rows: Cell[][];
+  /** Each row's line, from 1. */
+  readonly lines: number[];
+  /** The line of the first quote that is never closed or is followed by more text. */
+  readonly brokenQuote?: number;
+}
+
+/** Stands for any run of spaces and tabs. */
+export const BLANKS = 'blanks';
+
+export async function splitText(text: string, separator: string): Promise<Grid> {
+  if (separator === BLANKS) return splitAtBlanks(text);
+  const lastQuote = text.lastIndexOf('"');
+  if (lastQuote < 0) return splitPlain(text, separator, { rows: [], lines: [] }, 1);
+  // Often only the header is quoted, and the lines after the last quote need no parser.
+  const lineEnd = text.indexOf('\n', lastQuote);
+  const quoted = lineEnd < 0 ? text : text.slice(0, lineEnd);
+  const grid = await splitQuoted(quoted, separator);
+  return splitPlain(text.slice(quoted.length + 1), separator, grid, countNewlines(quoted) + 2);
+}
+
+function splitPlain(text: string, separator: string, grid: Grid, firstLine: number): Grid {
+  const pointIsCertain = separator === ',' && grid.rows.length <= 1;
+  for (const [index, line] of text.split('\n').entries()) {
+    if (line === '') continue;
+    const row: Cell[] = [];
+    for (let start = 0; start <= line.length; ) {
+      const found = line.indexOf(separator, start);
+      const end = found < 0 ? line.length : found;
+      row.push(cellAt(line, start, end, pointIsCertain));
+      start = end + separator.length;
+    }
+    grid.rows.push(row);
+    grid.lines.push(firstLine + index);
+  }
+  return grid;
+}
+
+async function splitQuoted(text: string, separator: string): Promise<Grid> {
+  const { default: Papa } = await import('papaparse');
+  // In `a, "b, c"` the parser would take the quote for part of the text.
+  const padded = separator !== ' ' && text.includes(`${separator} `);
+  const unpad = (match: string, offset: number): string =>
+    match[0] === ' ' && (text[offset - 1] === '\n' || text.endsWith(separator, offset)) ? '' : match;
+  const source = padded ? text.replace(/"[^"]*"|(?<! ) +(?=")/g, unpad).trimEnd() : text.replace(/" +$/, '"');
+  const escapeChar = /[^\\]\\"[^,;\t|\n"]/.test(source) ? '\\' : '"';
+  const { data, errors } = Papa.parse<string[]>(source, { delimiter: separator, newline: '\n', escapeChar });
+  const lines: number[] = [];
+  let line = 1;
+  const rows = data.map((cells) => {
+    lines.push(line++);
+    return cells.map((cell) => {
+      line += countNewlines(cell);
+      return cellAt(cell, 0, cell.length, false);
+    });
+  });
+  const broken = errors.find(({ type }) => type === 'Quotes');
+  return { rows, lines, brokenQuote: broken && lines[broken.row ?? 0] };
+}
+
+function splitAtBlanks(text: string): Grid {
+  const cellOf = (token: string): Cell =>
+    /^".*"$/.test(token) ? tidyCell(token.slice(1, -1).replaceAll('""', '"')) : cellAt(token, 0, token.length, false);
+  const rows = text
+    .split('\n')
+    .map((line) => line.match(/"(?:[^"]|"")*"(?![^ \t])|'[^']*'(?![^ \t])|[^ \t]+/g)?.map(cellOf) ?? []);
+  return { rows, lines: rows.map((_, index) => index + 1) };
+}
+
+function countNewlines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
+export function filledCount(row: readonly Cell[]): number {
+  let count = 0;
+  for (const cell of row) if (cell !== '') count++;
+  return count;
+}
+
+/** The commonest size and the share of the items that have it. Of equally common ones the first above 1 wins. */
+export function commonest(sizes: readonly number[]): { size: number; share: number } {
+  const counts = new Map<number, number>();
+  for (const size of sizes) counts.set(size, (counts.get(size) ?? 0) + 1);
+  let [best, most] = [0, 0];
+  for (const [size, count] of counts) if (count > most || (count === most && best <= 1)) [best, most] = [size, count];
+  return { size: best, share: most / Math.max(1, sizes.length) };
+}

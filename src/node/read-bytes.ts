@@ -1,0 +1,64 @@
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { InputError } from '../data/errors.ts';
+import type { FileBytes } from '../data/formats/options.ts';
+import { MAX_BYTES } from '../data/limits.ts';
+
+const FILE_PROBLEMS: Readonly<Record<string, string>> = {
+  ENOENT: 'does not exist. Check the name and the folder.',
+  ENOTDIR: 'does not exist. Check the name and the folder.',
+  ENAMETOOLONG: 'is too long for a file name.',
+  EISDIR: 'is a directory. Name a file in it.',
+  EACCES: 'cannot be read: permission denied.',
+  EPERM: 'cannot be read: permission denied.',
+  EBUSY: 'is locked by another program. Close it there.',
+  ERR_FS_FILE_TOO_LARGE: 'is larger than the limit of 2 GB. Use fewer rows.',
+};
+
+/** A file's content, or that of standard input for `-`, with gzip undone. */
+export async function readBytes(path: string): Promise<FileBytes> {
+  if (typeof path !== 'string' || path === '')
+    throw new InputError('Give the path of a data file, or - for standard input.');
+  const source = path === '-' ? 'stdin' : basename(path);
+  const packed = path === '-' ? await readStandardInput() : await readPath(path);
+  const content = packed[0] === 0x1f && packed[1] === 0x8b ? await gunzip(packed, source) : packed;
+  return { source, bytes: new Uint8Array(content.buffer, content.byteOffset, content.length) };
+}
+
+async function readPath(path: string): Promise<Buffer> {
+  try {
+    return await readFile(path);
+  } catch (cause) {
+    const problem = FILE_PROBLEMS[(cause as NodeJS.ErrnoException).code ?? ''];
+    throw problem ? new InputError(`${path} ${problem}`, { cause }) : cause;
+  }
+}
+
+async function readStandardInput(): Promise<Buffer> {
+  if (process.stdin.isTTY) throw new InputError('The name - reads standard input, but nothing is piped in.');
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > MAX_BYTES) throw new InputError(`stdin ${FILE_PROBLEMS.ERR_FS_FILE_TOO_LARGE}`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function gunzip(packed: Buffer, source: string): Promise<Buffer> {
+  const zlib = await import('node:zlib');
+  // The trailer states the unpacked size, so one chunk of that size saves joining many. A damaged one may say anything.
+  const stated = packed.length >= 18 ? packed.readUInt32LE(packed.length - 4) : 0;
+  const chunkSize = Math.max(1 << 16, Math.min(stated + 1, 1 << 28));
+  return new Promise((resolve, reject) => {
+    zlib.gunzip(packed, { chunkSize, maxOutputLength: MAX_BYTES }, (cause, content) => {
+      if (!cause) return resolve(content);
+      const tooLarge = (cause as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
+      const problem = tooLarge
+        ? 'unpacks to more than the limit of 2 GB. Use fewer rows.'
+        : `is a cut-off or damaged gzip file (${cause.message}). Copy or download it again.`;
+      reject(new InputError(`${source} ${problem}`, { cause }));
+    });
+  });
+}

@@ -1,0 +1,21 @@
+import type { Dataset, Table } from '../data/dataset.ts';
+import type { ReadOptions } from '../data/formats/options.ts';
+import { parseData, parseTableSource } from '../data/formats/parse.ts';
+import { readBytes } from './read-bytes.ts';
+
+export type { ColumnList, Format, ReadOptions } from '../data/formats/options.ts';
+
+/** The options that say how a table is written, rather than what its columns are for. */
+export type TableOptions = Pick<ReadOptions, 'header' | 'separator' | 'decimal' | 'format' | 'sheet' | 'text'>;
+
+/** Reads CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX, gzipped or not. The path `-` is standard input. */
+export async function readData(path: string, options: ReadOptions = {}): Promise<Dataset> {
+  const file = await readBytes(path);
+  return parseData(file, options, options.labels === undefined ? undefined : await readBytes(options.labels));
+}
+
+/** Reads all the columns of a CSV, TSV, ARFF or xlsx file, with no label chosen and no id left out. */
+export async function readTable(path: string, options: TableOptions = {}): Promise<Table> {
+  const { wholeTable } = await import('../data/formats/table-dataset.ts');
+  return wholeTable(await parseTableSource(await readBytes(path), options), options);
+}
