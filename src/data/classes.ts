@@ -2,6 +2,7 @@ import { parsePlainNumber } from './cells.ts';
 import type { Dataset } from './dataset.ts';
 import { InputError } from './errors.ts';
 import { aboutData, describeColumn, describeValue, listed } from './messages.ts';
+import { type Column, isTable } from './table.ts';
 import type { Label } from './types.ts';
 
 export { describeRow } from './messages.ts';
@@ -12,19 +13,30 @@ export function encodeClasses(data: Dataset): { classes: Label[]; index: Int32Ar
   const labels = labelsOf(data);
   const classes = sortedClasses(labels);
   const subject = data.labelName === undefined ? 'the label' : `the label, ${describeColumn(data.labelName)},`;
-  const otherColumn = data.labelName === undefined ? '' : ' If another column is the label, name it with --label.';
+
   if (classes.length === 1) {
     const problem = `${subject} has only one class, ${describeValue(classes[0])}. Training needs two or more.`;
-    throw new InputError(aboutData(data, problem + otherColumn));
+    throw new InputError(aboutData(data, problem + otherLabelAdvice(data)));
   }
   if (looksContinuous(classes, labels.length)) {
     const resemblance = typeof classes[0] === 'number' ? 'a continuous quantity' : 'an id or free text';
     const problem =
       `${subject} has ${classes.length} different values in ${labels.length} rows ` +
       `(${listed(classes.map(describeValue), 3)}), so it looks like ${resemblance}. Group the values into classes.`;
-    throw new InputError(aboutData(data, problem + otherColumn));
+    throw new InputError(aboutData(data, problem + otherLabelAdvice(data)));
   }
   return { classes, index: classIndices(data, classes) };
+}
+
+function otherLabelAdvice({ labelName, x }: Dataset): string {
+  if (labelName === undefined) return '';
+  const hasFewValues = (column: Column): boolean => {
+    const count = column.kind === 'text' ? column.categories.length : new Set(column.values).size;
+    return count >= 2 && count <= 10;
+  };
+  const candidates = isTable(x) ? x.columns.filter(hasFewValues).map(({ name }) => describeColumn(name)) : [];
+  const hint = candidates.length > 0 ? ` These have few values: ${listed(candidates, 4)}.` : '';
+  return ` If another column is the label, name it with --label.${hint}`;
 }
 
 /** The distinct labels: numbers by value, false before true, text by code unit. */

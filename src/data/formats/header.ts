@@ -22,9 +22,11 @@ export function looksLikeHeader(first: readonly Cell[], body: readonly Cell[][],
   for (const [j, cell] of first.entries()) {
     const below = sample.map((row) => row[j] ?? '');
     if (!isWord(cell)) votes.number += Number(isNumeric(cell));
-    else if (body.some((row) => row[j] === cell)) votes.repeatedWord++;
-    else if (LABEL_NAMES.includes(cell.toLowerCase()) && (cell.length > 1 || !below.some(isWord))) return true;
-    else if (below.filter(isNumeric).length > below.filter(isWord).length) votes.wordOverNumbers++;
+    else if (below.filter(isNumeric).length > below.filter(isWord).length) {
+      if (LABEL_NAMES.includes(cell.toLowerCase())) return true;
+      votes.wordOverNumbers++;
+    } else if (body.some((row) => row[j] === cell)) votes.repeatedWord++;
+    else if (cell.length > 1 && LABEL_NAMES.includes(cell.toLowerCase())) return true;
     else votes.newWord++;
   }
   if (votes.number === 0) return votes.wordOverNumbers > 0 || votes.newWord > votes.repeatedWord;

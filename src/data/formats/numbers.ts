@@ -21,7 +21,7 @@ export function parseNumber(text: string, decimal: DecimalMark): number {
     const plain = parsePlainNumber(text);
     if (!Number.isNaN(plain)) return plain;
   }
-  const dressed = text.length <= 64 && DRESSED.exec(text.replace(/^[−–]/, '-'));
+  const dressed = text.length <= 64 && DRESSED.exec(withPlainSign(text));
   if (!dressed) return Number.NaN;
   const [, open, sign, lateSign, body, signedPower, power, unit, close] = dressed;
   const digits = DIGITS[decimal].exec(body);
@@ -29,6 +29,12 @@ export function parseNumber(text: string, decimal: DecimalMark): number {
   const exponent = Number(signedPower ?? power ?? 0) - (unit === '%' ? 2 : 0);
   const size = Number(`${digits[1].replace(/\D/g, '')}.${digits[2] ?? ''}e${exponent}`);
   return open || sign === '-' || lateSign === '-' ? -size : size;
+}
+
+/** Makes full-width digits and typographic minus signs ASCII, and moves an accountant's trailing minus to the front. */
+function withPlainSign(text: string): string {
+  const narrow = text.replace(/[＋-９]/g, (character) => character.normalize('NFKC')).replace(/[−–]/g, '-');
+  return narrow.endsWith('-') ? `-${narrow.slice(0, -1)}` : narrow;
 }
 
 /** Whether a cell is a number under either decimal mark. */

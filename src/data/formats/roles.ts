@@ -88,8 +88,9 @@ function matchTraining(
 
   // An empty column may be padding, or a feature that is missing in every row.
   const all = [...table.names.keys()];
-  const complete = filled.length === (like.source?.width ?? like.width + 1);
-  for (const present of complete ? [filled] : [all.slice(0, (filled.at(-1) ?? -1) + 1), all, filled]) {
+  const layouts = [all.slice(0, (filled.at(-1) ?? -1) + 1), all, filled];
+  const complete = layouts.findLast(({ length }) => length === (like.source?.width ?? like.width + 1));
+  for (const present of complete ? [complete] : layouts) {
     const match = matchPositions(like, present.length, (index) => {
       const column = table.column(present[index], 'text');
       return Array.from({ length: table.rows }, (_, row) => cellText(column, row) ?? '');

@@ -35,7 +35,8 @@ export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'ro
   const { header, body, skipped } = findHeader(rows, used, options);
   while (body.length > 2 && isFooter(body[body.length - 1], body[body.length - 2], used))
     skipped.push(body.pop() as Row);
-  const names = header?.cells ?? commentedHeader(filled, body, used, options);
+  if (header && body.length > 2 && isUnitsRow(body[0].cells, body[1].cells)) skipped.push(body.shift() as Row);
+  const names = header?.cells ?? (options.header === false ? undefined : commentedHeader(filled, body[0], used));
   const repeatsHeader = ({ cells }: Row): boolean => names?.every((name, j) => name === (cells[j] ?? '')) ?? false;
   const data = names?.some(isWord) ? body.filter((row) => !(repeatsHeader(row) && skipped.push(row))) : body;
 
@@ -88,24 +89,19 @@ function commonWidth(rows: readonly Row[]): number {
   return commonest((titlesOnly ? split : rows).map(({ cells }) => cells.length)).size;
 }
 
-/** `# text` is a comment, unless it is a full header whose first name is "#" or "# of rooms". */
+/** `# text` is a comment, unless it starts a header whose first name is "#" or "# of rooms". */
 function isComment(cells: readonly Cell[]): boolean {
-  return (
-    typeof cells[0] === 'string' &&
-    (/^(?:# |\/\/ |% )/.test(cells[0]) ? !/^(?:#|%) of /.test(cells[0]) : cells[0] === '#' && extent(cells) === 1)
-  );
+  const first = String(cells[0]);
+  if (first === '#' || first.startsWith('```')) return extent(cells) === 1;
+  return /^(?:#|%|\/\/) (?!of )/.test(first);
 }
 
-/** NumPy writes its header as a comment. */
-function commentedHeader(
-  rows: readonly Row[],
-  body: readonly Row[],
-  used: number,
-  options: ReadOptions,
-): Cell[] | undefined {
-  const cells = rows[rows.indexOf(body[0]) - 1]?.cells;
-  if (options.header === false || !cells || !isComment(cells) || used < 2 || extent(cells) !== used) return undefined;
-  return [String(cells[0]).slice(1).trim(), ...cells.slice(1)];
+/** NumPy writes its header as a comment just above the first row. */
+function commentedHeader(rows: readonly Row[], first: Row | undefined, used: number): Cell[] | undefined {
+  const cells = first && rows[rows.indexOf(first) - 1]?.cells;
+  if (!cells || !String(cells[0]).startsWith('#')) return undefined;
+  const names = cells[0] === '#' ? cells.slice(1) : [String(cells[0]).slice(1).trim(), ...cells.slice(1)];
+  return used > 1 && extent(names) === used && names.every((name) => !isNumeric(name)) ? names : undefined;
 }
 
 function findHeader(
@@ -143,6 +139,14 @@ function findHeader(
 function isUnevenData(cells: readonly Cell[], used: number): boolean {
   const numbers = cells.filter(isNumeric).length;
   return numbers > 0 && (numbers >= cells.filter(isWord).length || (cells.length >= used - 1 && numbers > 1));
+}
+
+/** A second header row such as `(cm), -, kg`, which stands over numbers and has none. */
+function isUnitsRow(cells: readonly Cell[], next: readonly Cell[]): boolean {
+  if (cells.some(isNumeric)) return false;
+  const overNumbers = cells.filter((cell, j) => cell !== '' && isNumeric(next[j] ?? ''));
+  const onlyMarks = cells.every((cell) => /^(?:|-|\(.*\)|\[.*\])$/.test(String(cell)));
+  return overNumbers.filter(isWord).length >= 2 || (onlyMarks && overNumbers.length > 0);
 }
 
 /** A note or a row of totals under the table. */

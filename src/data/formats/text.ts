@@ -30,14 +30,20 @@ export function looksBinary(bytes: Uint8Array): boolean {
   const sample = bytes.subarray(0, 4096);
   let controls = 0;
   for (const byte of sample) if (byte < 9 || (byte > 13 && byte < 26)) controls++;
-  return sample.includes(0) || controls > sample.length / 50;
+  return controls > sample.length / 50;
 }
 
 /** UTF-8, else Windows-1252, with `\n` ending every line. */
 export function decodeText({ source, bytes }: FileBytes): string {
   checkTextSize(source, bytes.length);
   const text = decode(bytes);
-  return text.includes('\r') ? text.replace(/\r\r\n|\r\n?/g, '\n') : text;
+  const lines = text.includes('\r') ? text.replace(/\r\r\n|\r\n?/g, '\n') : text;
+  const nul = lines.indexOf('\0');
+  if (nul < 0) return lines;
+  const line = lines.slice(0, nul).split('\n').length;
+  throw new InputError(
+    `${source}, line ${line}: found a NUL byte, which text never holds. Remove it, or save the file again.`,
+  );
 }
 
 function decode(bytes: Uint8Array): string {
