@@ -86,6 +86,14 @@ test.each([
   expect(Object.values(columnsOf(await parse(content)))).toEqual(values);
 });
 
+test('a first row of stray words is not taken for units, and a separator may be long', async () => {
+  expect((await parse('a,b,y\nx,z,p\n1,2,p\n3,4,q')).y).toEqual(['p', 'p', 'q']);
+  expect(columnsOf(await parse('a::b::y\n1::x:z::p\n2::::q', { separator: '::' }))).toEqual({
+    a: [1, 2],
+    b: ['x:z', null],
+  });
+});
+
 test('numbers can be names', async () => {
   expect(columnsOf(await parse('0,1,2\n0.5,7,1\n1.5,8,0'))).toEqual({ 0: [0.5, 1.5], 1: [7, 8] });
   expect(columnsOf(await parse('400,410,label\n1,2,a\n3,4,b'))).toEqual({ 400: [1, 3], 410: [2, 4] });

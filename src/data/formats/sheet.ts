@@ -35,7 +35,7 @@ export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'ro
   const { header, body, skipped } = findHeader(rows, used, options);
   while (body.length > 2 && isFooter(body[body.length - 1], body[body.length - 2], used))
     skipped.push(body.pop() as Row);
-  if (header && body.length > 2 && isUnitsRow(body[0].cells, body[1].cells)) skipped.push(body.shift() as Row);
+  if (header && body.length > 2 && isUnitsRow(body)) skipped.push(body.shift() as Row);
   const names = header?.cells ?? (options.header === false ? undefined : commentedHeader(filled, body[0], used));
   const repeatsHeader = ({ cells }: Row): boolean => names?.every((name, j) => name === (cells[j] ?? '')) ?? false;
   const data = names?.some(isWord) ? body.filter((row) => !(repeatsHeader(row) && skipped.push(row))) : body;
@@ -142,8 +142,11 @@ function isUnevenData(cells: readonly Cell[], used: number): boolean {
 }
 
 /** A second header row such as `(cm), -, kg`, which stands over numbers and has none. */
-function isUnitsRow(cells: readonly Cell[], next: readonly Cell[]): boolean {
-  if (cells.some(isNumeric)) return false;
+function isUnitsRow(body: readonly Row[]): boolean {
+  const [{ cells }, { cells: next }] = body;
+  const recurs = (cell: Cell, j: number): boolean =>
+    isWord(cell) && body.some((row, i) => i > 0 && row.cells[j] === cell);
+  if (cells.some(isNumeric) || cells.some(recurs)) return false;
   const overNumbers = cells.filter((cell, j) => cell !== '' && isNumeric(next[j] ?? ''));
   const onlyMarks = cells.every((cell) => /^(?:|-|\(.*\)|\[.*\])$/.test(String(cell)));
   return overNumbers.filter(isWord).length >= 2 || (onlyMarks && overNumbers.length > 0);

@@ -25,19 +25,30 @@ export async function splitText(text: string, separator: string): Promise<Grid> 
 
 function splitPlain(text: string, separator: string, grid: Grid, firstLine: number): Grid {
   const pointIsCertain = separator === ',' && grid.rows.length <= 1;
-  for (const [index, line] of text.split('\n').entries()) {
-    if (line === '') continue;
-    const row: Cell[] = [];
-    for (let start = 0; start <= line.length; ) {
-      const found = line.indexOf(separator, start);
-      const end = found < 0 ? line.length : found;
-      row.push(cellAt(line, start, end, pointIsCertain));
-      start = end + separator.length;
+  for (let start = 0, line = firstLine; start < text.length; line++) {
+    const found = text.indexOf('\n', start);
+    const end = found < 0 ? text.length : found;
+    if (end > start) {
+      grid.rows.push(splitLine(text, start, end, separator, pointIsCertain));
+      grid.lines.push(line);
     }
-    grid.rows.push(row);
-    grid.lines.push(firstLine + index);
+    start = end + 1;
   }
   return grid;
+}
+
+function splitLine(text: string, from: number, to: number, separator: string, pointIsCertain: boolean): Cell[] {
+  const mark = separator.charCodeAt(0);
+  const row: Cell[] = [];
+  let start = from;
+  for (let at = from; at < to; at++) {
+    if (text.charCodeAt(at) !== mark || (separator.length > 1 && !text.startsWith(separator, at))) continue;
+    row.push(cellAt(text, start, at, pointIsCertain));
+    start = at + separator.length;
+    at = start - 1;
+  }
+  row.push(cellAt(text, start, to, pointIsCertain));
+  return row;
 }
 
 async function splitQuoted(text: string, separator: string): Promise<Grid> {

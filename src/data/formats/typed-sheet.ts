@@ -42,14 +42,27 @@ export function typedSheet(sheet: Sheet, decimal?: DecimalMark, separator?: stri
   }
 
   function column(position: number, reading: Reading): Column {
-    const cells = cellsOf(position);
     const name = names[position];
+    const values = reading === 'auto' ? plainNumbers(rows, position) : undefined;
+    if (values) return { kind: 'number', name, position, values };
+    const cells = cellsOf(position);
     if (reading !== 'auto') return wordsColumn(name, position, cells, reading);
     return inferColumn(sheet, name, position, cells, decimal ?? markOf(cells, name));
   }
 
   const blank = new Set([...names.keys()].filter(isBlank));
   return { source, lineWord, lines, rows: rows.length, names, named: header !== undefined, blank, notices, column };
+}
+
+/** The common case in one pass: a column whose cells are all numbers already. */
+function plainNumbers(rows: readonly Cell[][], position: number): Float64Array | undefined {
+  const values = new Float64Array(rows.length);
+  for (let row = 0; row < rows.length; row++) {
+    const cell = rows[row][position];
+    if (typeof cell !== 'number') return undefined;
+    values[row] = cell;
+  }
+  return values;
 }
 
 function weigh(cells: readonly Cell[]): Evidence {
