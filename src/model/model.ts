@@ -50,6 +50,8 @@ export interface Model<Spec = { readonly model: string }> {
   /** A linear model's weights, one entry for each pair of classes; null for any other model. */
   readonly linearWeights: LinearWeights[] | null;
 
+  /** The rows as the model sees them, encoded and scaled: one number for each of `featureNames`. */
+  prepare(x: FeatureInput | DataInput, options?: PredictOptions): number[][];
   /** One label a row. */
   predict(x: FeatureInput | DataInput, options?: PredictOptions): Label[];
   /** With two classes one number a row, positive for the second class. With more, one number a class. */

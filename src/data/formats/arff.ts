@@ -6,7 +6,7 @@ import { columnArgument, describeColumn, describeValue, listed } from '../messag
 import { type Column, textColumn } from '../table.ts';
 import { type ArffRow, type Attribute, parseArffSyntax } from './arff-syntax.ts';
 import { distinctNames } from './header.ts';
-import type { FileBytes, ReadOptions } from './options.ts';
+import type { FileBytes, ParseOptions } from './options.ts';
 import { assignRoles } from './roles.ts';
 import type { Reading, TableSource } from './source.ts';
 import { datasetFromTable, labelsFrom } from './table-dataset.ts';
@@ -72,7 +72,7 @@ function isIndicator({ values }: Attribute): boolean {
   return values?.length === 2 && values[0] === '0' && values[1] === '1';
 }
 
-export function parseArff(file: FileBytes, options: ReadOptions): Dataset {
+export function parseArff(file: FileBytes, options: ParseOptions): Dataset {
   const table = arffTable(file);
   const data = sparseDataset(table, options) ?? datasetFromTable(table, options);
   if (data.weights || table.records.every(({ weight }) => weight === undefined)) return data;
@@ -80,7 +80,7 @@ export function parseArff(file: FileBytes, options: ReadOptions): Dataset {
 }
 
 /** Sparse rows stay sparse when every feature is a number and none is missing. Anything else needs a table. */
-function sparseDataset(whole: ArffTable, options: ReadOptions): Dataset | undefined {
+function sparseDataset(whole: ArffTable, options: ParseOptions): Dataset | undefined {
   const { attributes, records, source, lines } = whole;
   if (records.length === 0 || options.weightColumn !== undefined || records.some(({ indices }) => !indices))
     return undefined;

@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts';
 import { type Cell, isNumeric } from './numbers.ts';
-import type { FileBytes, ReadOptions } from './options.ts';
+import type { FileBytes, ParseOptions } from './options.ts';
 import { sheetFromGrid } from './sheet.ts';
 import type { TableSource } from './source.ts';
 import { BLANKS, commonest, filledCount, type Grid, splitText } from './split.ts';
@@ -15,7 +15,7 @@ const SEPARATOR_NAMES = new Map(
 const SAMPLE_LINES = 60;
 const SAMPLE_CELLS = 40;
 
-export async function parseDelimited(file: FileBytes, options: ReadOptions): Promise<TableSource> {
+export async function parseDelimited(file: FileBytes, options: ParseOptions): Promise<TableSource> {
   const whole = decodeText(file);
   const declared = /^"?sep=(.)"?[,;\t]*(?=\n)/i.exec(whole);
   const text = declared ? whole.slice(declared[0].length) : whole;

@@ -3,11 +3,11 @@ import { InputError } from '../errors.ts';
 import { listed } from '../messages.ts';
 import { datasetFromArray, labelsFromArray, type NdArray, withLabels } from './arrays.ts';
 import { parseNpy } from './npy.ts';
-import type { ReadOptions } from './options.ts';
+import type { ParseOptions } from './options.ts';
 import type { Archive } from './zip.ts';
 
 /** Reads `x` and `y`, or `x_train` and `y_train`, or the part that `sheet` names. */
-export function parseNpz(archive: Archive, { sheet }: ReadOptions): Dataset {
+export function parseNpz(archive: Archive, { sheet }: ParseOptions): Dataset {
   const { source } = archive;
   const names = [...archive.sizes.keys()].map((member) => member.replace(/\.npy$/, ''));
   const find = (wanted: string): string | undefined =>

@@ -9,7 +9,8 @@ export type Format = (typeof FORMATS)[number];
 /** Names, numbers from 1 and ranges: `'1,3-5,age'` or `[1, '3-5', 'age']`. */
 export type ColumnList = string | readonly (string | number)[];
 
-export interface ReadOptions {
+/** How a file is written, and what its columns are for. */
+export interface FileOptions {
   /** The label column's name, or its number from 1. By default the column named label, class, target or y, else the last. */
   label?: string | number;
   /** Columns to leave out. */
@@ -32,7 +33,10 @@ export interface ReadOptions {
   format?: Format;
   /** A workbook's sheet, by name or by number from 1; or the part of an npz, such as `test` for `x_test` and `y_test`. */
   sheet?: string | number;
-  /** Read the file as this model's training file was read. The label column may be absent. */
+}
+
+export interface ParseOptions extends FileOptions {
+  /** Read the file as the one that this was fitted on. */
   like?: Preparation;
 }
 
@@ -42,7 +46,7 @@ export interface FileBytes {
   readonly bytes: Uint8Array;
 }
 
-export function checkReadOptions({ format, decimal, separator }: ReadOptions): void {
+export function checkReadOptions({ format, decimal, separator }: ParseOptions): void {
   if (format !== undefined && !FORMATS.includes(format)) {
     throw new InputError(`--format must be one of ${FORMATS.join(', ')}, but it is ${describeValue(format)}.`);
   }
@@ -57,7 +61,7 @@ export function checkReadOptions({ format, decimal, separator }: ReadOptions): v
 }
 
 /** For formats that have no columns to choose from. */
-export function refuseColumnOptions(source: string, options: ReadOptions, formatName: string): void {
+export function refuseColumnOptions(source: string, options: ParseOptions, formatName: string): void {
   const { label, ignore, text, weightColumn } = options;
   const given = { '--label': label, '--ignore': ignore, '--text': text, '--weight-column': weightColumn };
   const flag = Object.entries(given).find(([, value]) => value !== undefined)?.[0];

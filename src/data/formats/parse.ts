@@ -4,14 +4,14 @@ import { InputError } from '../errors.ts';
 import type { Label } from '../types.ts';
 import type { NdArray } from './arrays.ts';
 import { type Detected, detect } from './detect.ts';
-import { checkReadOptions, type FileBytes, type ReadOptions, refuseColumnOptions } from './options.ts';
+import { checkReadOptions, type FileBytes, type ParseOptions, refuseColumnOptions } from './options.ts';
 import type { TableSource } from './source.ts';
 import { decodeText } from './text.ts';
 
 // Each format's code is imported on first use, so that reading one costs nothing for the others.
 
 /** Reads a file of any format. `labelFile` is the content of the file that `options.labels` names. */
-export async function parseData(file: FileBytes, options: ReadOptions = {}, labelFile?: FileBytes): Promise<Dataset> {
+export async function parseData(file: FileBytes, options: ParseOptions = {}, labelFile?: FileBytes): Promise<Dataset> {
   checkReadOptions(options);
   const data = await datasetOf(await detect(file, options.format), file.source, options);
   if (!labelFile) return data;
@@ -20,12 +20,12 @@ export async function parseData(file: FileBytes, options: ReadOptions = {}, labe
 }
 
 /** Opens a CSV, TSV, ARFF or xlsx file without choosing among its columns. */
-export async function parseTableSource(file: FileBytes, options: ReadOptions = {}): Promise<TableSource> {
+export async function parseTableSource(file: FileBytes, options: ParseOptions = {}): Promise<TableSource> {
   checkReadOptions(options);
   return tableOf(await detect(file, options.format), file.source, options);
 }
 
-async function datasetOf(found: Detected, source: string, options: ReadOptions): Promise<Dataset> {
+async function datasetOf(found: Detected, source: string, options: ParseOptions): Promise<Dataset> {
   switch (found.format) {
     case 'libsvm':
       refuseColumnOptions(source, options, 'LIBSVM text');
@@ -44,7 +44,7 @@ async function datasetOf(found: Detected, source: string, options: ReadOptions):
   }
 }
 
-async function tableOf(found: Detected, source: string, options: ReadOptions): Promise<TableSource> {
+async function tableOf(found: Detected, source: string, options: ParseOptions): Promise<TableSource> {
   switch (found.format) {
     case 'csv':
     case 'tsv':

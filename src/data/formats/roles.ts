@@ -7,7 +7,7 @@ import type { Preparation } from '../preparation/shape.ts';
 import { cellText } from '../table.ts';
 import { findColumn, findColumns, positionOfName } from './column-list.ts';
 import { LABEL_NAMES } from './header.ts';
-import type { ReadOptions } from './options.ts';
+import type { ParseOptions } from './options.ts';
 import type { Reading, TableSource } from './source.ts';
 
 /** What each column of a file is for, by position. */
@@ -25,7 +25,7 @@ export interface Roles {
 /** Below this many rows, an empty column of a headerless file may be a feature that happens to be missing. */
 const FEW_ROWS = 10;
 
-export function assignRoles(table: TableSource, options: ReadOptions): Roles {
+export function assignRoles(table: TableSource, options: ParseOptions): Roles {
   const { like } = options;
   const ignored = findColumns(table, options.ignore, '--ignore', like !== undefined);
   const literal = findColumns(table, options.text, '--text', like !== undefined);

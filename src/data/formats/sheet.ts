@@ -2,7 +2,7 @@ import { InputError } from '../errors.ts';
 import { counted, describeValue, listed } from '../messages.ts';
 import { isWord, looksLikeHeader } from './header.ts';
 import { type Cell, isNumeric } from './numbers.ts';
-import type { ReadOptions } from './options.ts';
+import type { ParseOptions } from './options.ts';
 import { commonest, filledCount, type Grid } from './split.ts';
 
 /** The table inside a grid: its header and its even rows, without titles, comments and empty rows. */
@@ -24,7 +24,7 @@ interface Row {
 
 const MAX_TITLE_ROWS = 30;
 
-export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'row', options: ReadOptions): Sheet {
+export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'row', options: ParseOptions): Sheet {
   const filled = grid.rows.map((cells, i) => ({ cells, line: grid.lines[i] })).filter(({ cells }) => extent(cells) > 0);
   const uncommented = filled.filter(({ cells }) => !isComment(cells));
   if (uncommented.length === 0) throw new InputError(`${source} is empty: it has no rows.`);
@@ -107,7 +107,7 @@ function commentedHeader(rows: readonly Row[], first: Row | undefined, used: num
 function findHeader(
   rows: readonly Row[],
   used: number,
-  options: ReadOptions,
+  options: ParseOptions,
 ): { header?: Row; body: Row[]; skipped: Row[] } {
   const top = rows.slice(0, MAX_TITLE_ROWS + 1);
   const fullest = Math.max(...top.map(({ cells }) => (extent(cells) <= used ? filledCount(cells) : 0)));

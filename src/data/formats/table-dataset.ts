@@ -7,12 +7,12 @@ import { columnArgument, describeColumn, describeRow, describeValue, positionalN
 import { type Column, cellText, type Table } from '../table.ts';
 import type { Label } from '../types.ts';
 import { findColumns } from './column-list.ts';
-import type { ReadOptions } from './options.ts';
+import type { ParseOptions } from './options.ts';
 import { assignRoles, type Roles } from './roles.ts';
 import type { TableSource } from './source.ts';
 
 /** Sorts a file's columns into features, label, weights and ids. */
-export function datasetFromTable(table: TableSource, options: ReadOptions): Dataset {
+export function datasetFromTable(table: TableSource, options: ParseOptions): Dataset {
   const { source, lines, lineWord, named, rows, notices } = table;
   if (rows === 0 && !options.like) throw new InputError(`${source} has a header but no rows of data.`);
   checkCells(rows, table.names.length, source);
@@ -49,7 +49,7 @@ export function datasetFromTable(table: TableSource, options: ReadOptions): Data
 }
 
 /** Every column that has a name or a value. */
-export function wholeTable(table: TableSource, options: ReadOptions): Table {
+export function wholeTable(table: TableSource, options: ParseOptions): Table {
   const literal = findColumns(table, options.text, '--text');
   const positions = [...table.names.keys()].filter((position) => !table.blank.has(position));
   const columns = positions.map((position) => table.column(position, literal.has(position) ? 'literal' : 'auto'));
@@ -74,7 +74,7 @@ function findIds(columns: readonly Column[], table: TableSource, kept: ReadonlyS
 }
 
 /** A column that is not used, but names the rows of a prediction. */
-function isLeftOverId({ name, position }: Column, roles: Roles, options: ReadOptions): boolean {
+function isLeftOverId({ name, position }: Column, roles: Roles, options: ParseOptions): boolean {
   if (position === roles.label || position === roles.weight) return false;
   return hasIdName(name) || (options.like !== undefined && position === roles.present[0]);
 }
@@ -89,7 +89,7 @@ function idsFrom(table: TableSource, { name, position }: Column): Dataset['ids']
 export function labelsFrom(
   column: Column | undefined,
   table: TableSource,
-  options: ReadOptions,
+  options: ParseOptions,
 ): Pick<Dataset, 'y' | 'whyNoLabels'> {
   if (!column) {
     const expected = options.like?.labelName ? ` (in training it was ${describeColumn(options.like.labelName)})` : '';

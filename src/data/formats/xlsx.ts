@@ -3,7 +3,7 @@ import { InputError } from '../errors.ts';
 import { checkCells } from '../limits.ts';
 import { describeValue, listed } from '../messages.ts';
 import { type Cell, tidyCell } from './numbers.ts';
-import type { ReadOptions } from './options.ts';
+import type { ParseOptions } from './options.ts';
 import { sheetFromGrid } from './sheet.ts';
 import type { TableSource } from './source.ts';
 import { filledCount, type Grid } from './split.ts';
@@ -23,7 +23,7 @@ interface Visitor {
   close?(tag: string, text: string): void;
 }
 
-export function parseXlsx(archive: Archive, options: ReadOptions): TableSource {
+export function parseXlsx(archive: Archive, options: ParseOptions): TableSource {
   const { source } = archive;
   const sheets = listSheets(archive);
   const strings = sharedStrings(archive);

@@ -1,0 +1,116 @@
+import { mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { Dataset } from '../../data/dataset.ts';
+import { counted } from '../../data/messages.ts';
+import type { Comparison, DatasetComparison } from '../../experiments/comparison-result.ts';
+import { writeAtomically, writeError } from '../../node/write-file.ts';
+import { checkFiles, readWithNotices } from '../files.ts';
+import {
+  addCommonFlags,
+  addMemoryFlag,
+  addReadFlags,
+  addSearchFlags,
+  type CommonFlags,
+  countFlag,
+  numberFlag,
+  type ReadFlags,
+  type SearchFlags,
+} from '../flags.ts';
+import { engineText, figure, percent, table } from '../format.ts';
+import { type Session, withSession } from '../session.ts';
+import { addSpecFlags, gridFrom } from '../spec-flags.ts';
+
+type Flags = CommonFlags &
+  ReadFlags &
+  SearchFlags & { models?: string; repeats?: number; testFraction?: number; out?: string };
+
+function describeDataset(
+  { name, rows, features, results }: DatasetComparison,
+  { models, metric }: Comparison['protocol'],
+): string[] {
+  const lines = models.map((model) => {
+    const { mean, std, versusFirst: test, firstSplit } = results[model];
+    const { summary } = firstSplit.test.margins;
+    const verdict = test
+      ? `${test.outcome} (${test.difference < 0 ? '' : '+'}${(100 * test.difference).toFixed(2)}, p = ${test.p.toPrecision(2)})`
+      : '';
+    return [
+      `  ${model}`,
+      `${percent(mean)} ± ${(100 * std).toFixed(2)}`,
+      verdict,
+      figure(summary.mean),
+      figure(summary.variance),
+    ];
+  });
+  const { baseline } = results[models[0]].firstSplit.test;
+  return [
+    '',
+    `${name}: ${counted(rows, 'row')}, ${counted(features, 'column')}; always answering ${baseline.label} is ${percent(baseline.accuracy)} accurate`,
+    ...table([['', metric, `against ${models[0]}`, 'margin mean*', 'variance*'], ...lines]),
+  ];
+}
+
+function describe({ protocol, datasets, winTieLoss }: Comparison): string[] {
+  const { repeats, testFraction, folds, models } = protocol;
+  return [
+    `${counted(repeats, 'random split')} holding out ${figure(100 * testFraction)}% of the rows, tuned by ${folds}-fold cross-validation inside each`,
+    ...datasets.flatMap((dataset) => describeDataset(dataset, protocol)),
+    "  * on the first split's held-out rows",
+    '',
+    ...Object.entries(winTieLoss).map(
+      ([model, { win, tie, loss }]) =>
+        `${model} against ${models[0]}, win/tie/loss by paired t-test at 95%: ${win}/${tie}/${loss}`,
+    ),
+  ];
+}
+
+/** The details of the first split go to the files alone. */
+function withoutDetails(comparison: Comparison): object {
+  return JSON.parse(JSON.stringify(comparison, (key, value) => (key === 'firstSplit' ? undefined : value)));
+}
+
+async function run(session: Session, paths: string[], flags: Flags): Promise<void> {
+  const { compare } = await import('../../experiments/compare.ts');
+  const { out, folds, metric, repeats, testFraction } = flags;
+  const grid = { ...(await gridFrom(flags)), models: flags.models?.split(',').map((model) => model.trim()) };
+  const datasets: Dataset[] = [];
+  for (const path of paths) datasets.push(await readWithNotices(session, path, flags));
+  const report = out === undefined ? null : resolve(out, 'report.html');
+  if (out !== undefined) await mkdir(out, { recursive: true }).catch((cause) => Promise.reject(writeError(out, cause)));
+  await checkFiles(paths, report ?? undefined);
+
+  const start = performance.now();
+  const comparison = await compare(datasets, grid, { ...session.options, folds, metric, repeats, testFraction });
+  const seconds = (performance.now() - start) / 1000;
+  session.note(comparison.notices);
+  session.warn(comparison.warnings);
+  if (out !== undefined && report) {
+    await writeAtomically(join(out, 'comparison.json'), JSON.stringify(comparison));
+    const { comparisonReport } = await import('../../report/index.ts');
+    await writeAtomically(report, comparisonReport(comparison));
+  }
+  session.finish({ ...withoutDetails(comparison), report }, () => [
+    ...describe(comparison),
+    `${seconds.toFixed(1)} s on ${engineText(flags.threads)}`,
+    report ? `Report: ${report}` : 'For the report with its figures, add --out DIR.',
+  ]);
+}
+
+export function addCompare(program: Command): void {
+  const command = program
+    .command('compare')
+    .description('tune and test models on the same repeated splits, and say which wins')
+    .argument('<data...>', 'one or more labelled files')
+    .option('--models <names>', 'the others are tested against the first (default: svm,ldm)')
+    .option('--repeats <n>', 'how many random splits (default: 30)', countFlag)
+    .option('--test-fraction <share>', 'the share of the rows that each split holds out (default: 0.5)', numberFlag)
+    .option('--out <folder>', 'write report.html and comparison.json there');
+  addSpecFlags(addSearchFlags(command), 'The grid (as for tune; each model takes the flags that apply to it):', [
+    '--model',
+  ]);
+  addCommonFlags(addMemoryFlag(addReadFlags(command)), [
+    'compare patients.csv --out results',
+    'compare tables/*.csv --kernel linear --repeats 10 --metric balanced-accuracy',
+  ]).action((paths: string[], flags: Flags) => withSession(flags, (session) => run(session, paths, flags)));
+}

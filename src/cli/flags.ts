@@ -1,0 +1,94 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { METRICS, type Metric } from '../experiments/metrics.ts';
+import type { ReadOptions } from '../node/read-data.ts';
+
+export interface CommonFlags {
+  json?: boolean;
+  threads?: number;
+  seed?: number;
+  memory?: number;
+}
+
+export type ReadFlags = Omit<ReadOptions, 'like'>;
+
+export interface TestFlags {
+  test?: string;
+  testLabels?: string;
+}
+
+export interface SearchFlags {
+  folds?: number;
+  metric?: Metric;
+}
+
+/** NaN for anything but a decimal number; `Number` alone would take "" and "0x10". */
+export const toNumber = (text: string): number =>
+  /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text.trim()) ? Number(text) : Number.NaN;
+
+export function numberFlag(text: string): number {
+  if (Number.isFinite(toNumber(text))) return toNumber(text);
+  throw new InvalidArgumentError('Expected a number.');
+}
+
+export function countFlag(text: string): number {
+  if (Number.isSafeInteger(toNumber(text)) && toNumber(text) >= 1) return toNumber(text);
+  throw new InvalidArgumentError('Expected a whole number of 1 or more.');
+}
+
+/** Ends a command's flags with those that every command has, and its help with examples. */
+export function addCommonFlags(command: Command, examples: string[]): Command {
+  return command
+    .optionsGroup('Running:')
+    .option('--json', 'print one JSON object on stdout, and nothing else there')
+    .option('--threads <n>', 'how many threads to use (default: all cores)', countFlag)
+    .option('--seed <n>', 'fixes every random choice (default: 0)', numberFlag)
+    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  marginkit ${example}`).join('\n')}`);
+}
+
+export function addMemoryFlag(command: Command): Command {
+  return command
+    .optionsGroup('Running:')
+    .option(
+      '--memory <mb>',
+      "the most memory for a fit's data and kernel cache (default: a cache of 1024)",
+      numberFlag,
+    );
+}
+
+export function addReadFlags(command: Command): Command {
+  return command
+    .optionsGroup('Reading data:')
+    .option(
+      '--label <column>',
+      'the label column, by name or number (default: label, class, target or y, else the last)',
+    )
+    .option('--ignore <columns>', 'columns to leave out, such as 1,3-5,age')
+    .option('--keep <columns>', 'columns to use although they look like ids')
+    .option('--text <columns>', 'columns to read as categories although they look like numbers')
+    .option('--weight-column <column>', 'the column of row weights')
+    .option('--labels <file>', 'the labels of an IDX or npy file')
+    .option('--header', 'the first row names the columns (default: detected)')
+    .option('--no-header', 'the first row is data')
+    .option('--separator <character>', 'what parts the cells, such as ";" or tab (default: detected)')
+    .option('--decimal <mark>', 'the decimal mark, "." or "," (default: detected)')
+    .option('--format <name>', 'csv, tsv, libsvm, arff, xlsx, npy, npz or idx (default: detected)')
+    .option('--sheet <name>', "a workbook's sheet, or an npz's part such as test");
+}
+
+export function readOptions(flags: ReadFlags): ReadFlags {
+  const { label, ignore, keep, text, weightColumn, labels, header, separator, decimal, format, sheet } = flags;
+  return { label, ignore, keep, text, weightColumn, labels, header, separator, decimal, format, sheet };
+}
+
+export function addTestFlags(command: Command): Command {
+  return command
+    .option('--test <data>', 'held-out rows to measure the model on')
+    .option('--test-labels <file>', 'their labels, for an IDX or npy file')
+    .option('--out <model>', 'save the model; as JSON if the name ends in .json');
+}
+
+export function addSearchFlags(command: Command): Command {
+  return command
+    .option('--folds <n>', 'how many folds to cross-validate on (default: 5)', countFlag)
+    .addOption(new Option('--metric <name>', 'what to choose by (default: accuracy)').choices(METRICS));
+}

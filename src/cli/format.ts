@@ -1,0 +1,50 @@
+import { engine } from '../compute/engine.ts';
+import { threadCount } from '../compute/pool.ts';
+import { counted } from '../data/messages.ts';
+
+export const percent = (fraction: number): string => `${(100 * fraction).toFixed(2)}%`;
+
+/** Four significant digits. */
+export const figure = (value: number | null): string => (value === null ? '-' : String(Number(value.toPrecision(4))));
+
+/** Lines with their cells aligned. */
+export function table(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows)
+    for (const [at, cell] of row.slice(0, -1).entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
+  return rows.map((row) =>
+    row
+      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+/** The options that shape a model, as the flags that set them. */
+export function specFlags(spec: object): string {
+  const usual: Record<string, unknown> = {
+    classWeight: null,
+    probability: false,
+    tol: 1e-3,
+    solver: 'auto',
+    scale: 'minmax',
+  };
+  const text = (value: unknown): string => {
+    if (typeof value === 'number') return ` ${Number(value.toPrecision(6))}`;
+    if (typeof value !== 'object') return value === true ? '' : ` ${value}`;
+    return ` ${JSON.stringify(
+      Object.entries(value as object)
+        .map((entry) => entry.join('='))
+        .join(','),
+    )}`;
+  };
+  return Object.entries(spec)
+    .filter(([key, value]) => usual[key] !== value)
+    .map(([key, value]) => `--${key.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}${text(value)}`)
+    .join(' ');
+}
+
+export function engineText(threads?: number): string {
+  const { name, instructionSet } = engine();
+  return `${name === 'wasm' ? 'WebAssembly' : 'native'} SIMD (${instructionSet}), ${counted(threadCount(threads), 'thread')}`;
+}

@@ -1,0 +1,85 @@
+import { createRequire } from 'node:module';
+import type { SingleBar } from 'cli-progress';
+import type { AsyncPredictOptions } from '../model/model.ts';
+import type { Progress, TrainOptions } from '../model/options.ts';
+import type { CommonFlags } from './flags.ts';
+
+export const interruption: AbortController = new AbortController();
+
+/** Quicker work needs no bar. */
+const BAR_DELAY_MILLISECONDS = 300;
+
+/** A control character in a label or a column name must not steer the terminal. */
+export const printable = (text: string): string =>
+  text.replace(/[^\P{Cc}\n]/gu, (character) =>
+    JSON.stringify(character)
+      .slice(1, -1)
+      .replace(/\p{Cc}/u, '?'),
+  );
+
+/** One command's dealings with the terminal: the result on stdout, and all else on stderr. */
+export class Session {
+  readonly warnings: string[] = [];
+  readonly notices: string[] = [];
+  readonly #flags: CommonFlags;
+  #bar: SingleBar | undefined;
+
+  constructor(flags: CommonFlags) {
+    this.#flags = flags;
+  }
+
+  get options(): TrainOptions & AsyncPredictOptions {
+    const { threads, seed, memory } = this.#flags;
+    const onProgress = process.stderr.isTTY ? (progress: Progress) => this.#show(progress) : undefined;
+    return { threads, seed, memory, signal: interruption.signal, onProgress, onNotice: (text) => this.note([text]) };
+  }
+
+  note(texts: readonly string[]): void {
+    this.#tell('note', texts, this.notices);
+  }
+
+  warn(texts: readonly string[]): void {
+    this.#tell('warning', texts, this.warnings);
+  }
+
+  /** Prints the JSON or the text, whichever was asked for. */
+  finish(json: object, lines: () => string[]): void {
+    const { warnings, notices } = this;
+    this.clearBar();
+    console.log(this.#flags.json ? JSON.stringify({ ...json, warnings, notices }) : printable(lines().join('\n')));
+  }
+
+  clearBar(): void {
+    this.#bar?.stop();
+    this.#bar = undefined;
+  }
+
+  #tell(kind: string, texts: readonly string[], told: string[]): void {
+    for (const text of texts) {
+      if (told.includes(text)) continue;
+      this.clearBar();
+      told.push(text);
+      console.error(`${kind}: ${printable(text)}`);
+    }
+  }
+
+  #show({ stage, fraction, gap }: Progress): void {
+    if (!this.#bar) {
+      if (performance.now() < BAR_DELAY_MILLISECONDS) return;
+      const { SingleBar, Presets }: typeof import('cli-progress') = createRequire(import.meta.url)('cli-progress');
+      const format = '{stage} {bar} {percentage}% {duration_formatted} {gap}';
+      this.#bar = new SingleBar({ format, clearOnComplete: true, barsize: 30, linewrap: true }, Presets.shades_classic);
+      this.#bar.start(1, fraction, { stage, gap: '' });
+    }
+    this.#bar.update(fraction, { stage, gap: gap === undefined ? '' : `gap ${gap.toExponential(1)}` });
+  }
+}
+
+export async function withSession(flags: CommonFlags, run: (session: Session) => Promise<void>): Promise<void> {
+  const session = new Session(flags);
+  try {
+    await run(session);
+  } finally {
+    session.clearBar();
+  }
+}

@@ -1,0 +1,99 @@
+import { type Command, Option } from 'commander';
+import { InputError } from '../data/errors.ts';
+import { describeValue } from '../data/messages.ts';
+import { toNumber } from './flags.ts';
+
+type Kind = 'word' | 'number' | 'class weights' | 'switch';
+
+const SPEC_FLAGS: [flags: string, kind: Kind, description: string][] = [
+  ['--model <name>', 'word', 'svm or ldm (default: ldm)'],
+  ['--kernel <name>', 'word', 'linear, rbf, exponential, poly, sigmoid or precomputed (default: rbf)'],
+  ['--C <number>', 'number', 'the cost of a margin below 1; inf for the hard margin (default: 1)'],
+  ['--gamma <number>', 'number', "the kernel's γ (default: 1 / the sum of the scaled columns' variances)"],
+  ['--degree <n>', 'number', "the poly kernel's degree (default: 3)"],
+  ['--coef0 <number>', 'number', 'the constant of the poly and sigmoid kernels (default: 0)'],
+  ['--variance-weight <number>', 'number', 'how hard LDM pulls the margins together (default: 0.25)'],
+  ['--mean-weight <number>', 'number', 'how hard LDM pushes the mean margin up (default: 0.25)'],
+  ['--lambda1 <number>', 'number', "the paper's λ₁, in place of --variance-weight"],
+  ['--lambda2 <number>', 'number', "the paper's λ₂, in place of --mean-weight"],
+  ['--intercept <kind>', 'word', 'free (SVM only), penalized or none (default: free for SVM, else penalized)'],
+  ['--class-weight <weights>', 'class weights', 'balanced, or weights by class such as yes=2,no=1'],
+  ['--probability', 'switch', 'also fit calibrated probabilities'],
+  ['--scale <kind>', 'word', 'minmax, standard or none (default: minmax)'],
+  ['--tol <number>', 'number', 'the relative duality gap at which to stop (default: 0.001)'],
+  ['--solver <name>', 'word', 'auto, dcd or qp (default: auto)'],
+];
+
+const MAX_RANGE_LENGTH = 10_000;
+
+export function addSpecFlags(command: Command, heading: string, without: string[] = []): Command {
+  command.optionsGroup(heading);
+  for (const [flags, , description] of SPEC_FLAGS) {
+    if (!without.includes(flags.split(' ')[0])) command.option(flags, description);
+  }
+  return command;
+}
+
+function classWeights(text: string): unknown {
+  if (text === 'balanced' || text === 'none') return text === 'none' ? null : text;
+  // A label may itself hold commas and equals signs, as in "<=50K=2".
+  const entries = [...text.matchAll(/(.+?)=\s*([\d.eE+-]+)\s*(?:,|$)/gy)];
+  if (entries.length === 0 || entries.map(([whole]) => whole).join('') !== text) {
+    throw new InputError(
+      `--class-weight: expected balanced, or weights such as yes=2,no=1, but found ${describeValue(text)}.`,
+    );
+  }
+  return Object.fromEntries(entries.map(([, label, weight]) => [label.trim(), toNumber(weight)]));
+}
+
+const plainNumber = (text: string): number =>
+  /^inf(inity)?$/i.test(text.trim()) ? Number.POSITIVE_INFINITY : toNumber(text);
+
+/** A list such as `0.1,1,10`, or else a mathjs expression such as `2 .^ (-5:2:15)`. */
+async function numbers(flag: string, text: string): Promise<number[]> {
+  const listed = text.split(',').map(plainNumber);
+  if (!listed.some(Number.isNaN)) return listed;
+  const math = await import('mathjs');
+  let values: unknown[];
+  try {
+    const expression = math.parse(`[${text}]`);
+    // Innermost first: a range is measured before anything builds it.
+    for (const node of expression.filter(math.isRangeNode).reverse()) {
+      const { start, end, step } = node as import('mathjs').RangeNode;
+      const length = (end.evaluate() - start.evaluate()) / (step?.evaluate() ?? 1);
+      if (!(length <= MAX_RANGE_LENGTH)) throw new Error(`a range may have at most ${MAX_RANGE_LENGTH} values`);
+    }
+    values = (expression as import('mathjs').ArrayNode).items.flatMap((item) => [item.evaluate().valueOf()].flat(2));
+  } catch (cause) {
+    throw new InputError(
+      `${flag}: ${describeValue(text)} is not a number, a list or an expression: ${(cause as Error).message}.`,
+    );
+  }
+  if (values.length > 0 && values.every((value) => typeof value === 'number')) return values;
+  throw new InputError(`${flag}: ${describeValue(text)} gives no list of real numbers.`);
+}
+
+/** The spec flags that were given, each as the list of its values. */
+export async function gridFrom(flags: object): Promise<Record<string, unknown[]>> {
+  const grid: Record<string, unknown[]> = {};
+  for (const [syntax, kind] of SPEC_FLAGS) {
+    const option = new Option(syntax);
+    const key = option.attributeName();
+    const text = (flags as Record<string, string | undefined>)[key];
+    if (text === undefined) continue;
+    if (kind === 'number') grid[key] = await numbers(`--${option.name()}`, text);
+    else if (kind === 'word') grid[key] = text.split(',').map((word) => word.trim());
+    else grid[key] = [kind === 'switch' ? true : classWeights(text)];
+  }
+  return grid;
+}
+
+export async function specFrom(flags: object): Promise<Record<string, unknown>> {
+  const entries = Object.entries(await gridFrom(flags)).map(([key, values]) => {
+    if (values.length === 1) return [key, values[0]];
+    throw new InputError(
+      `${key}: train takes one value, but found ${values.length}. To try several, use "marginkit tune".`,
+    );
+  });
+  return Object.fromEntries(entries);
+}

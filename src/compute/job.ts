@@ -1,0 +1,55 @@
+import { JOB_FIELDS } from './generated/kernels.ts';
+
+export type Precision = 'f32' | 'f64';
+export type Reals = Float32Array | Float64Array;
+export type KernelName = keyof typeof JOB_FIELDS;
+
+/** Rows of kernel values are padded to a multiple of this, as in simd.h. */
+export const STRIP = 64;
+export const padded = (length: number): number => Math.ceil(length / STRIP) * STRIP;
+export const realsOf = (precision: Precision): Float32ArrayConstructor | Float64ArrayConstructor =>
+  precision === 'f32' ? Float32Array : Float64Array;
+
+/** Each field is a number or an array in the workspace; one that is left out is 0. */
+export type JobFields<Name extends KernelName> = {
+  [Field in (typeof JOB_FIELDS)[Name][number]]?: number | ArrayBufferView;
+};
+
+/** One call of a C kernel. */
+export interface Job {
+  kernel: number;
+  fields: number[];
+  chunks: number;
+  /** Roughly how many multiply-adds; it decides whether other threads are worth waking. */
+  cost: number;
+}
+
+/**
+ * A computation that yields each kernel call, or nothing to offer a pause. It is written once, and the
+ * workspace runs it either at once or on threads between turns of the event loop.
+ */
+export type Work<Result = void> = Generator<Job | undefined, Result, void>;
+
+const KERNEL_NAMES = Object.keys(JOB_FIELDS);
+
+/** The compiled functions, in the order of their numbers. */
+export const KERNEL_VARIANTS: string[] = KERNEL_NAMES.flatMap((name) => [`${name}_f32`, `${name}_f64`]);
+
+export function job<Name extends KernelName>(
+  name: Name,
+  precision: Precision,
+  fields: JobFields<Name>,
+  chunks = 1,
+  cost = 0,
+): Job {
+  const names: readonly (keyof JobFields<Name>)[] = JOB_FIELDS[name];
+  return {
+    kernel: 2 * KERNEL_NAMES.indexOf(name) + (precision === 'f32' ? 0 : 1),
+    fields: names.map((field) => {
+      const value: number | ArrayBufferView = fields[field] ?? 0;
+      return typeof value === 'number' ? value : value.byteOffset;
+    }),
+    chunks,
+    cost,
+  };
+}

@@ -1,0 +1,90 @@
+// Kernel values between two lists of data rows. A chunk is one strip of columns against every listed
+// row: the strip is packed once and stays in cache while the rows stream past it. The values are stored,
+// or multiplied by coefficients and summed without ever being stored.
+#include "dense_tile.h"
+#include "kernel_function.h"
+#include "sparse_tile.h"
+
+typedef struct {
+  field width;
+  // `Starts` and `Features` are 0 for dense data.
+  field rowValues, rowFeatures, rowStarts, rowNorms, rowList, rowCount;
+  field columnValues, columnFeatures, columnStarts, columnNorms, columnList, columnCount;
+  field kind, gamma, coef0, degree, offset;
+  // Listed row i is stored in line slots[i] of `out`; or, where slots is 0, its terms termStarts[i] up to
+  // termStarts[i + 1] each add coefficient * value to the line of `out` (doubles) that termOutputs names.
+  field out, outStride, slots, termStarts, termOutputs, termCoefficients;
+  // Each thread has a panel, followed for sparse data by the panel's line for each feature.
+  field scratch, scratchBytes, panelBytes;
+} KernelBlockJob;
+
+typedef struct {
+  KernelFunction kernel;
+  const real *row_norms;
+  const int32_t *row_list, *slots, *term_starts, *term_outputs;
+  const double *coefficients;
+  real *stored;
+  double *sums;
+  size_t stride;
+  int count;
+  real column_norms[STRIP];
+} Strip;
+
+INLINE void finish_row(const Strip *strip, int i, real *values) {
+  apply_kernel(strip->kernel, values, strip->row_norms[strip->row_list[i]], strip->column_norms, strip->count);
+  for (int c = strip->count; c < STRIP; c++) values[c] = 0;
+  if (strip->slots) {
+    real *line = strip->stored + strip->slots[i] * strip->stride;
+    UNROLLED for (int v = 0; v < STRIP; v += LANES) store(line + v, load(values + v));
+    return;
+  }
+  for (int term = strip->term_starts[i]; term < strip->term_starts[i + 1]; term++) {
+    add_scaled_strip(strip->sums + strip->term_outputs[term] * strip->stride, strip->coefficients[term], values);
+  }
+}
+
+KERNEL(kernel_block, KernelBlockJob) {
+  const int first = chunk * STRIP, count = smaller(STRIP, (int)job->columnCount - first);
+  const int width = job->width, row_count = job->rowCount;
+  const int32_t *column_list = ARRAY(int32_t, job->columnList) + first;
+  Strip strip;
+  strip.kernel = (KernelFunction){job->kind, job->degree, job->gamma, job->coef0, job->offset};
+  strip.row_norms = ARRAY(real, job->rowNorms);
+  strip.row_list = ARRAY(int32_t, job->rowList);
+  strip.slots = job->slots ? ARRAY(int32_t, job->slots) : 0;
+  strip.term_starts = ARRAY(int32_t, job->termStarts);
+  strip.term_outputs = ARRAY(int32_t, job->termOutputs);
+  strip.coefficients = ARRAY(double, job->termCoefficients);
+  strip.stored = ARRAY(real, job->out) + first;
+  strip.sums = ARRAY(double, job->out) + first;
+  strip.stride = job->outStride;
+  strip.count = count;
+  for (int c = 0; c < STRIP; c++) strip.column_norms[c] = ARRAY(real, job->columnNorms)[column_list[smaller(c, count - 1)]];
+
+  real *panel = ARRAY(real, job->scratch + thread * job->scratchBytes);
+  const real *row_values = ARRAY(real, job->rowValues), *column_values = ARRAY(real, job->columnValues);
+  real dots[TILE_ROWS * STRIP] __attribute__((aligned(64)));
+  for (int v = 0; v < TILE_ROWS * STRIP; v += LANES) store(dots + v, splat(0));
+
+  if (job->rowStarts) {
+    SparseRows rows = {row_values, ARRAY(int32_t, job->rowFeatures), ARRAY(int32_t, job->rowStarts)};
+    SparseRows columns = {column_values, ARRAY(int32_t, job->columnFeatures), ARRAY(int32_t, job->columnStarts)};
+    int32_t *line_of = (int32_t *)((char *)panel + (size_t)job->panelBytes);
+    scatter_strip(panel, line_of, columns, column_list, count);
+    for (int i = 0; i < row_count; i++) {
+      multiply_sparse_row(dots, rows, strip.row_list[i], panel, line_of, count);
+      finish_row(&strip, i, dots);
+    }
+    clear_strip(panel, line_of, columns, column_list, count);
+    return;
+  }
+
+  const real *columns[STRIP], *rows[TILE_ROWS];
+  for (int c = 0; c < count; c++) columns[c] = column_values + (size_t)column_list[c] * width;
+  pack_panels(panel, columns, count, width);
+  for (int i = 0; i < row_count; i += TILE_ROWS) {
+    for (int r = 0; r < TILE_ROWS; r++) rows[r] = row_values + (size_t)strip.row_list[smaller(i + r, row_count - 1)] * width;
+    multiply_tile(dots, rows, panel, count, width);
+    for (int r = 0; r < smaller(TILE_ROWS, row_count - i); r++) finish_row(&strip, i + r, dots + r * STRIP);
+  }
+}

@@ -1,0 +1,69 @@
+// The N-API face of the kernels. They work in the same heap as the WebAssembly build and take the same
+// arguments, so nothing above this file knows which of the two runs.
+#include <node_api.h>
+#include <stdint.h>
+
+// The build defines FOR_EACH_KERNEL(apply, set) as apply(name, set) for each kernel, in the order of their numbers.
+typedef void Kernel(uintptr_t heap, const void *job, int chunk, int thread);
+#define DECLARE(name, set) Kernel name##_##set##_f32, name##_##set##_f64;
+#define LIST(name, set) name##_##set##_f32, name##_##set##_f64,
+#define INSTRUCTION_SET(set)      \
+  FOR_EACH_KERNEL(DECLARE, set) \
+  static Kernel *const set##_kernels[] = {FOR_EACH_KERNEL(LIST, set)};
+
+INSTRUCTION_SET(portable)
+#ifdef __x86_64__
+INSTRUCTION_SET(avx2)
+INSTRUCTION_SET(avx512)
+#endif
+
+static Kernel *const *kernels = portable_kernels;
+static const char *instruction_set = "portable";
+
+__attribute__((constructor)) static void choose_instruction_set(void) {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
+    kernels = avx512_kernels;
+    instruction_set = "avx512";
+  } else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    kernels = avx2_kernels;
+    instruction_set = "avx2";
+  }
+#endif
+}
+
+// run(kernel, job, chunk, thread), bound to one heap.
+static napi_value run(napi_env env, napi_callback_info info) {
+  size_t count = 4;
+  napi_value values[4];
+  uint32_t numbers[4];
+  void *heap;
+  napi_get_cb_info(env, info, &count, values, NULL, &heap);
+  for (int i = 0; i < 4; i++) napi_get_value_uint32(env, values[i], numbers + i);
+  kernels[numbers[0]]((uintptr_t)heap, (char *)heap + numbers[1], numbers[2], numbers[3]);
+  return NULL;
+}
+
+// bind(bytes) returns `run`. A shared WebAssembly memory never moves, so its address can be kept.
+static napi_value bind(napi_env env, napi_callback_info info) {
+  size_t count = 1;
+  napi_value bytes, bound = NULL;
+  void *heap;
+  napi_get_cb_info(env, info, &count, &bytes, NULL, NULL);
+  if (napi_get_typedarray_info(env, bytes, NULL, NULL, &heap, NULL, NULL) != napi_ok) {
+    napi_throw_type_error(env, NULL, "bind expects a typed array");
+    return NULL;
+  }
+  napi_create_function(env, "run", NAPI_AUTO_LENGTH, run, heap, &bound);
+  return bound;
+}
+
+NAPI_MODULE_INIT() {
+  napi_value value;
+  napi_create_function(env, "bind", NAPI_AUTO_LENGTH, bind, NULL, &value);
+  napi_set_named_property(env, exports, "bind", value);
+  napi_create_string_utf8(env, instruction_set, NAPI_AUTO_LENGTH, &value);
+  napi_set_named_property(env, exports, "instructionSet", value);
+  return exports;
+}

@@ -1,0 +1,52 @@
+import { createRequire } from 'node:module';
+import type { NativeAddon, Platform, Thread } from './platform.ts';
+
+// Built-in modules are required on first use: a small fit needs few of them, and start-up time counts.
+const require = createRequire(import.meta.url);
+const os = (): typeof import('node:os') => require('node:os');
+
+function whyNoAddon(error: NodeJS.ErrnoException): string {
+  if (error.code !== 'MODULE_NOT_FOUND') return `the add-on did not load: ${error.message}`;
+  try {
+    return require('#native-record').failure ?? 'the add-on is missing';
+  } catch {
+    return 'the add-on was not built, as happens when install scripts are disabled';
+  }
+}
+
+export const platform: Platform = {
+  cores: () => os().availableParallelism(),
+  totalMemory: () => Math.min(os().totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY),
+  forcedEngine: () => process.env.MARGINKIT_ENGINE || undefined,
+
+  loadNative(): NativeAddon | string {
+    try {
+      return require('#native');
+    } catch (error) {
+      return whyNoAddon(error as NodeJS.ErrnoException);
+    }
+  },
+
+  startThread(entry, { data, keepAlive, onMessage, onError }): Thread | undefined {
+    const { Worker }: typeof import('node:worker_threads') = require('node:worker_threads');
+    let worker: InstanceType<typeof Worker>;
+    try {
+      // Flags meant for the main script, such as --input-type, would stop a worker from starting.
+      worker = new Worker(require.resolve(`#${entry}`), { workerData: data, execArgv: [] });
+    } catch {
+      // Bundled into another program, or threads are forbidden: the caller's thread does all the work.
+      return undefined;
+    }
+    if (onMessage) worker.on('message', onMessage);
+    worker.on('error', onError);
+    if (!keepAlive) worker.unref();
+    return { post: (message) => worker.postMessage(message), stop: () => void worker.terminate() };
+  },
+
+  nextTurn: () => new Promise((resolve) => setImmediate(resolve)),
+
+  later(action, milliseconds): () => void {
+    const timer = (require('node:timers') as typeof import('node:timers')).setTimeout(action, milliseconds).unref();
+    return () => timer.close();
+  },
+};

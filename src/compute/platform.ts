@@ -1,0 +1,37 @@
+/** Runs one chunk of the job whose fields lie at byte `job` of the heap. */
+export type RunKernel = (kernel: number, job: number, chunk: number, thread: number) => void;
+
+export interface NativeAddon {
+  instructionSet: string;
+  bind(heap: Uint8Array): RunKernel;
+}
+
+export interface Thread {
+  post(message: unknown): void;
+  stop(): void;
+}
+
+export interface ThreadOptions {
+  data?: unknown;
+  /** Whether the process waits for this thread to be stopped. */
+  keepAlive?: boolean;
+  onMessage?: (message: unknown) => void;
+  onError: (error: Error) => void;
+}
+
+/** What differs between Node and a browser. The package's `#platform` import picks one of the two. */
+export interface Platform {
+  cores(): number;
+  /** The bytes that this process may use in all. */
+  totalMemory(): number;
+  /** The value of MARGINKIT_ENGINE. */
+  forcedEngine(): string | undefined;
+  /** The add-on, or why there is none. */
+  loadNative(): NativeAddon | string;
+  /** Undefined where threads cannot start. */
+  startThread(entry: 'kernel-worker' | 'task-worker', options: ThreadOptions): Thread | undefined;
+  /** Lets timers, input and signals have their turn. */
+  nextTurn(): Promise<void>;
+  /** A timer that does not keep the process alive. Returns the function that cancels it. */
+  later(action: () => void, milliseconds: number): () => void;
+}

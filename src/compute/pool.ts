@@ -1,0 +1,94 @@
+import { platform } from '#platform';
+import { InputError } from '../data/errors.ts';
+import { MAX_THREADS } from './engine.ts';
+import { MAX_HEAP_BYTES, MEGABYTE } from './heap.ts';
+import type { Work } from './job.ts';
+import { Workspace } from './workspace.ts';
+
+export interface Resources {
+  /** How many threads to use; all cores by default. The result does not depend on it. */
+  threads?: number;
+  /**
+   * The most megabytes that a fit may use for its copy of the data and its cache of kernel rows. By default
+   * the data may take up to 4,080 and the cache 1,024. The result does not depend on it.
+   */
+  memory?: number;
+  /** Ends the work within a second, rejecting with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+/** Further computations wait for their turn: each workspace reserves gigabytes of address space. */
+const MAX_AT_ONCE = 8;
+/** A heap cannot shrink, so one that has stood idle this long is left to the garbage collector. */
+const IDLE_MILLISECONDS = 5000;
+
+const idle: Workspace[] = [];
+const waiting: (() => void)[] = [];
+let running = 0;
+let cancelTrim: (() => void) | undefined;
+
+export function threadCount(threads: number = platform.cores()): number {
+  if (!Number.isInteger(threads) || threads < 1) {
+    throw new InputError(`threads: expected a whole number of at least 1 but found ${threads}.`);
+  }
+  return Math.min(threads, MAX_THREADS);
+}
+
+function heapLimit(memory: number | undefined): number {
+  if (memory === undefined) return MAX_HEAP_BYTES;
+  if (typeof memory !== 'number' || !(memory > 0)) {
+    throw new InputError(`memory: expected a positive number of megabytes but found ${memory}.`);
+  }
+  return Math.min(MAX_HEAP_BYTES, memory * MEGABYTE);
+}
+
+function takeTurn(signal: AbortSignal | undefined): Promise<void> {
+  signal?.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => {
+      waiting.splice(waiting.indexOf(start), 1);
+      reject(signal?.reason);
+    };
+    const start = (): void => {
+      signal?.removeEventListener('abort', giveUp);
+      running++;
+      resolve();
+    };
+    if (running < MAX_AT_ONCE) return start();
+    waiting.push(start);
+    signal?.addEventListener('abort', giveUp, { once: true });
+  });
+}
+
+function putBack(workspace: Workspace): void {
+  if (!workspace.reusable) {
+    workspace.close();
+    return;
+  }
+  workspace.heap.release();
+  idle.push(workspace);
+  cancelTrim?.();
+  cancelTrim = platform.later(() => {
+    for (const unused of idle.splice(0)) unused.close();
+  }, IDLE_MILLISECONDS);
+}
+
+/** Runs a computation in a workspace of its own, on threads. */
+export async function compute<Result>(
+  { threads, memory, signal }: Resources,
+  work: (workspace: Workspace) => Work<Result>,
+): Promise<Result> {
+  const [count, limit] = [threadCount(threads), heapLimit(memory)];
+  await takeTurn(signal);
+  let workspace: Workspace | undefined;
+  try {
+    workspace = idle.pop() ?? new Workspace();
+    workspace.threads = count;
+    workspace.heap.limit = limit;
+    return await workspace.run(work(workspace), signal);
+  } finally {
+    if (workspace) putBack(workspace);
+    running--;
+    waiting.shift()?.();
+  }
+}

@@ -1,0 +1,39 @@
+import type { Work } from './job.ts';
+import { Workspace } from './workspace.ts';
+
+/** Past this, models that are no longer in use would hold on to too much, so all are loaded afresh. */
+const KEEP_BYTES = 2 ** 25;
+
+let workspace: Workspace | undefined;
+let loaded = new WeakMap<object, unknown>();
+let busy = false;
+
+/**
+ * Runs a computation at once, on the calling thread. What `load` puts in the heap stays there for the next call
+ * with the same `owner`, so predicting one row does not copy a whole model.
+ */
+export function computeNow<Loaded, Result>(
+  owner: object,
+  load: (workspace: Workspace) => Loaded,
+  work: (workspace: Workspace, loaded: Loaded) => Work<Result>,
+): Result {
+  if (busy) {
+    // A user's kernel function has called another model.
+    const inner = new Workspace();
+    return inner.runNow(work(inner, load(inner)));
+  }
+  workspace ??= new Workspace();
+  if (!loaded.has(owner)) {
+    if (workspace.heap.mark() > KEEP_BYTES) {
+      workspace.heap.release();
+      loaded = new WeakMap();
+    }
+    loaded.set(owner, load(workspace));
+  }
+  busy = true;
+  try {
+    return workspace.runNow(workspace.scoped(work(workspace, loaded.get(owner) as Loaded)));
+  } finally {
+    busy = false;
+  }
+}

@@ -1,0 +1,86 @@
+import { platform } from '#platform';
+import { bindKernels, type KernelSetup, kernelSetup } from './engine.ts';
+import { Heap } from './heap.ts';
+import type { Job, Work } from './job.ts';
+import { JobBoard } from './job-board.ts';
+import type { Thread } from './platform.ts';
+
+/** The longest that the event loop waits for its turn, but for one chunk. */
+const TURN_MILLISECONDS = 25;
+/** In multiply-adds: a job smaller than this is done before another thread could join in. */
+const SHARED_JOB_COST = 4e5;
+/** Workers start once about as much work has been seen as starting them costs. */
+const WORKER_START_COST = 5e8;
+
+/** A heap, the kernels bound to it, and the workers that share it. It serves one computation at a time. */
+export class Workspace {
+  readonly heap: Heap = new Heap();
+  /** How many threads the present computation may use, the caller's included. */
+  threads = 1;
+  readonly #setup: KernelSetup = kernelSetup(this.heap.memory);
+  readonly #board: JobBoard = new JobBoard(this.heap.memory, bindKernels(this.#setup), 0);
+  readonly #workers: (Thread | undefined)[] = [];
+  #crash: Error | undefined;
+  #sharedCost = 0;
+  #turnEnds = 0;
+
+  /** False after a job was cut short or a worker died; such a workspace must be closed. */
+  get reusable(): boolean {
+    return this.#board.finished && !this.#crash;
+  }
+
+  /** Runs `work`, and then frees what it allocated. */
+  *scoped<Result>(work: Work<Result>): Work<Result> {
+    const mark = this.heap.mark();
+    try {
+      return yield* work;
+    } finally {
+      this.heap.release(mark);
+    }
+  }
+
+  /** Runs `work` on the calling thread, without a pause. */
+  runNow<Result>(work: Work<Result>): Result {
+    for (;;) {
+      const step = work.next();
+      if (step.done) return step.value;
+      if (step.value) this.#board.runAlone(step.value);
+    }
+  }
+
+  /** Runs `work` on all its threads, giving the event loop regular turns. */
+  async run<Result>(work: Work<Result>, signal?: AbortSignal): Promise<Result> {
+    const board = this.#board;
+    this.#sharedCost = 0;
+    for (;;) {
+      const step = work.next();
+      if (step.done) return step.value;
+      if (step.value) board.post(step.value, this.#threadsFor(step.value));
+      do {
+        board.runChunk();
+        if (performance.now() < this.#turnEnds) continue;
+        await platform.nextTurn();
+        signal?.throwIfAborted();
+        if (this.#crash && !board.finished) throw new Error('A worker thread crashed.', { cause: this.#crash });
+        this.#turnEnds = performance.now() + TURN_MILLISECONDS;
+      } while (!board.finished);
+    }
+  }
+
+  close(): void {
+    for (const worker of this.#workers) worker?.stop();
+  }
+
+  #threadsFor({ chunks, cost }: Job): number {
+    if (chunks < 2 || cost < SHARED_JOB_COST) return 1;
+    this.#sharedCost += cost;
+    while (this.#sharedCost > WORKER_START_COST && this.#workers.length < Math.min(this.threads, chunks) - 1) {
+      const data: KernelSetup = { ...this.#setup, thread: this.#workers.length + 1 };
+      const onError = (error: Error): void => {
+        this.#crash = error;
+      };
+      this.#workers.push(platform.startThread('kernel-worker', { data, onError }));
+    }
+    return this.threads;
+  }
+}

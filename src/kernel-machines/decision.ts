@@ -1,0 +1,89 @@
+import type { Precision } from '../compute/job.ts';
+import { checkCells } from '../data/limits.ts';
+import { isSparse, selectMatrixRows, toSparse } from '../data/matrix.ts';
+import type { Matrix } from '../data/types.ts';
+import type { TrainingSet } from '../model/training-set.ts';
+import type { Terms } from './kernels/source.ts';
+import type { KernelName } from './spec.ts';
+import type { Boundary } from './training/trainer.ts';
+import { addScaled, nonZeroPositions, pick } from './vectors.ts';
+
+/** Output o is weights[o] · x + intercepts[o]. */
+export interface LinearDecision {
+  /** Row after row, one an output. */
+  weights: Float64Array;
+  intercepts: Float64Array;
+}
+
+/** Output o is the sum of its terms' coefficient · k(support vector, x), plus intercepts[o]. */
+export interface Expansion {
+  /** The support vectors; absent for a precomputed kernel. */
+  basis?: Matrix;
+  /** Their rows in the training data. */
+  positions: Int32Array;
+  terms: Terms;
+  intercepts: Float64Array;
+  precision: Precision;
+}
+
+export type Decision = LinearDecision | Expansion;
+
+export const isLinear = (decision: Decision): decision is LinearDecision => 'weights' in decision;
+
+function linearWeights(boundaries: (Boundary | undefined)[], matrix: Matrix): Float64Array {
+  const width = matrix.shape[1];
+  checkCells(boundaries.length, width, 'The table of weights');
+  const weights = new Float64Array(boundaries.length * width);
+  for (const [output, boundary] of boundaries.entries()) {
+    if (!boundary) continue;
+    const line = weights.subarray(output * width, (output + 1) * width);
+    if (!boundary.rows) line.set(boundary.coefficients);
+    boundary.rows?.forEach((row, i) => {
+      const scale = boundary.coefficients[i];
+      if (!isSparse(matrix)) addScaled(line, scale, matrix.data.subarray(row * width));
+      else
+        for (let at = matrix.indptr[row]; at < matrix.indptr[row + 1]; at++)
+          line[matrix.indices[at]] += scale * matrix.data[at];
+    });
+  }
+  return weights;
+}
+
+/** Sparse where that takes less than half the room. */
+function compact(matrix: Matrix): Matrix {
+  if (isSparse(matrix)) return matrix;
+  let count = 0;
+  for (let at = 0; at < matrix.data.length; at++) count += Number(matrix.data[at] !== 0);
+  return 3 * count < matrix.data.length ? toSparse(matrix) : matrix;
+}
+
+/** Joins boundaries into one function with an output for each, so that each support vector is used once. */
+export function decisionOf(boundaries: (Boundary | undefined)[], set: TrainingSet, kernel: KernelName): Decision {
+  const intercepts = Float64Array.from(boundaries, (boundary) => boundary?.intercept ?? 0);
+  if (kernel === 'linear') return { weights: linearWeights(boundaries, set.matrix), intercepts };
+
+  const uses = new Float64Array(set.weights.length);
+  for (const boundary of boundaries) for (const row of boundary?.rows ?? []) uses[row]++;
+  const support = nonZeroPositions(uses);
+  const starts = new Int32Array(support.length + 1);
+  const next = new Int32Array(uses.length);
+  for (let i = 0; i < support.length; i++) {
+    next[support[i]] = starts[i];
+    starts[i + 1] = starts[i] + uses[support[i]];
+  }
+  const outputs = new Int32Array(starts[support.length]);
+  const coefficients = new Float64Array(outputs.length);
+  for (const [output, boundary] of boundaries.entries()) {
+    boundary?.rows?.forEach((row, i) => {
+      outputs[next[row]] = output;
+      coefficients[next[row]++] = boundary.coefficients[i];
+    });
+  }
+  return {
+    basis: kernel === 'precomputed' ? undefined : compact(selectMatrixRows(set.matrix, support)),
+    positions: pick(set.origin, support),
+    terms: { starts, outputs, coefficients },
+    intercepts,
+    precision: boundaries.every((boundary) => boundary?.single ?? true) ? 'f32' : 'f64',
+  };
+}

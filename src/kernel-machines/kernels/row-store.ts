@@ -1,0 +1,126 @@
+import type { Heap } from '../../compute/heap.ts';
+import { type Precision, type Reals, realsOf } from '../../compute/job.ts';
+import { isSparse } from '../../data/matrix.ts';
+import type { Matrix } from '../../data/types.ts';
+import { dot } from '../vectors.ts';
+
+/** How rows are laid out for the kernels. It follows from the values, not from the form in which they came. */
+export interface Layout {
+  sparse: boolean;
+  /** Subtracted from dense rows: ‖a‖² + ‖b‖² − 2a·b cancels badly far from the origin. */
+  centre?: Float64Array;
+}
+
+/** Data rows in the heap. `features` and `starts` are absent for dense rows. */
+export interface RowStore {
+  precision: Precision;
+  count: number;
+  width: number;
+  values: Reals;
+  features?: Int32Array;
+  starts?: Int32Array;
+  /** The squared length of each row. */
+  norms: Reals;
+  /** The most values in one row. */
+  longest: number;
+}
+
+/** A sparse multiply-add costs about this many dense ones. */
+export const SPARSE_OVERHEAD = 2.5;
+
+function survey(matrix: Matrix): { nonZeros: number; meanNorm: number; mean: Float64Array } {
+  const { data, shape } = matrix;
+  const [rows, width] = shape;
+  const mean = new Float64Array(width);
+  let nonZeros = 0;
+  let norms = 0;
+  const indices = isSparse(matrix) ? matrix.indices : undefined;
+  for (let at = 0, column = 0; at < data.length; at++, column = column + 1 === width ? 0 : column + 1) {
+    const value = data[at];
+    nonZeros += Number(value !== 0);
+    norms += value * value;
+    mean[indices ? indices[at] : column] += value;
+  }
+  for (let column = 0; column < width; column++) mean[column] /= Math.max(rows, 1);
+  return { nonZeros, meanNorm: norms / Math.max(rows, 1), mean };
+}
+
+/** `shiftable` says that moving the origin changes nothing, as for a kernel of distances. */
+export function chooseLayout(matrix: Matrix, shiftable: boolean): Layout {
+  const cells = matrix.shape[0] * matrix.shape[1];
+  const { nonZeros, meanNorm, mean } = survey(matrix);
+  const farFromOrigin = shiftable && dot(mean, mean) > 0.99 * meanNorm && cells < 20 * nonZeros;
+  if (nonZeros * SPARSE_OVERHEAD < cells && !farFromOrigin) return { sparse: true };
+  return { sparse: false, centre: shiftable ? mean : undefined };
+}
+
+function loadDense(
+  heap: Heap,
+  matrix: Matrix,
+  rows: Int32Array,
+  precision: Precision,
+  centre?: Float64Array,
+): RowStore {
+  const { data } = matrix;
+  const width = matrix.shape[1];
+  const values: Reals = heap.reserve<Reals>(realsOf(precision), rows.length * width);
+  const norms: Reals = heap.reserve<Reals>(realsOf(precision), rows.length);
+  const shift = centre ?? new Float64Array(width);
+  const spread = new Float64Array(width);
+  for (let i = 0; i < rows.length; i++) {
+    let source: Float64Array = data;
+    let from = rows[i] * width;
+    if (isSparse(matrix)) {
+      spread.fill(0);
+      for (let at = matrix.indptr[rows[i]]; at < matrix.indptr[rows[i] + 1]; at++)
+        spread[matrix.indices[at]] = data[at];
+      source = spread;
+      from = 0;
+    }
+    let norm = 0;
+    for (let column = 0, to = i * width; column < width; column++, to++) {
+      const value = source[from + column] - shift[column];
+      values[to] = value;
+      norm += value * value;
+    }
+    norms[i] = norm;
+  }
+  return { precision, count: rows.length, width, values, norms, longest: width };
+}
+
+function loadSparse(heap: Heap, matrix: Matrix, rows: Int32Array, precision: Precision): RowStore {
+  const { data } = matrix;
+  const width = matrix.shape[1];
+  const [indptr, indices] = isSparse(matrix) ? [matrix.indptr, matrix.indices] : [];
+  const startOf = (row: number): number => (indptr ? indptr[row] : row * width);
+  const starts = heap.zeros(Int32Array, rows.length + 1);
+  let longest = 0;
+  for (let i = 0; i < rows.length; i++) {
+    let count = 0;
+    for (let at = startOf(rows[i]), end = startOf(rows[i] + 1); at < end; at++) count += Number(data[at] !== 0);
+    starts[i + 1] = starts[i] + count;
+    longest = Math.max(longest, count);
+  }
+  const values: Reals = heap.reserve<Reals>(realsOf(precision), starts[rows.length]);
+  const features = heap.reserve(Int32Array, values.length);
+  const norms: Reals = heap.reserve<Reals>(realsOf(precision), rows.length);
+  for (let i = 0, to = 0; i < rows.length; i++) {
+    const start = startOf(rows[i]);
+    let norm = 0;
+    for (let at = start, end = startOf(rows[i] + 1); at < end; at++) {
+      const value = data[at];
+      if (value === 0) continue;
+      values[to] = value;
+      features[to++] = indices ? indices[at] : at - start;
+      norm += value * value;
+    }
+    norms[i] = norm;
+  }
+  return { precision, count: rows.length, width, values, features, starts, norms, longest };
+}
+
+export function loadRows(heap: Heap, matrix: Matrix, rows: Int32Array, layout: Layout, precision: Precision): RowStore {
+  return layout.sparse
+    ? loadSparse(heap, matrix, rows, precision)
+    : loadDense(heap, matrix, rows, precision, layout.centre);
+}

@@ -1,0 +1,13 @@
+/** The duels of one-against-one, in LIBSVM's order: (0, 1), (0, 2), …, (1, 2), …. A duel's score is positive for its second class. */
+export function classPairs(classCount: number): [number, number][] {
+  const pairs: [number, number][] = [];
+  for (let first = 0; first < classCount; first++) {
+    for (let second = first + 1; second < classCount; second++) pairs.push([first, second]);
+  }
+  return pairs;
+}
+
+export const pairCount = (classCount: number): number => (classCount * (classCount - 1)) / 2;
+
+/** The duels grow as the square of the classes: this many make about half a million. */
+export const MAX_CLASSES = 1000;

@@ -1,0 +1,4 @@
+declare module 'quadprog' {
+  const quadprog: { solveQP: import('./solvers/quadprog.ts').SolveQP };
+  export default quadprog;
+}

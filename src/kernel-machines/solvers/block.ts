@@ -1,0 +1,120 @@
+import type { Heap } from '../../compute/heap.ts';
+import { job, type Precision, padded, type Reals, realsOf, type Work } from '../../compute/job.ts';
+import type { DualPoint, Problem } from './problem.ts';
+
+/** What the variance term needs to know of z, the mean of yᵢφᵢ. */
+export interface MeanDirection {
+  /** z·φᵢ */
+  dots: Float64Array;
+  /** z·z */
+  norm: number;
+}
+
+export interface BlockTask {
+  members: Int32Array;
+  /** The members' kernel matrix, in the heap. */
+  matrix: Reals;
+  /** score − y, for every row of the problem. */
+  errors: Float64Array;
+  variance?: { mean: MeanDirection; softness: Float64Array; meanMargin: number };
+  /** By what factor the block's worst error should fall. */
+  reduction: number;
+  maxSteps: number;
+  seed: number;
+}
+
+export interface BlockResult {
+  /** The rows whose a + u moved, and by how much. */
+  moved: Int32Array;
+  changes: Float64Array;
+  /** In multiply-adds. */
+  effort: number;
+}
+
+/** What a step costs for each member, in multiply-adds of a matrix product, which runs far more smoothly. */
+const [SMO_STEP_COST, COORDINATE_STEP_COST] = [24, 8];
+
+const VECTORS = ['a', 'u', 'lower', 'upper', 'y', 'meanDots', 'softness'] as const;
+
+/** Improves some rows' variables while the others stay fixed. */
+export class BlockSolver {
+  readonly #problem: Problem;
+  readonly #precision: Precision;
+  readonly #vectors: Record<(typeof VECTORS)[number], Float64Array>;
+  readonly #gradient: Reals;
+  readonly #scratch: Float64Array;
+  readonly #result: Float64Array;
+
+  constructor(heap: Heap, problem: Problem, capacity: number, precision: Precision) {
+    this.#problem = problem;
+    this.#precision = precision;
+    const vectors = VECTORS.map((name) => [name, heap.reserve(Float64Array, capacity)]);
+    this.#vectors = Object.fromEntries(vectors);
+    this.#gradient = heap.reserve<Reals>(realsOf(precision), padded(capacity));
+    this.#scratch = heap.reserve(Float64Array, 3 * padded(capacity));
+    this.#result = heap.reserve(Float64Array, 1);
+  }
+
+  /** Moves `point`. */
+  *improve(point: DualPoint, task: BlockTask): Work<BlockResult> {
+    const { members, matrix, variance, reduction, maxSteps, seed } = task;
+    this.#load(point, task);
+    const stride = padded(members.length);
+    const fields = {
+      ...this.#vectors,
+      matrix,
+      stride,
+      size: members.length,
+      gradient: this.#gradient,
+      maxSteps,
+      scratch: this.#scratch,
+      result: this.#result,
+    };
+    const { freeIntercept } = this.#problem;
+    yield freeIntercept
+      ? job('smo_steps', this.#precision, { ...fields, reduction })
+      : job('coordinate_sweeps', this.#precision, {
+          ...fields,
+          ...(variance ? { meanMargin: variance.meanMargin, meanNorm: variance.mean.norm } : { u: 0 }),
+          // A gain is the square of an error.
+          reduction: reduction ** 2,
+          seed,
+        });
+    const effort = this.#result[0] * stride * (freeIntercept ? SMO_STEP_COST : COORDINATE_STEP_COST);
+    return { ...this.#unload(point, members), effort };
+  }
+
+  #load({ a, u }: DualPoint, { members, errors, variance }: BlockTask): void {
+    const { lower, upper, y } = this.#problem;
+    const block = this.#vectors;
+    for (let at = 0; at < members.length; at++) {
+      const i = members[at];
+      block.a[at] = a[i];
+      block.u[at] = u[i];
+      block.lower[at] = lower[i];
+      block.upper[at] = upper[i];
+      this.#gradient[at] = errors[i];
+      if (!variance) continue;
+      block.y[at] = y[i];
+      block.meanDots[at] = variance.mean.dots[i];
+      block.softness[at] = variance.softness[i];
+    }
+    this.#gradient.fill(0, members.length);
+  }
+
+  #unload({ a, u }: DualPoint, members: Int32Array): Omit<BlockResult, 'effort'> {
+    const block = this.#vectors;
+    const moved = new Int32Array(members.length);
+    const changes = new Float64Array(members.length);
+    let count = 0;
+    for (let at = 0; at < members.length; at++) {
+      const i = members[at];
+      if (block.a[at] === a[i] && block.u[at] === u[i]) continue;
+      moved[count] = i;
+      changes[count++] = block.a[at] - a[i] + (block.u[at] - u[i]);
+      a[i] = block.a[at];
+      u[i] = block.u[at];
+    }
+    return { moved: moved.subarray(0, count), changes: changes.subarray(0, count) };
+  }
+}

@@ -1,0 +1,173 @@
+import { cholesky, solveLower, solveUpper } from '../../compute/cholesky.ts';
+import { padded, type Work } from '../../compute/job.ts';
+import { type Gram, StoredGram } from '../kernels/gram.ts';
+import { dot, largest } from '../vectors.ts';
+import { blockDescent, forgetMeanDirection, type KernelSolution } from './block-descent.ts';
+import { boxKernel, copyWithDiagonal } from './box-form.ts';
+import { interiorPoint } from './interior-point.ts';
+import { bestU, coefficientsOf, type DualPoint, origin, type Problem } from './problem.ts';
+import { type SolveQP, solveWithQuadprog } from './quadprog.ts';
+import { isSettled, type SolverContext } from './watch.ts';
+
+/** The most rows for which a whole matrix is kept and factored. */
+export const DIRECT_MAX_ROWS = 2500;
+
+/** The matrix, the box form's kernel, and a factorisation twice as tall. */
+export const directBytes = (rows: number): number => 34 * rows * padded(rows);
+
+export interface GramSupply {
+  /** The matrix to try first, and the typical rounding error of its entries. */
+  gram: Gram;
+  entryError: number;
+  /** The matrix in double precision. */
+  exact(stored: boolean): Work<Gram>;
+}
+
+const UNLIMITED = Number.POSITIVE_INFINITY;
+
+/** In the effort units of `Watch`. */
+const boxFormCost = (rows: number): number => 2 * rows ** 3 + 600 * rows ** 2;
+const interiorPointCost = (rows: number): number => 10 * rows ** 3 + 6000 * rows ** 2;
+
+/** Whether the entries' rounding errors, summed over a score, could hide a gap above the tolerance. */
+function isNoisy(problem: Problem, solution: KernelSolution, entryError: number, tol: number): boolean {
+  const { lower, upper, weights, C, lambda2 } = problem;
+  const coefficients = coefficientsOf(problem, solution);
+  const noise = entryError * Math.sqrt(dot(coefficients, coefficients));
+  let onMargin = 0;
+  for (let i = 0; i < problem.size; i++)
+    if (solution.a[i] > lower[i] && solution.a[i] < upper[i]) onMargin += weights[i];
+  const { objective, meanMargin } = solution.certificate;
+  // Noise pushes half of the rows on the margin inside it.
+  return !(noise < 10 * tol && (C * onMargin * noise) / 2 < tol * (objective + lambda2 * meanMargin));
+}
+
+function* solveByInteriorPoint(
+  context: SolverContext,
+  gram: StoredGram,
+  problem: Problem,
+): Work<KernelSolution | undefined> {
+  const { workspace } = context;
+  const factor = { values: workspace.heap.reserve(Float64Array, gram.values.length), stride: gram.stride };
+  const { u } = origin(problem);
+  const assess = (a: Float64Array): Work<KernelSolution> => blockDescent(context, gram, problem, { a, u }, 0);
+  return yield* interiorPoint(problem, {
+    largestNorm: largest(gram.diagonal),
+    assess,
+    *scores(a) {
+      return (yield* blockDescent({ ...context, onGap: () => {} }, gram, problem, { a, u }, 0)).scores;
+    },
+    *factor(d) {
+      copyWithDiagonal(gram, d, factor.values);
+      if (!(yield* cholesky(workspace, factor, gram.size))) return undefined;
+      return function* (x) {
+        yield;
+        return solveUpper(factor, solveLower(factor, x.slice()));
+      };
+    },
+  });
+}
+
+/**
+ * Solves problems on one kernel matrix. Block descent goes first. On a small problem it may spend only what a
+ * factorisation would cost before one takes over, so a fit never costs much more than twice the better of the two.
+ */
+export class KernelSolver {
+  readonly #context: SolverContext;
+  readonly #supply: GramSupply;
+  /** How many problems are expected to share one λ₁. */
+  readonly #sharing: number;
+  /** Whether the matrix is small enough to factor. */
+  readonly #direct: boolean;
+  #gram: Gram;
+  #box: { gram: StoredGram; lambda1: number } | undefined;
+  /** The least λ₁ at which descent was too slow. */
+  #slowFrom: number = UNLIMITED;
+
+  constructor(context: SolverContext, supply: GramSupply, sharing = 1) {
+    this.#context = context;
+    this.#supply = supply;
+    this.#sharing = sharing;
+    this.#gram = supply.gram;
+    const { size } = supply.gram;
+    this.#direct = size <= DIRECT_MAX_ROWS && directBytes(size) < context.workspace.heap.available;
+  }
+
+  /** False once a problem has needed double precision. */
+  get single(): boolean {
+    return this.#gram.precision === 'f32';
+  }
+
+  *solve(problem: Problem, start: DualPoint): Work<KernelSolution> {
+    const { size, lambda1 } = problem;
+    if (!this.#direct) return yield* this.#descend(problem, start, UNLIMITED);
+    if (lambda1 === 0) {
+      const first = yield* this.#descend(problem, start, interiorPointCost(size));
+      return isSettled(first) ? first : yield* this.#rescue(yield* this.#stored(), problem, first);
+    }
+    let reached = start;
+    if (lambda1 < this.#slowFrom) {
+      const first = yield* this.#descend(problem, start, boxFormCost(size) / this.#sharing);
+      if (isSettled(first)) return first;
+      this.#slowFrom = lambda1;
+      reached = first;
+    }
+    const point = yield* this.#throughBoxForm(problem, (gram, reduced) => this.#solveStored(gram, reduced, reached.a));
+    return yield* blockDescent(this.#context, this.#gram, problem, point ?? reached, interiorPointCost(size));
+  }
+
+  *solveWithQuadprog(problem: Problem, solveQP: SolveQP): Work<KernelSolution> {
+    const exactly = (gram: StoredGram, reduced: Problem): Work<KernelSolution> =>
+      solveWithQuadprog(this.#context, gram, reduced, solveQP);
+    if (problem.lambda1 === 0) return yield* exactly(yield* this.#stored(), problem);
+    const point = yield* this.#throughBoxForm(problem, exactly);
+    const solution = yield* blockDescent(this.#context, this.#gram, problem, point ?? origin(problem), 0);
+    return isSettled(solution) ? solution : { ...solution, stop: point ? 'stalled' : 'diverged' };
+  }
+
+  *#descend(problem: Problem, start: DualPoint, budget: number): Work<KernelSolution> {
+    const solution = yield* blockDescent(this.#context, this.#gram, problem, start, budget);
+    if (!this.single || solution.stop === 'slow') return solution;
+    if (solution.stop === 'converged' && !isNoisy(problem, solution, this.#supply.entryError, this.#context.tol)) {
+      return solution;
+    }
+    this.#gram = yield* this.#supply.exact(this.#direct);
+    return yield* this.#descend(problem, solution.stop === 'diverged' ? start : solution, budget);
+  }
+
+  *#stored(): Work<StoredGram> {
+    if (this.single || !(this.#gram instanceof StoredGram)) this.#gram = yield* this.#supply.exact(true);
+    return this.#gram as StoredGram;
+  }
+
+  *#solveStored(gram: StoredGram, problem: Problem, a: Float64Array): Work<KernelSolution> {
+    const start = { ...origin(problem), a };
+    const first = yield* blockDescent(this.#context, gram, problem, start, interiorPointCost(problem.size));
+    return isSettled(first) ? first : yield* this.#rescue(gram, problem, first);
+  }
+
+  *#rescue(gram: StoredGram, problem: Problem, reached: KernelSolution): Work<KernelSolution> {
+    const result = yield* this.#context.workspace.scoped(solveByInteriorPoint(this.#context, gram, problem));
+    if (result && isSettled(result)) return result;
+    const start = result && result.certificate.dual > reached.certificate.dual ? result : reached;
+    return yield* blockDescent(this.#context, gram, problem, start, 2 * interiorPointCost(problem.size));
+  }
+
+  *#throughBoxForm(
+    problem: Problem,
+    solve: (gram: StoredGram, reduced: Problem) => Work<KernelSolution>,
+  ): Work<DualPoint | undefined> {
+    const { workspace } = this.#context;
+    const gram = yield* this.#stored();
+    this.#box ??= { gram: new StoredGram(workspace, problem.size, 'f64'), lambda1: 0 };
+    const box = this.#box;
+    if (box.lambda1 !== problem.lambda1) {
+      box.lambda1 = 0;
+      forgetMeanDirection(box.gram);
+      if (!(yield* boxKernel(workspace, gram, problem, box.gram))) return undefined;
+      box.lambda1 = problem.lambda1;
+    }
+    const { a, scores, certificate } = yield* solve(box.gram, { ...problem, lambda1: 0 });
+    return { a, u: bestU(problem, scores, certificate.meanMargin) };
+  }
+}

@@ -1,0 +1,124 @@
+import { job, type Work } from '../../compute/job.ts';
+import { deriveSeed } from '../../data/random.ts';
+import { addScaled, dot, largest, range, sum } from '../vectors.ts';
+import { certify } from './certificate.ts';
+import type { LinearRows } from './linear-rows.ts';
+import {
+  balanced,
+  coefficientsOf,
+  type DualPoint,
+  meanCoefficients,
+  meanShift,
+  type Problem,
+  softness,
+} from './problem.ts';
+import { LEAST_PATIENCE, type Solution, type SolverContext, Watch } from './watch.ts';
+
+export interface LinearSolution extends Solution {
+  /** The constant feature's weight comes last. */
+  w: Float64Array;
+}
+
+const T = (k: string, d: number): number => Number(process.env[k] ?? d);
+/** Keeps one call of the kernel to tens of milliseconds. */
+const CALL_COST = 4e8;
+/** The doubles in linear_sweeps.c's `Round`; the first two say whether it is done, and its visits. */
+const ROUND_LENGTH = 12;
+
+/** What a step on one row costs, in the effort units of `Watch`. */
+export const visitCost = (rows: LinearRows): number => 600 + rows.rowLength * (rows.store.starts ? 30 : 12);
+
+export const largestNorm = ({ store, constant }: LinearRows): number => largest(store.norms as Float64Array) + constant;
+
+/** Dual coordinate descent in O(non-zeros) a sweep. With a budget of 0 it only certifies `start`. */
+export function linearDescent(
+  context: SolverContext,
+  rows: LinearRows,
+  problem: Problem,
+  start: DualPoint,
+  budget: number,
+): Work<LinearSolution> {
+  return context.workspace.scoped(descend(context, rows, problem, start, budget));
+}
+
+function* descend(
+  context: SolverContext,
+  rows: LinearRows,
+  problem: Problem,
+  start: DualPoint,
+  budget: number,
+): Work<LinearSolution> {
+  const { heap } = context.workspace;
+  const { size, freeIntercept } = problem;
+  const { store, width } = rows;
+  const inHeap = (values: Float64Array): Float64Array => heap.copy(Float64Array, values);
+  const point = { a: inHeap(start.a), u: problem.lambda1 > 0 ? inHeap(start.u) : start.u };
+  // The kernel keeps the intercept in the constant feature's place, and the sum of a after it.
+  const weights = heap.zeros(Float64Array, width + 1);
+  const w = yield* rows.addTo(weights.subarray(0, width), coefficientsOf(problem, start));
+  weights[width] = sum(start.a);
+  const round = heap.reserve(Float64Array, ROUND_LENGTH);
+  const mean = problem.lambda1 > 0 ? yield* rows.addTo(new Float64Array(width), meanCoefficients(problem)) : undefined;
+  // A free intercept is carried by a constant feature of about the rows' own size.
+  const constantSquared = freeIntercept
+    ? (T('ETA', 0.25) * sum(store.norms as Float64Array)) / size || 1
+    : rows.constant;
+  const fields = {
+    values: store.values,
+    features: store.features,
+    starts: store.starts,
+    width: store.width,
+    norms: store.norms,
+    a: point.a,
+    lower: inHeap(problem.lower),
+    upper: inHeap(problem.upper),
+    y: inHeap(problem.y),
+    ...(mean && {
+      u: point.u,
+      meanDots: inHeap(yield* rows.dots(mean)),
+      softness: inHeap(softness(problem)),
+      meanNorm: dot(mean, mean),
+    }),
+    weights,
+    constantSquared,
+    multiplierRate: freeIntercept ? constantSquared * T('RATE', 0.5) : 0,
+    reduction: T('LR', 0.01),
+    maxVisits: T('LV', 8) * size,
+    visitsPerCall: Math.ceil(CALL_COST / visitCost(rows)),
+    round,
+    order: heap.reserve(Int32Array, size),
+    size,
+  };
+  const patience = LEAST_PATIENCE + 2000 * size * visitCost(rows);
+  const watch = new Watch(context, problem, { budget, patience }, largestNorm(rows));
+  const everyRow = range(size);
+
+  let visits = 0;
+  for (let count = 0; ; count++) {
+    const primal = w.slice();
+    if (freeIntercept) primal[width - 1] = 0;
+    const scores = yield* rows.dots(primal);
+    // Σa reaches 0 only in the limit, and a dual bound holds only where it is 0.
+    const a = freeIntercept ? balanced(problem, point.a) : point.a;
+    const dualW = freeIntercept ? yield* rows.addTo(primal.slice(), addScaled(a.slice(), -1, point.a)) : primal;
+    const certificate = certify(problem, { a, u: point.u }, scores, dot(primal, primal), dot(dualW, dualW));
+    const stop = watch.judge(certificate);
+    if (stop && process.env.DBG)
+      console.error({ lin: size, width, stop, count, sweeps: visits / size, gap: certificate.gap });
+    if (stop) return { a: point.a.slice(), u: point.u.slice(), w: primal, certificate, stop };
+
+    if (freeIntercept && count === 0) w[width - 1] = certificate.intercept;
+    const shiftBefore = meanShift(problem, point.u);
+    round.fill(0);
+    fields.order.set(everyRow);
+    const sweeps = job('linear_sweeps', 'f64', {
+      ...fields,
+      meanMargin: certificate.meanMargin,
+      seed: deriveSeed(context.seed, count),
+    });
+    while (round[0] === 0) yield sweeps;
+    if (mean) addScaled(w, meanShift(problem, point.u) - shiftBefore, mean);
+    visits += round[1];
+    watch.spend((round[1] + size) * visitCost(rows));
+  }
+}

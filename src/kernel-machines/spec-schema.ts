@@ -1,0 +1,114 @@
+import * as z from 'zod/mini';
+import { InputError } from '../data/errors.ts';
+import { describeValue } from '../data/messages.ts';
+import type { FilledMachineSpec, KernelName, LdmSpec, SvmSpec } from './spec.ts';
+
+const oneOf = <const Names extends readonly string[]>(...names: Names) => z.enum(names, `one of ${names.join(', ')}`);
+const positive = (expected = 'a positive number') => z.number(expected).check(z.gt(0, expected));
+const nonNegative = (expected = 'a number of 0 or more') => z.number(expected).check(z.gte(0, expected));
+const DEGREE = 'a whole number from 1 to 100';
+const PENALTY = 'a positive number, or inf for the hard margin';
+const CLASS_WEIGHT = 'balanced, or a weight of 0 or more for each class';
+const TOL = 'a number between 0 and 1';
+
+const common = {
+  kernel: oneOf('linear', 'rbf', 'exponential', 'poly', 'sigmoid', 'precomputed', 'custom'),
+  gamma: positive(),
+  degree: z.int(DEGREE).check(z.gte(1, DEGREE), z.lte(100, DEGREE)),
+  coef0: z.number('a number'),
+  C: z.union([positive(PENALTY), z.literal('inf')], PENALTY),
+  classWeight: z.union(
+    [z.null(), z.literal('balanced'), z.record(z.string(), nonNegative(CLASS_WEIGHT))],
+    CLASS_WEIGHT,
+  ),
+  probability: z.boolean('true or false'),
+  scale: oneOf('none', 'minmax', 'standard'),
+  tol: positive(TOL).check(z.lt(1, TOL)),
+  solver: oneOf('auto', 'dcd', 'qp'),
+};
+
+const shapes = {
+  svm: { model: z.literal('svm'), ...common, intercept: oneOf('free', 'penalized', 'none') },
+  ldm: {
+    model: z.literal('ldm'),
+    ...common,
+    intercept: z.enum(['penalized', 'none'], 'penalized or none (only an SVM has a free intercept)'),
+    varianceWeight: nonNegative(),
+    meanWeight: nonNegative(),
+    lambda1: nonNegative(),
+    lambda2: nonNegative(),
+  },
+};
+
+export type MachineName = keyof typeof shapes;
+
+/** The options that each model takes. */
+export const optionsOf = (model: MachineName): string[] => Object.keys(shapes[model]);
+
+/** "gamma", or "varianceWeight (--variance-weight)" where the flag is spelled otherwise. */
+function optionName(key: string): string {
+  const flag = key.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  return flag === key ? key : `${key} (--${flag})`;
+}
+
+/** Returns a checked copy, without the options that are undefined. */
+export function checkMachineSpec(model: MachineName, given: Readonly<Record<string, unknown>>): SvmSpec | LdmSpec {
+  const shape: Record<string, z.ZodMiniType> = shapes[model];
+  const spec: Record<string, unknown> = { model };
+  for (const [key, value] of Object.entries(given)) {
+    if (value === undefined) continue;
+    if (!Object.hasOwn(shape, key)) {
+      throw new InputError(
+        `${optionName(key)} is not an option of ${model}. Its options are ${optionsOf(model).join(', ')}.`,
+      );
+    }
+    const result = shape[key].safeParse(key === 'C' && value === Number.POSITIVE_INFINITY ? 'inf' : value);
+    if (!result.success) {
+      throw new InputError(
+        `${optionName(key)}: expected ${result.error.issues[0].message} but found ${describeValue(value)}.`,
+      );
+    }
+    spec[key] = result.data;
+  }
+  for (const [weight, lambda] of [
+    ['varianceWeight', 'lambda1'],
+    ['meanWeight', 'lambda2'],
+  ]) {
+    if (weight in spec && lambda in spec) {
+      throw new InputError(`${optionName(weight)} and ${lambda} set the same thing in different units. Give only one.`);
+    }
+  }
+  return spec;
+}
+
+export const DEFAULT_VARIANCE_WEIGHT = 0.25;
+export const DEFAULT_MEAN_WEIGHT = 0.25;
+
+export const hasGamma = (kernel: KernelName): boolean => ['rbf', 'exponential', 'poly', 'sigmoid'].includes(kernel);
+
+/** `defaultGamma` is called only if it is needed. */
+export function fillMachineSpec(spec: SvmSpec | LdmSpec, defaultGamma: () => number): FilledMachineSpec {
+  const { kernel = 'rbf', C = 1, classWeight = null, probability = false, tol = 1e-3, solver = 'auto' } = spec;
+  const shape = {
+    kernel,
+    ...(hasGamma(kernel) && { gamma: spec.gamma ?? defaultGamma() }),
+    ...(kernel === 'poly' && { degree: spec.degree ?? 3 }),
+    ...((kernel === 'poly' || kernel === 'sigmoid') && { coef0: spec.coef0 ?? 0 }),
+    C,
+  };
+  const rest = { classWeight, probability, scale: scaleOf(spec), tol, solver };
+  if (spec.model === 'svm') return { model: 'svm', ...shape, intercept: spec.intercept ?? 'free', ...rest };
+  const { lambda1, lambda2, varianceWeight = DEFAULT_VARIANCE_WEIGHT, meanWeight = DEFAULT_MEAN_WEIGHT } = spec;
+  return {
+    model: 'ldm',
+    ...shape,
+    ...(lambda1 === undefined ? { varianceWeight } : { lambda1 }),
+    ...(lambda2 === undefined ? { meanWeight } : { lambda2 }),
+    intercept: spec.intercept ?? 'penalized',
+    ...rest,
+  };
+}
+
+export function scaleOf({ kernel, scale = 'minmax' }: SvmSpec | LdmSpec): FilledMachineSpec['scale'] {
+  return kernel === 'precomputed' ? 'none' : scale;
+}

@@ -1,0 +1,60 @@
+import type { Scale } from '../data/preparation.ts';
+
+export type KernelName = 'linear' | 'rbf' | 'exponential' | 'poly' | 'sigmoid' | 'precomputed' | 'custom';
+
+/** What SVM and LDM have in common. */
+export interface KernelMachineSpec {
+  /**
+   * `linear` a·b, `rbf` exp(−γ‖a−b‖²), `exponential` exp(−γ‖a−b‖), `poly` (γ a·b + coef0)^degree, `sigmoid`
+   * tanh(γ a·b + coef0). With `precomputed`, each row of x holds its kernel values against every training row.
+   * With `custom`, pass the function as the `kernel` option. `rbf` by default.
+   */
+  kernel?: KernelName;
+  /** The kernel's γ. By default 1 / the sum of the scaled columns' variances. */
+  gamma?: number;
+  /** The `poly` kernel's degree; 3 by default. */
+  degree?: number;
+  /** The constant of the `poly` and `sigmoid` kernels; 0 by default. */
+  coef0?: number;
+  /** What a margin below 1 costs. `'inf'` forbids one: the hard margin. 1 by default. */
+  C?: number | 'inf';
+  /** Makes each row of a class count this many times. `balanced` gives every class the same total. */
+  classWeight?: 'balanced' | Readonly<Record<string, number>> | null;
+  /** Also fit probabilities, on five held-out folds. Training takes about four times as long. */
+  probability?: boolean;
+  /** How number columns are scaled; `minmax` (to 0..1) by default. The model stores it and applies it itself. */
+  scale?: Scale;
+  /** The relative duality gap at which to stop; 0.001 by default. */
+  tol?: number;
+  /** `dcd`, which `auto` picks, is dual coordinate descent. `qp` is an active-set method for up to 400 rows. */
+  solver?: 'auto' | 'dcd' | 'qp';
+}
+
+/** The support vector machine: it makes the smallest margins large. */
+export interface SvmSpec extends KernelMachineSpec {
+  model: 'svm';
+  /** `free`, the default, is LIBSVM's. `penalized` is a constant feature of 1, which counts in ‖w‖. */
+  intercept?: 'free' | 'penalized' | 'none';
+}
+
+/** The Large margin Distribution Machine: it also raises the margins' mean and lowers their variance. */
+export interface LdmSpec extends KernelMachineSpec {
+  /** The default model. */
+  model?: 'ldm';
+  /** `penalized`, the default, is a constant feature of 1, which counts in ‖w‖. The paper has `none`. */
+  intercept?: 'penalized' | 'none';
+  /** How hard to pull the margins together; 0 leaves their variance free. The paper's λ₁ is this × C × rows. */
+  varianceWeight?: number;
+  /** How hard to push the mean margin up. The paper's λ₂ is this × C × rows. */
+  meanWeight?: number;
+  /** The paper's λ₁, in place of `varianceWeight`. It acts only once it nears C × rows. */
+  lambda1?: number;
+  /** The paper's λ₂, in place of `meanWeight`. */
+  lambda2?: number;
+}
+
+type AlwaysFilled = 'model' | 'kernel' | 'C' | 'classWeight' | 'probability' | 'scale' | 'tol' | 'solver' | 'intercept';
+type Filled<Spec extends SvmSpec | LdmSpec> = Spec & Required<Pick<Spec, AlwaysFilled>>;
+
+/** A spec with every option that applies to it filled in, and no other. */
+export type FilledMachineSpec = Filled<SvmSpec> | Filled<LdmSpec>;

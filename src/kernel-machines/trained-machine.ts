@@ -1,0 +1,109 @@
+import type { Work } from '../compute/job.ts';
+import { compute } from '../compute/pool.ts';
+import { computeNow } from '../compute/resident.ts';
+import type { Workspace } from '../compute/workspace.ts';
+import type { DataInput, FeatureInput } from '../data/dataset.ts';
+import { toDense } from '../data/matrix.ts';
+import type { Label, Matrix } from '../data/types.ts';
+import { BaseModel, type ModelCore } from '../model/base-model.ts';
+import type { AsyncPredictOptions, LinearWeights, PredictOptions } from '../model/model.ts';
+import type { StoredModel } from '../model/stored.ts';
+import { nested, type Verdict } from '../model/verdict.ts';
+import { type Expansion, isLinear } from './decision.ts';
+import { type Evaluator, loadEvaluator, type Visitor } from './evaluator.ts';
+import type { KernelMachine } from './kernel-machine.ts';
+import type { Kernel } from './kernels/of-spec.ts';
+import { classPairs } from './pairs.ts';
+import { type MachineParameters, storeParameters } from './parameters.ts';
+import type { FilledMachineSpec } from './spec.ts';
+import { Tally } from './tally.ts';
+
+export class TrainedMachine extends BaseModel<FilledMachineSpec> implements KernelMachine {
+  readonly #parameters: MachineParameters;
+  readonly #kernel: Kernel;
+
+  constructor(core: ModelCore<FilledMachineSpec>, parameters: MachineParameters, kernel: Kernel) {
+    super(core);
+    this.#parameters = parameters;
+    this.#kernel = kernel;
+  }
+
+  get pairs(): [Label, Label][] {
+    return classPairs(this.classes.length).map(([first, second]) => [this.classes[first], this.classes[second]]);
+  }
+
+  get weightNorm(): number | null {
+    return this.#parameters.weightNorm;
+  }
+
+  get intercepts(): number[] {
+    return Array.from(this.#parameters.decision.intercepts);
+  }
+
+  get linearWeights(): LinearWeights[] | null {
+    const { decision } = this.#parameters;
+    if (!isLinear(decision)) return null;
+    const lines = nested(decision.weights, decision.weights.length / decision.intercepts.length);
+    return this.pairs.map((classes, pair) => ({ classes, weights: lines[pair], intercept: decision.intercepts[pair] }));
+  }
+
+  get supportVectors(): number[][] | null {
+    const basis = this.#expansion?.basis;
+    return basis ? nested(toDense(basis).data, basis.shape[1]) : null;
+  }
+
+  get supportIndices(): number[] | null {
+    return this.#expansion ? Array.from(this.#expansion.positions) : null;
+  }
+
+  get coefficients(): number[][] | null {
+    if (!this.#expansion) return null;
+    const { terms, positions, intercepts } = this.#expansion;
+    const lines = Array.from(intercepts, () => new Array<number>(positions.length).fill(0));
+    for (let i = 0; i < positions.length; i++) {
+      for (let term = terms.starts[i]; term < terms.starts[i + 1]; term++)
+        lines[terms.outputs[term]][i] = terms.coefficients[term];
+    }
+    return lines;
+  }
+
+  pairScores(x: FeatureInput | DataInput, options?: PredictOptions): number[][] {
+    const rows: number[][] = [];
+    this.#evaluateNow(this.matrixOf(x, options), (_, duels) => rows.push(Array.from(duels)));
+    return rows;
+  }
+
+  protected judge(matrix: Matrix): Verdict {
+    const tally = new Tally(this.#parameters.voting, matrix.shape[0]);
+    this.#evaluateNow(matrix, (row, duels) => tally.add(row, duels));
+    return tally.verdict;
+  }
+
+  protected async judgeAsync(matrix: Matrix, { threads, signal }: AsyncPredictOptions): Promise<Verdict> {
+    const tally = new Tally(this.#parameters.voting, matrix.shape[0]);
+    const work = (workspace: Workspace): Work => this.#load(workspace)(matrix, (row, duels) => tally.add(row, duels));
+    await compute({ threads, signal }, work);
+    return tally.verdict;
+  }
+
+  protected parameters(): StoredModel {
+    return storeParameters(this.#parameters);
+  }
+
+  get #expansion(): Expansion | undefined {
+    const { decision } = this.#parameters;
+    return isLinear(decision) ? undefined : decision;
+  }
+
+  #load(workspace: Workspace): Evaluator {
+    return loadEvaluator(workspace, this.#parameters.decision, this.#kernel);
+  }
+
+  #evaluateNow(matrix: Matrix, visit: Visitor): void {
+    computeNow(
+      this,
+      (workspace) => this.#load(workspace),
+      (_, evaluate) => evaluate(matrix, visit),
+    );
+  }
+}

@@ -1,0 +1,44 @@
+import { findAcrossTypes } from '../../data/classes.ts';
+import { InputError } from '../../data/errors.ts';
+import { describeValue, listed } from '../../data/messages.ts';
+import type { TrainingSet } from '../../model/training-set.ts';
+import type { FilledMachineSpec } from '../spec.ts';
+
+export interface WeightedClasses {
+  /** Each row's own weight times its class's. */
+  weights: Float64Array;
+  /** Each class's rows of positive weight. */
+  members: Int32Array[];
+}
+
+function classFactors(
+  { classes, classIndex, weights }: TrainingSet,
+  given: FilledMachineSpec['classWeight'],
+): number[] {
+  if (given === 'balanced') {
+    const totals = classes.map(() => 0);
+    for (let row = 0; row < classIndex.length; row++) totals[classIndex[row]] += weights[row];
+    const share = totals.reduce((a, b) => a + b) / totals.filter((total) => total > 0).length;
+    return totals.map((total) => share / total);
+  }
+  const factors = classes.map(() => 1);
+  for (const [label, factor] of Object.entries(given ?? {})) {
+    const index = findAcrossTypes(label, classes);
+    if (index < 0) {
+      const known = listed(classes.map(describeValue));
+      throw new InputError(
+        `classWeight (--class-weight): ${describeValue(label)} is not a class. The classes are ${known}.`,
+      );
+    }
+    factors[index] = factor;
+  }
+  return factors;
+}
+
+export function weighClasses(set: TrainingSet, classWeight: FilledMachineSpec['classWeight']): WeightedClasses {
+  const factors = classFactors(set, classWeight);
+  const weights = set.weights.map((weight, row) => weight * factors[set.classIndex[row]]);
+  const members = set.classes.map((): number[] => []);
+  for (let row = 0; row < weights.length; row++) if (weights[row] > 0) members[set.classIndex[row]].push(row);
+  return { weights, members: members.map((rows) => Int32Array.from(rows)) };
+}

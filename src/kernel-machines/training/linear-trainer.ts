@@ -1,0 +1,46 @@
+import type { Work } from '../../compute/job.ts';
+import { InputError } from '../../data/errors.ts';
+import { toSparse } from '../../data/matrix.ts';
+import type { Matrix } from '../../data/types.ts';
+import { chooseLayout, type Layout, loadRows } from '../kernels/row-store.ts';
+import { largestNorm } from '../solvers/linear-descent.ts';
+import { LinearRows } from '../solvers/linear-rows.ts';
+import { LinearSolver } from '../solvers/linear-solver.ts';
+import type { SolverContext } from '../solvers/watch.ts';
+import type { FilledMachineSpec } from '../spec.ts';
+import { dot, scaled } from '../vectors.ts';
+import type { Duel, SolveDuel, Trainer } from './trainer.ts';
+
+/** Solves duels with the linear kernel, on the rows themselves. */
+export class LinearTrainer implements Trainer {
+  readonly #context: SolverContext;
+  readonly #matrix: Matrix;
+  readonly #layout: Layout;
+  readonly #constant: number;
+  readonly #problems: number;
+
+  constructor(context: SolverContext, matrix: Matrix, intercept: FilledMachineSpec['intercept'], problems: number) {
+    this.#context = context;
+    // A free intercept absorbs any shift, and centred rows converge faster.
+    this.#layout = chooseLayout(matrix, intercept === 'free');
+    this.#matrix = this.#layout.sparse ? toSparse(matrix) : matrix;
+    this.#constant = Number(intercept === 'penalized');
+    this.#problems = problems;
+  }
+
+  *begin(duel: Duel): Work<SolveDuel> {
+    const { centre } = this.#layout;
+    const store = loadRows(this.#context.workspace.heap, this.#matrix, duel.rows, this.#layout, 'f64');
+    const rows = new LinearRows(store, this.#constant);
+    if (!(largestNorm(rows) < 1e150)) throw new InputError('The values are too large to square. Use --scale minmax.');
+    const solver = new LinearSolver(this.#context, rows, Math.min(4, this.#problems));
+    yield;
+    return function* (problem, start) {
+      const solution = yield* solver.solve(problem, start);
+      const { stretch, intercept: free } = solution.certificate;
+      const coefficients = scaled(solution.w.subarray(0, store.width), stretch);
+      const intercept = stretch * (free + solution.w[store.width]) - (centre ? dot(centre, coefficients) : 0);
+      return { solution, boundary: { coefficients, intercept, single: false } };
+    };
+  }
+}

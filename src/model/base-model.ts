@@ -1,0 +1,163 @@
+import { classIndices } from '../data/classes.ts';
+import { type DataInput, type FeatureInput, toDataset } from '../data/dataset.ts';
+import { InputError } from '../data/errors.ts';
+import { toDense } from '../data/matrix.ts';
+import {
+  applyPreparation,
+  featureNames,
+  type Preparation,
+  restorePreparation,
+  storePreparation,
+} from '../data/preparation.ts';
+import type { Label, Matrix } from '../data/types.ts';
+import type { AsyncPredictOptions, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
+import { demand, isObject, type StoredModel, toJson, toSafetensors } from './stored.ts';
+import { marginsOf, nested, publicScores, type Verdict } from './verdict.ts';
+
+/** What every family's model holds. */
+export interface ModelCore<Spec> {
+  spec: Spec;
+  classes: Label[];
+  preparation: Preparation;
+  fit: FitSummary;
+}
+
+type Rows = FeatureInput | DataInput;
+
+function deepFreeze<Value>(value: Value): Value {
+  if (isObject(value)) for (const member of Object.values(Object.freeze(value))) deepFreeze(member);
+  return value;
+}
+
+/** The part of a model that is the same in every family: from rows to a matrix, and from a verdict to labels. */
+export abstract class BaseModel<Spec extends { readonly model: string }> implements Model<Spec> {
+  readonly spec: Readonly<Spec>;
+  readonly classes: readonly Label[];
+  readonly fit: FitSummary;
+  readonly #preparation: Preparation;
+
+  constructor({ spec, classes, preparation, fit }: ModelCore<Spec>) {
+    this.spec = deepFreeze(structuredClone(spec));
+    this.classes = Object.freeze([...classes]);
+    this.fit = deepFreeze(fit);
+    this.#preparation = preparation;
+    Object.freeze(this);
+  }
+
+  /** For this package's own use: the models that it hands out are all BaseModels. */
+  static preparationOf(model: Model): Preparation {
+    return BaseModel.#own(model).#preparation;
+  }
+
+  /** For this package's own use: labels, scores and probabilities from one pass. */
+  static verdictOf(model: Model, x: Rows, options: AsyncPredictOptions = {}): Promise<Verdict> {
+    const own = BaseModel.#own(model);
+    return own.judgeAsync(own.matrixOf(x, options), options);
+  }
+
+  static #own(model: Model): BaseModel<Model['spec']> {
+    if (model instanceof BaseModel) return model;
+    throw new InputError('Expected a model, as train, loadModel and readModel give once they are awaited.');
+  }
+
+  abstract get weightNorm(): number | null;
+  abstract get linearWeights(): LinearWeights[] | null;
+  protected abstract judge(matrix: Matrix): Verdict;
+  protected abstract judgeAsync(matrix: Matrix, options: AsyncPredictOptions): Promise<Verdict>;
+  /** The family's own part of the stored form. */
+  protected abstract parameters(): StoredModel;
+
+  get featureNames(): readonly string[] {
+    return featureNames(this.#preparation);
+  }
+
+  prepare(x: Rows, options?: PredictOptions): number[][] {
+    const { data, shape } = toDense(this.matrixOf(x, options));
+    return nested(data, shape[1]);
+  }
+
+  predict(x: Rows, options?: PredictOptions): Label[] {
+    return this.#labels(this.judge(this.matrixOf(x, options)));
+  }
+
+  scores(x: Rows, options?: PredictOptions): number[] | number[][] {
+    return publicScores(this.judge(this.matrixOf(x, options)), this.classes.length);
+  }
+
+  margins(input: DataInput, options?: PredictOptions): number[] {
+    const data = toDataset(input);
+    const truth = classIndices(data, this.classes);
+    const unknown = truth.indexOf(-1);
+    if (unknown >= 0) options?.onNotice?.(unknownLabelNotice(data.y?.[unknown], truth));
+    return Array.from(marginsOf(this.judge(this.matrixOf(data, options)), truth, this.classes.length));
+  }
+
+  probabilities(x: Rows, options?: PredictOptions): number[][] {
+    const { probabilities } = this.judge(this.matrixOf(x, options));
+    if (probabilities) return nested(probabilities, this.classes.length);
+    throw new InputError('This model has no probabilities. Train it with probability: true (--probability).');
+  }
+
+  async predictAsync(x: Rows, options?: AsyncPredictOptions): Promise<Label[]> {
+    return this.#labels(await BaseModel.verdictOf(this, x, options));
+  }
+
+  async scoresAsync(x: Rows, options?: AsyncPredictOptions): Promise<number[] | number[][]> {
+    return publicScores(await BaseModel.verdictOf(this, x, options), this.classes.length);
+  }
+
+  toJSON(): object {
+    return toJson(this.#stored());
+  }
+
+  toBytes(): Uint8Array {
+    return toSafetensors(this.#stored());
+  }
+
+  protected matrixOf(x: Rows, options?: PredictOptions): Matrix {
+    const { matrix, notices } = applyPreparation(this.#preparation, toDataset(x));
+    for (const notice of notices) options?.onNotice?.(notice);
+    return matrix;
+  }
+
+  #labels({ predicted }: Verdict): Label[] {
+    return Array.from(predicted, (index) => this.classes[index]);
+  }
+
+  #stored(): StoredModel {
+    const preparation = storePreparation(this.#preparation);
+    const parameters = this.parameters();
+    const { spec, classes, fit } = this;
+    return {
+      head: { spec, classes, fit, preparation: preparation.head, parameters: parameters.head },
+      arrays: { ...preparation.arrays, ...parameters.arrays },
+    };
+  }
+}
+
+export function unknownLabelNotice(example: Label | undefined, truth: Int32Array): string {
+  const count = truth.filter((index) => index < 0).length;
+  const rows = count === 1 ? '1 row has a label' : `${count} rows have labels`;
+  return `${rows} that training never saw, such as ${JSON.stringify(example)}; each counts as an error.`;
+}
+
+/** Reads back what `BaseModel` stored, around a spec that the family has checked. */
+export function restoreCore<Spec>({ head, arrays }: StoredModel, spec: Spec): ModelCore<Spec> {
+  const { classes, fit } = head;
+  const isLabel = (label: unknown): boolean => ['string', 'number', 'boolean'].includes(typeof label);
+  demand(Array.isArray(classes) && classes.length >= 2 && classes.every(isLabel), 'it has no list of classes');
+  const isTexts = (list: unknown): boolean => Array.isArray(list) && list.every((text) => typeof text === 'string');
+  demand(
+    isObject(fit) &&
+      typeof fit.converged === 'boolean' &&
+      [fit.objective, fit.gap, fit.supportVectors].every((value) => value === null || typeof value === 'number') &&
+      [fit.warnings, fit.notices].every(isTexts),
+    'it does not say how its training ended',
+  );
+  return {
+    spec,
+    classes,
+    fit: fit as unknown as FitSummary,
+    preparation: restorePreparation(head.preparation, arrays),
+  };
+}

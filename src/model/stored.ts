@@ -1,0 +1,147 @@
+import { fromBase64, toBase64 } from '../data/base64.ts';
+import { InputError } from '../data/errors.ts';
+
+export type StoredArrays = Record<string, Float64Array | Int32Array>;
+
+/** What any model is stored as: a JSON head and named arrays. */
+export interface StoredModel {
+  head: Record<string, unknown>;
+  arrays: StoredArrays;
+}
+
+const FORMAT = 'marginkit-model';
+/** Raise this for any change that an earlier release would misread, and keep a fixture of each version. */
+const FORMAT_VERSION = 1;
+const ARRAY_TYPES = { F64: Float64Array, I32: Int32Array };
+/** Node's longest string. */
+const MAX_JSON_BYTES = 2 ** 29 - 2 ** 20;
+
+const bytesOf = (array: ArrayBufferView): Uint8Array =>
+  new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+const typeOf = (array: ArrayBufferView): string => (array instanceof Float64Array ? 'F64' : 'I32');
+const versioned = (head: object): object => ({ format: FORMAT, formatVersion: FORMAT_VERSION, ...head });
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null;
+
+/** Throws unless `holds`; `fault` completes "The model is damaged: …". */
+export function demand(holds: boolean, fault: string): asserts holds {
+  if (!holds) throw new InputError(`The model is damaged: ${fault}. Copy or train it again.`);
+}
+
+export function toJson({ head, arrays }: StoredModel): object {
+  const bytes = Object.values(arrays).reduce((total, array) => total + array.byteLength, 0);
+  if ((bytes * 4) / 3 > MAX_JSON_BYTES) {
+    throw new InputError('This model is too large for JSON. Use toBytes(), or a file name that does not end in .json.');
+  }
+  const encoded = Object.entries(arrays).map(([name, array]) => [
+    name,
+    { dtype: typeOf(array), base64: toBase64(bytesOf(array)) },
+  ]);
+  return { ...versioned(structuredClone(head)), arrays: Object.fromEntries(encoded) };
+}
+
+/** The safetensors layout: the header's length in 8 bytes, the JSON header, and the arrays. */
+export function toSafetensors({ head, arrays }: StoredModel): Uint8Array {
+  const header: Record<string, unknown> = { __metadata__: { marginkit: JSON.stringify(versioned(head)) } };
+  // The wider type goes first, so that every array is aligned without gaps.
+  const ordered = Object.entries(arrays).sort(([, a], [, b]) => b.BYTES_PER_ELEMENT - a.BYTES_PER_ELEMENT);
+  let end = 0;
+  for (const [name, array] of ordered) {
+    header[name] = { dtype: typeOf(array), shape: [array.length], data_offsets: [end, end + array.byteLength] };
+    end += array.byteLength;
+  }
+  const text = new TextEncoder().encode(JSON.stringify(header));
+  let at = 8 + 8 * Math.ceil(text.length / 8);
+  const bytes = new Uint8Array(at + end);
+  new DataView(bytes.buffer).setBigUint64(0, BigInt(at - 8), true);
+  bytes.fill(0x20, 8, at).set(text, 8);
+  for (const [, array] of ordered) {
+    bytes.set(bytesOf(array), at);
+    at += array.byteLength;
+  }
+  return bytes;
+}
+
+function notAModel(): never {
+  throw new InputError('This is not a marginkit model. Make one with "marginkit train DATA --out MODEL".');
+}
+
+function parseJson(text: string): unknown {
+  if (!/^\s*\{/.test(text)) notAModel();
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    demand(false, `its JSON is cut off or broken (${(error as Error).message})`);
+  }
+}
+
+function checkedHead(value: unknown): Record<string, unknown> {
+  if (!isObject(value) || value.format !== FORMAT) notAModel();
+  const { formatVersion } = value;
+  demand(Number.isInteger(formatVersion) && (formatVersion as number) >= 1, 'it has no format version');
+  if ((formatVersion as number) > FORMAT_VERSION) {
+    throw new InputError(
+      `The model has format version ${formatVersion}, and this marginkit reads up to ${FORMAT_VERSION}. Upgrade marginkit.`,
+    );
+  }
+  return value;
+}
+
+/** `bytes` must be the whole of a buffer that nobody else holds. */
+function toArray(name: string, dtype: unknown, bytes: Uint8Array<ArrayBuffer>): StoredArrays[string] {
+  demand(dtype === 'F64' || dtype === 'I32', `the array "${name}" has an unknown type`);
+  demand(bytes.length % ARRAY_TYPES[dtype].BYTES_PER_ELEMENT === 0, `the array "${name}" is cut off`);
+  return new ARRAY_TYPES[dtype](bytes.buffer);
+}
+
+function fromJson(value: unknown): StoredModel {
+  const { arrays, ...head } = checkedHead(value);
+  demand(isObject(arrays), 'it has no arrays');
+  const decoded = Object.entries(arrays).map(([name, entry]) => {
+    demand(isObject(entry) && typeof entry.base64 === 'string', `the array "${name}" has no contents`);
+    let bytes: Uint8Array<ArrayBuffer>;
+    try {
+      bytes = fromBase64(entry.base64);
+    } catch {
+      demand(false, `the array "${name}" is not base64`);
+    }
+    return [name, toArray(name, entry.dtype, bytes)];
+  });
+  return { head: structuredClone(head), arrays: Object.fromEntries(decoded) };
+}
+
+function fromSafetensors(bytes: Uint8Array): StoredModel {
+  const cutOff = (needed: number): string => `it is cut off after ${bytes.length} of at least ${needed} bytes`;
+  const start = 8 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+  demand(start <= bytes.length, cutOff(start));
+  const { __metadata__: metadata, ...entries } = parseJson(
+    new TextDecoder().decode(bytes.subarray(8, start)),
+  ) as StoredModel['head'];
+  if (!isObject(metadata) || typeof metadata.marginkit !== 'string') notAModel();
+  const head = checkedHead(parseJson(metadata.marginkit));
+  let claimed = start;
+  const arrays = Object.entries(entries).map(([name, entry]) => {
+    demand(isObject(entry) && Array.isArray(entry.data_offsets), `the array "${name}" has no place`);
+    const [first, end] = entry.data_offsets;
+    demand(
+      Number.isInteger(first) && Number.isInteger(end) && first >= 0 && end >= first,
+      `the array "${name}" has no place`,
+    );
+    claimed += end - first;
+    demand(Math.max(claimed, start + end) <= bytes.length, cutOff(Math.max(claimed, start + end)));
+    return [name, toArray(name, entry.dtype, new Uint8Array(bytes.subarray(start + first, start + end)))];
+  });
+  return { head, arrays: Object.fromEntries(arrays) };
+}
+
+/** Reads JSON text, its parsed object, or the bytes of either form. */
+export function parseStored(source: unknown): StoredModel {
+  if (typeof source === 'string') return fromJson(parseJson(source));
+  if (!(source instanceof ArrayBuffer || ArrayBuffer.isView(source))) return fromJson(source);
+  const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : bytesOf(source);
+  demand(bytes.length > 8, `it is cut off after ${bytes.length} bytes`);
+  // The high half of a safetensors header's length is zeros, which JSON text never holds.
+  if (bytes.subarray(4, 8).every((byte) => byte === 0)) return fromSafetensors(bytes);
+  if (bytes.length > MAX_JSON_BYTES) notAModel();
+  return fromJson(parseJson(new TextDecoder().decode(bytes)));
+}

@@ -1,0 +1,3 @@
+export type { FileOptions } from '../data/formats/options.ts';
+export { readModel, saveModel } from './model-files.ts';
+export { type ReadOptions, readData } from './read-data.ts';

@@ -1,0 +1,28 @@
+import Papa from 'papaparse';
+import type { Dataset } from '../data/dataset.ts';
+import type { Label } from '../data/types.ts';
+
+export interface Predictions {
+  classes: readonly Label[];
+  labels: Label[];
+  scores: number[] | number[][];
+  probabilities: number[][] | null;
+  ids?: Dataset['ids'];
+}
+
+/** Text that a spreadsheet would run. A lone sign or a signed number, both common as labels, is harmless. */
+const FORMULA = /^(?![-+][\d.]*$)[-+=@\t\r]/;
+
+export function predictionsCsv({ classes, labels, scores, probabilities, ids }: Predictions): string {
+  const named = (prefix: string): string[] => classes.map((label) => `${prefix}_${label}`);
+  const header = [
+    ...(ids ? [ids.name] : []),
+    'label',
+    ...(classes.length === 2 ? ['score'] : named('score')),
+    ...(probabilities ? named('probability') : []),
+  ];
+  const rows = labels.map((label, row) =>
+    [ids ? [ids.values[row]] : [], label, scores[row], probabilities?.[row] ?? []].flat(),
+  );
+  return `${Papa.unparse([header, ...rows], { newline: '\n', escapeFormulae: FORMULA })}\n`;
+}
