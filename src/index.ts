@@ -6,6 +6,7 @@ export type { DataRecord, DenseMatrix, Label, SparseMatrix } from './data/types.
 export type { Assessment } from './experiments/assessment.ts';
 export { type CompareOptions, type ComparisonGrid, compare, type NamedData } from './experiments/compare.ts';
 export type { Comparison, DatasetComparison, ModelResult } from './experiments/comparison-result.ts';
+export { type CompressOptions, type CompressResult, compress } from './experiments/compress.ts';
 export type { Grid } from './experiments/grid.ts';
 export type { Metric } from './experiments/metrics.ts';
 export { type TuneOptions, type TuneResult, tune } from './experiments/tune.ts';
@@ -15,5 +16,12 @@ export { train } from './families/train.ts';
 export type { KernelMachine } from './kernel-machines/kernel-machine.ts';
 export type { KernelMachineSpec, KernelName, LdmSpec, SvmSpec } from './kernel-machines/spec.ts';
 export * from './margin/index.ts';
-export type { AsyncPredictOptions, FitSummary, LinearWeights, Model, PredictOptions } from './model/model.ts';
+export type {
+  Approximation,
+  AsyncPredictOptions,
+  FitSummary,
+  LinearWeights,
+  Model,
+  PredictOptions,
+} from './model/model.ts';
 export type { LoadOptions, Progress, TrainOptions } from './model/options.ts';

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../data/errors.ts';
 import { addCompare } from './commands/compare.ts';
+import { addCompress } from './commands/compress.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addMargins } from './commands/margins.ts';
 import { addPredict } from './commands/predict.ts';
@@ -25,7 +26,7 @@ Examples:
   marginkit predict model.json new.csv              label new rows
   marginkit train --help                            a command's flags and examples`,
   );
-for (const add of [addTrain, addPredict, addMargins, addTune, addCompare, addDoctor]) add(program);
+for (const add of [addTrain, addPredict, addMargins, addTune, addCompare, addCompress, addDoctor]) add(program);
 
 process.on('SIGINT', () => {
   interruption.abort();

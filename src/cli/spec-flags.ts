@@ -21,7 +21,9 @@ const SPEC_FLAGS: [flags: string, kind: Kind, description: string][] = [
   ['--probability', 'switch', 'also fit calibrated probabilities'],
   ['--scale <kind>', 'word', 'minmax, standard or none (default: minmax)'],
   ['--tol <number>', 'number', 'the relative duality gap at which to stop (default: 0.001)'],
-  ['--solver <name>', 'word', 'auto, dcd or qp (default: auto)'],
+  ['--solver <name>', 'word', 'auto, dcd, qp, or the approximate asgd (linear) and nystrom (default: auto)'],
+  ['--epochs <n>', 'number', 'the most passes of asgd (default: 50)'],
+  ['--landmarks <n>', 'number', 'how many rows nystrom keeps (default: up to 512)'],
 ];
 
 const MAX_RANGE_LENGTH = 10_000;

@@ -30,26 +30,44 @@ export interface Job {
  */
 export type Work<Result = void> = Generator<Job | undefined, Result, void>;
 
+export type JobMaker<Name extends KernelName> = (fields: JobFields<Name>, chunks?: number, cost?: number) => Job;
+
 const KERNEL_NAMES = Object.keys(JOB_FIELDS);
+const FIELD_POSITIONS = Object.fromEntries(
+  Object.entries(JOB_FIELDS).map(([name, fields]) => [
+    name,
+    new Map<string, number>(fields.map((field, at) => [field, at])),
+  ]),
+);
 
 /** The compiled functions, in the order of their numbers. */
 export const KERNEL_VARIANTS: string[] = KERNEL_NAMES.flatMap((name) => [`${name}_f32`, `${name}_f64`]);
+
+/** Makes jobs that have the `shared` fields in common, which spares converting those again for each. */
+export function jobMaker<Name extends KernelName>(
+  name: Name,
+  precision: Precision,
+  shared: JobFields<Name> = {},
+): JobMaker<Name> {
+  const kernel = 2 * KERNEL_NAMES.indexOf(name) + (precision === 'f32' ? 0 : 1);
+  const positions = FIELD_POSITIONS[name];
+  const filled = (values: number[], fields: JobFields<Name>): number[] => {
+    for (const field in fields) {
+      const value = (fields as Record<string, number | ArrayBufferView | undefined>)[field] ?? 0;
+      values[positions.get(field) as number] = typeof value === 'number' ? value : value.byteOffset;
+    }
+    return values;
+  };
+  const template = filled(new Array<number>(positions.size).fill(0), shared);
+  return (fields, chunks = 1, cost = 0) => ({ kernel, fields: filled(template.slice(), fields), chunks, cost });
+}
 
 export function job<Name extends KernelName>(
   name: Name,
   precision: Precision,
   fields: JobFields<Name>,
-  chunks = 1,
-  cost = 0,
+  chunks?: number,
+  cost?: number,
 ): Job {
-  const names: readonly (keyof JobFields<Name>)[] = JOB_FIELDS[name];
-  return {
-    kernel: 2 * KERNEL_NAMES.indexOf(name) + (precision === 'f32' ? 0 : 1),
-    fields: names.map((field) => {
-      const value: number | ArrayBufferView = fields[field] ?? 0;
-      return typeof value === 'number' ? value : value.byteOffset;
-    }),
-    chunks,
-    cost,
-  };
+  return jobMaker(name, precision)(fields, chunks, cost);
 }

@@ -77,4 +77,37 @@ export function toSparse(matrix: Matrix | DenseMatrix): Csr {
   return { data, indices, indptr, shape: matrix.shape };
 }
 
+/** A row's dot product with the vector that starts at `vector[start]`. */
+export function dotRow(matrix: Matrix, row: number, vector: Float64Array, start = 0): number {
+  const { data } = matrix;
+  let total = 0;
+  if (isSparse(matrix)) {
+    const { indices, indptr } = matrix;
+    for (let at = indptr[row], end = indptr[row + 1]; at < end; at++) total += data[at] * vector[start + indices[at]];
+  } else {
+    for (let k = 0, width = matrix.shape[1]; k < width; k++) total += data[row * width + k] * vector[start + k];
+  }
+  return total;
+}
+
+/** target += scale · row */
+export function addRow(target: Float64Array, scale: number, matrix: Matrix, row: number): void {
+  const { data } = matrix;
+  if (isSparse(matrix)) {
+    const { indices, indptr } = matrix;
+    for (let at = indptr[row], end = indptr[row + 1]; at < end; at++) target[indices[at]] += scale * data[at];
+  } else {
+    for (let k = 0, width = matrix.shape[1]; k < width; k++) target[k] += scale * data[row * width + k];
+  }
+}
+
+/** A row's squared length. */
+export function rowNorm(matrix: Matrix, row: number): number {
+  const { data, shape } = matrix;
+  const end = isSparse(matrix) ? matrix.indptr[row + 1] : (row + 1) * shape[1];
+  let total = 0;
+  for (let at = isSparse(matrix) ? matrix.indptr[row] : row * shape[1]; at < end; at++) total += data[at] * data[at];
+  return total;
+}
+
 export { totalVariance } from './statistics.ts';

@@ -1,12 +1,12 @@
 import type { Precision } from '../compute/job.ts';
 import { checkCells } from '../data/limits.ts';
-import { isSparse, selectMatrixRows, toSparse } from '../data/matrix.ts';
+import { addRow, isSparse, selectMatrixRows, toSparse } from '../data/matrix.ts';
 import type { Matrix } from '../data/types.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import type { Terms } from './kernels/source.ts';
 import type { KernelName } from './spec.ts';
 import type { Boundary } from './training/trainer.ts';
-import { addScaled, nonZeroPositions, pick } from './vectors.ts';
+import { nonZeroPositions, pick } from './vectors.ts';
 
 /** Output o is weights[o] · x + intercepts[o]. */
 export interface LinearDecision {
@@ -30,23 +30,21 @@ export type Decision = LinearDecision | Expansion;
 
 export const isLinear = (decision: Decision): decision is LinearDecision => 'weights' in decision;
 
-function linearWeights(boundaries: (Boundary | undefined)[], matrix: Matrix): Float64Array {
-  const width = matrix.shape[1];
+const interceptsOf = (boundaries: (Boundary | undefined)[]): Float64Array =>
+  Float64Array.from(boundaries, (boundary) => boundary?.intercept ?? 0);
+
+/** `matrix` is needed for boundaries that are sums of its rows. */
+export function linearDecision(boundaries: (Boundary | undefined)[], width: number, matrix?: Matrix): LinearDecision {
   checkCells(boundaries.length, width, 'The table of weights');
   const weights = new Float64Array(boundaries.length * width);
   for (const [output, boundary] of boundaries.entries()) {
     if (!boundary) continue;
+    const { rows, coefficients } = boundary;
     const line = weights.subarray(output * width, (output + 1) * width);
-    if (!boundary.rows) line.set(boundary.coefficients);
-    boundary.rows?.forEach((row, i) => {
-      const scale = boundary.coefficients[i];
-      if (!isSparse(matrix)) addScaled(line, scale, matrix.data.subarray(row * width));
-      else
-        for (let at = matrix.indptr[row]; at < matrix.indptr[row + 1]; at++)
-          line[matrix.indices[at]] += scale * matrix.data[at];
-    });
+    if (rows && matrix) for (let i = 0; i < rows.length; i++) addRow(line, coefficients[i], matrix, rows[i]);
+    else line.set(coefficients);
   }
-  return weights;
+  return { weights, intercepts: interceptsOf(boundaries) };
 }
 
 /** Sparse where that takes less than half the room. */
@@ -59,8 +57,7 @@ function compact(matrix: Matrix): Matrix {
 
 /** Joins boundaries into one function with an output for each, so that each support vector is used once. */
 export function decisionOf(boundaries: (Boundary | undefined)[], set: TrainingSet, kernel: KernelName): Decision {
-  const intercepts = Float64Array.from(boundaries, (boundary) => boundary?.intercept ?? 0);
-  if (kernel === 'linear') return { weights: linearWeights(boundaries, set.matrix), intercepts };
+  if (kernel === 'linear') return linearDecision(boundaries, set.matrix.shape[1], set.matrix);
 
   const uses = new Float64Array(set.weights.length);
   for (const boundary of boundaries) for (const row of boundary?.rows ?? []) uses[row]++;
@@ -83,7 +80,7 @@ export function decisionOf(boundaries: (Boundary | undefined)[], set: TrainingSe
     basis: kernel === 'precomputed' ? undefined : compact(selectMatrixRows(set.matrix, support)),
     positions: pick(set.origin, support),
     terms: { starts, outputs, coefficients },
-    intercepts,
+    intercepts: interceptsOf(boundaries),
     precision: boundaries.every((boundary) => boundary?.single ?? true) ? 'f32' : 'f64',
   };
 }

@@ -1,7 +1,7 @@
 import { padded, STRIP, type Work } from '../compute/job.ts';
 import type { Workspace } from '../compute/workspace.ts';
 import { InputError } from '../data/errors.ts';
-import { isSparse, selectMatrixRows, toDense } from '../data/matrix.ts';
+import { dotRow, selectMatrixRows, toDense } from '../data/matrix.ts';
 import type { Matrix } from '../data/types.ts';
 import { type Decision, type Expansion, isLinear, type LinearDecision } from './decision.ts';
 import { BuiltInSource, dependsOnDistance } from './kernels/built-in.ts';
@@ -28,33 +28,15 @@ function checked(row: number, outputs: Float64Array): Float64Array {
   return outputs;
 }
 
-function linearOutputs(
-  { weights, intercepts }: LinearDecision,
-  matrix: Matrix,
-  row: number,
-  outputs: Float64Array,
-): void {
-  const { data } = matrix;
-  const width = matrix.shape[1];
-  for (let output = 0, line = 0; output < outputs.length; output++, line += width) {
-    let total = 0;
-    if (isSparse(matrix)) {
-      for (let at = matrix.indptr[row]; at < matrix.indptr[row + 1]; at++)
-        total += data[at] * weights[line + matrix.indices[at]];
-    } else {
-      for (let k = 0, from = row * width; k < width; k++) total += data[from + k] * weights[line + k];
-    }
-    outputs[output] = total + intercepts[output];
-  }
-}
-
 function* evaluateLinear(decision: LinearDecision, matrix: Matrix, visit: Visitor): Work {
   const outputs = new Float64Array(decision.intercepts.length);
   const rows = matrix.shape[0];
   const batch = Math.ceil(BATCH_VALUES / (outputs.length * (1 + matrix.data.length / rows)));
   const visitBatch = (first: number): void => {
     for (let row = first; row < Math.min(rows, first + batch); row++) {
-      linearOutputs(decision, matrix, row, outputs);
+      for (let output = 0; output < outputs.length; output++) {
+        outputs[output] = dotRow(matrix, row, decision.weights, output * matrix.shape[1]) + decision.intercepts[output];
+      }
       visit(row, checked(row, outputs));
     }
   };
@@ -88,6 +70,7 @@ function* evaluateExpansion(
   const { terms, intercepts, positions } = expansion;
   const total = matrix.shape[0];
   const outputs = new Float64Array(intercepts.length);
+  const onePerRow = outputs.length === 1 && terms.coefficients.length === positions.length;
   const batch = padded(Math.max(STRIP, BATCH_VALUES / (outputs.length + matrix.data.length / total + 100)));
   const visitBatch = (rows: Int32Array, sums: Float64Array, stride: number): void => {
     for (let i = 0; i < rows.length; i++) {
@@ -103,7 +86,13 @@ function* evaluateExpansion(
     // An odd number of cache lines, so that the outputs' sums do not all compete for one set of the cache.
     const stride = padded(rows.length) + 8;
     const sums = heap.zeros(Float64Array, outputs.length * stride);
-    yield* sourceFor(matrix, rows).sum(range(positions.length), columns, terms, sums, stride);
+    yield* sourceFor(matrix, rows).sum(
+      range(positions.length),
+      columns,
+      onePerRow ? terms.coefficients : terms,
+      sums,
+      stride,
+    );
     visitBatch(rows, sums, stride);
     heap.release(mark);
   }

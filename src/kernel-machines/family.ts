@@ -18,7 +18,8 @@ function defaultGamma({ matrix, weights }: TrainingSet): number {
   return gamma > 0 && Number.isFinite(gamma) ? gamma : 1;
 }
 
-const fill = (spec: MachineSpec, set: TrainingSet): FilledMachineSpec => fillMachineSpec(spec, () => defaultGamma(set));
+const fill = (spec: MachineSpec, set: TrainingSet): FilledMachineSpec =>
+  fillMachineSpec(spec, set.weights.length, () => defaultGamma(set));
 
 /** Powers of 4 throughout, so that many of LDM's points share a λ₁, and with it a factorisation. */
 function defaultGrid(spec: MachineSpec, set: TrainingSet): Record<string, number[]> {
@@ -53,7 +54,7 @@ export const kernelMachines: Family<MachineSpec, KernelMachine> = {
   },
 
   load(given, stored, options) {
-    const spec = fillMachineSpec(given, () => Number.NaN);
+    const spec = fillMachineSpec(given, 0, () => Number.NaN);
     demand(
       Object.keys(spec).every((key) => key in given),
       'its spec is incomplete',

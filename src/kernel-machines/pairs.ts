@@ -1,3 +1,5 @@
+import { InputError } from '../data/errors.ts';
+
 /** The duels of one-against-one, in LIBSVM's order: (0, 1), (0, 2), …, (1, 2), …. A duel's score is positive for its second class. */
 export function classPairs(classCount: number): [number, number][] {
   const pairs: [number, number][] = [];
@@ -11,3 +13,8 @@ export const pairCount = (classCount: number): number => (classCount * (classCou
 
 /** The duels grow as the square of the classes: this many make about half a million. */
 export const MAX_CLASSES = 1000;
+
+export function checkClassCount(count: number): void {
+  if (count <= MAX_CLASSES) return;
+  throw new InputError(`There are ${count} classes, and the limit is ${MAX_CLASSES}. Group them, or check --label.`);
+}

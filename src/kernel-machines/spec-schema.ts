@@ -3,10 +3,14 @@ import { InputError } from '../data/errors.ts';
 import { describeValue } from '../data/messages.ts';
 import type { FilledMachineSpec, KernelName, LdmSpec, SvmSpec } from './spec.ts';
 
+/** Their kernel matrix is factored, in O(landmarks³). */
+export const MAX_LANDMARKS = 10_000;
+
 const oneOf = <const Names extends readonly string[]>(...names: Names) => z.enum(names, `one of ${names.join(', ')}`);
 const positive = (expected = 'a positive number') => z.number(expected).check(z.gt(0, expected));
 const nonNegative = (expected = 'a number of 0 or more') => z.number(expected).check(z.gte(0, expected));
-const DEGREE = 'a whole number from 1 to 100';
+const wholeUpTo = (most: number, expected = `a whole number from 1 to ${most}`) =>
+  z.int(expected).check(z.gte(1, expected), z.lte(most, expected));
 const PENALTY = 'a positive number, or inf for the hard margin';
 const CLASS_WEIGHT = 'balanced, or a weight of 0 or more for each class';
 const TOL = 'a number between 0 and 1';
@@ -14,7 +18,7 @@ const TOL = 'a number between 0 and 1';
 const common = {
   kernel: oneOf('linear', 'rbf', 'exponential', 'poly', 'sigmoid', 'precomputed', 'custom'),
   gamma: positive(),
-  degree: z.int(DEGREE).check(z.gte(1, DEGREE), z.lte(100, DEGREE)),
+  degree: wholeUpTo(100),
   coef0: z.number('a number'),
   C: z.union([positive(PENALTY), z.literal('inf')], PENALTY),
   classWeight: z.union(
@@ -24,7 +28,9 @@ const common = {
   probability: z.boolean('true or false'),
   scale: oneOf('none', 'minmax', 'standard'),
   tol: positive(TOL).check(z.lt(1, TOL)),
-  solver: oneOf('auto', 'dcd', 'qp'),
+  solver: oneOf('auto', 'dcd', 'qp', 'asgd', 'nystrom'),
+  epochs: wholeUpTo(100_000),
+  landmarks: wholeUpTo(MAX_LANDMARKS),
 };
 
 const shapes = {
@@ -78,7 +84,18 @@ export function checkMachineSpec(model: MachineName, given: Readonly<Record<stri
       throw new InputError(`${optionName(weight)} and ${lambda} set the same thing in different units. Give only one.`);
     }
   }
+  checkSolver(spec);
   return spec;
+}
+
+function checkSolver({ solver, kernel, C }: Record<string, unknown>): void {
+  if (solver === 'asgd' && kernel !== 'linear') {
+    throw new InputError('solver asgd is for the linear kernel. Add --kernel linear, or use --solver nystrom.');
+  }
+  if (solver === 'asgd' && C === 'inf') throw new InputError('solver asgd has no hard margin. Use a finite --C.');
+  if (solver === 'nystrom' && (kernel === 'linear' || kernel === 'precomputed')) {
+    throw new InputError(`solver nystrom is not for the ${kernel} kernel. Use --solver auto.`);
+  }
 }
 
 export const DEFAULT_VARIANCE_WEIGHT = 0.25;
@@ -86,8 +103,11 @@ export const DEFAULT_MEAN_WEIGHT = 0.25;
 
 export const hasGamma = (kernel: KernelName): boolean => ['rbf', 'exponential', 'poly', 'sigmoid'].includes(kernel);
 
+/** As many, up to 512, as keep the features within a gibibyte. */
+const defaultLandmarks = (rows: number): number => 64 * Math.max(1, Math.min(8, Math.floor(2 ** 27 / rows / 64)));
+
 /** `defaultGamma` is called only if it is needed. */
-export function fillMachineSpec(spec: SvmSpec | LdmSpec, defaultGamma: () => number): FilledMachineSpec {
+export function fillMachineSpec(spec: SvmSpec | LdmSpec, rows: number, defaultGamma: () => number): FilledMachineSpec {
   const { kernel = 'rbf', C = 1, classWeight = null, probability = false, tol = 1e-3, solver = 'auto' } = spec;
   const shape = {
     kernel,
@@ -96,7 +116,15 @@ export function fillMachineSpec(spec: SvmSpec | LdmSpec, defaultGamma: () => num
     ...((kernel === 'poly' || kernel === 'sigmoid') && { coef0: spec.coef0 ?? 0 }),
     C,
   };
-  const rest = { classWeight, probability, scale: scaleOf(spec), tol, solver };
+  const rest = {
+    classWeight,
+    probability,
+    scale: scaleOf(spec),
+    tol,
+    solver,
+    ...(solver === 'asgd' && { epochs: spec.epochs ?? 50 }),
+    ...(solver === 'nystrom' && { landmarks: spec.landmarks ?? defaultLandmarks(rows) }),
+  };
   if (spec.model === 'svm') return { model: 'svm', ...shape, intercept: spec.intercept ?? 'free', ...rest };
   const { lambda1, lambda2, varianceWeight = DEFAULT_VARIANCE_WEIGHT, meanWeight = DEFAULT_MEAN_WEIGHT } = spec;
   return {

@@ -26,8 +26,15 @@ export interface KernelMachineSpec {
   scale?: Scale;
   /** The relative duality gap at which to stop; 0.001 by default. */
   tol?: number;
-  /** `dcd`, which `auto` picks, is dual coordinate descent. `qp` is an active-set method for up to 400 rows. */
-  solver?: 'auto' | 'dcd' | 'qp';
+  /**
+   * `dcd`, which `auto` picks, is dual coordinate descent. `qp` is an active-set method for up to 400 rows.
+   * Two are approximate: `asgd`, averaged SGD for the linear kernel, and `nystrom`, for any other.
+   */
+  solver?: 'auto' | 'dcd' | 'qp' | 'asgd' | 'nystrom';
+  /** For `asgd`: the most passes over the rows; 50 by default. */
+  epochs?: number;
+  /** For `nystrom`: how many random rows stand in for all. 512 by default, and fewer past 260,000 rows. */
+  landmarks?: number;
 }
 
 /** The support vector machine: it makes the smallest margins large. */

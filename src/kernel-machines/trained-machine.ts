@@ -3,12 +3,14 @@ import { compute } from '../compute/pool.ts';
 import { computeNow } from '../compute/resident.ts';
 import type { Workspace } from '../compute/workspace.ts';
 import type { DataInput, FeatureInput } from '../data/dataset.ts';
+import { InputError } from '../data/errors.ts';
 import { toDense } from '../data/matrix.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { BaseModel, type ModelCore } from '../model/base-model.ts';
-import type { AsyncPredictOptions, LinearWeights, PredictOptions } from '../model/model.ts';
+import type { AsyncPredictOptions, LinearWeights, Model, PredictOptions } from '../model/model.ts';
 import type { StoredModel } from '../model/stored.ts';
 import { nested, type Verdict } from '../model/verdict.ts';
+import { compressExpansion } from './compression.ts';
 import { type Expansion, isLinear } from './decision.ts';
 import { type Evaluator, loadEvaluator, type Visitor } from './evaluator.ts';
 import type { KernelMachine } from './kernel-machine.ts';
@@ -26,6 +28,26 @@ export class TrainedMachine extends BaseModel<FilledMachineSpec> implements Kern
     super(core);
     this.#parameters = parameters;
     this.#kernel = kernel;
+  }
+
+  /** For this package's own use: the same model on `count` of its support vectors. */
+  static *compressed(workspace: Workspace, model: Model, count: number, seed: number): Work<KernelMachine> {
+    const given = model instanceof TrainedMachine ? model.#expansion : undefined;
+    if (!(model instanceof TrainedMachine) || !given?.basis) {
+      throw new InputError(
+        'Only a model with support vectors can be compressed, which a linear or precomputed kernel does not give.',
+      );
+    }
+    const before = given.positions.length;
+    if (count >= before) return model;
+    const { expansion, weightNorms } = yield* compressExpansion(workspace, given, model.#kernel, count, seed);
+    const { spec, classes, fit } = model;
+    const penalized = spec.intercept === 'penalized' ? expansion.intercepts[0] : 0;
+    const weightNorm = classes.length === 2 ? Math.hypot(weightNorms[0], penalized) : null;
+    const notices = [...fit.notices, `Compressed from ${before} support vectors to ${count}.`];
+    const summary = { ...fit, objective: null, gap: null, supportVectors: count, notices };
+    const core = { spec, classes: [...classes], fit: summary, preparation: BaseModel.preparationOf(model) };
+    return new TrainedMachine(core, { ...model.#parameters, decision: expansion, weightNorm }, model.#kernel);
   }
 
   get pairs(): [Label, Label][] {

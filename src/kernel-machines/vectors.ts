@@ -52,3 +52,13 @@ export function addScaled(target: Float64Array, scale: number, source: Float64Ar
 export function scaled(values: Float64Array, scale: number): Float64Array {
   return addScaled(new Float64Array(values.length), scale, values);
 }
+
+export function concatenated(lists: Int32Array[]): Int32Array {
+  const joined = new Int32Array(lists.reduce((length, list) => length + list.length, 0));
+  let at = 0;
+  for (const list of lists) {
+    joined.set(list, at);
+    at += list.length;
+  }
+  return joined;
+}

@@ -21,6 +21,14 @@ export interface LinearWeights {
   intercept: number;
 }
 
+/** What an approximate solver costs in accuracy, measured on a sample small enough to solve exactly too. */
+export interface Approximation {
+  readonly trainingRows: number;
+  readonly testRows: number;
+  readonly accuracy: number;
+  readonly exactAccuracy: number;
+}
+
 /** How training ended. A field is null where a family has no such thing. */
 export interface FitSummary {
   /** The primal objective, summed over the class pairs. */
@@ -34,6 +42,8 @@ export interface FitSummary {
   readonly warnings: readonly string[];
   /** What preparation did to the data: imputed values, columns left out. */
   readonly notices: readonly string[];
+  /** For `solver: 'nystrom'`, whose `objective` and `gap` are those of the approximate problem. */
+  readonly approximation?: Approximation;
 }
 
 /** A trained classifier. It never changes. */

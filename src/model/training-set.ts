@@ -1,5 +1,6 @@
 import { encodeClasses } from '../data/classes.ts';
 import { type Dataset, selectRows } from '../data/dataset.ts';
+import { selectMatrixRows } from '../data/matrix.ts';
 import { fitPreparation, type Preparation, type Scale } from '../data/preparation.ts';
 import type { Label, Matrix } from '../data/types.ts';
 
@@ -38,5 +39,16 @@ export function prepareTraining(given: Dataset, scale: Scale, known: Classes = e
     originRows: data.originRows ?? present.length,
     preparation,
     notices,
+  };
+}
+
+/** Some of the rows, under the same preparation. */
+export function selectTrainingRows(set: TrainingSet, rows: Int32Array): TrainingSet {
+  return {
+    ...set,
+    matrix: selectMatrixRows(set.matrix, rows),
+    classIndex: rows.map((row) => set.classIndex[row]),
+    weights: Float64Array.from(rows, (row) => set.weights[row]),
+    origin: rows.map((row) => set.origin[row]),
   };
 }

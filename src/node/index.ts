@@ -1,3 +1,4 @@
 export type { FileOptions } from '../data/formats/options.ts';
 export { readModel, saveModel } from './model-files.ts';
 export { type ReadOptions, readData } from './read-data.ts';
+export { type StreamResult, trainStream } from './train-stream.ts';

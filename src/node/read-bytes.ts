@@ -4,6 +4,8 @@ import { InputError } from '../data/errors.ts';
 import type { FileBytes } from '../data/formats/options.ts';
 import { MAX_BYTES } from '../data/limits.ts';
 
+const STREAM_IT = 'Use fewer rows, or train with --kernel linear --solver asgd, which streams it.';
+
 const FILE_PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: 'does not exist. Check the name and the folder.',
   ENOTDIR: 'does not exist. Check the name and the folder.',
@@ -12,7 +14,7 @@ const FILE_PROBLEMS: Readonly<Record<string, string>> = {
   EACCES: 'cannot be read: permission denied.',
   EPERM: 'cannot be read: permission denied.',
   EBUSY: 'is locked by another program. Close it there.',
-  ERR_FS_FILE_TOO_LARGE: 'is larger than the limit of 2 GB. Use fewer rows.',
+  ERR_FS_FILE_TOO_LARGE: `is larger than the limit of 2 GB. ${STREAM_IT}`,
 };
 
 /** A file's content, or that of standard input for `-`, with gzip undone. */
@@ -25,12 +27,20 @@ export async function readBytes(path: string): Promise<FileBytes> {
   return { source, bytes: new Uint8Array(content.buffer, content.byteOffset, content.length) };
 }
 
+/** An InputError where the file is at fault, and otherwise the error as it was. */
+export function readError(path: string, cause: unknown): unknown {
+  const { code = '', message } = cause as NodeJS.ErrnoException;
+  const problem = code.startsWith('Z_')
+    ? `is a cut-off or damaged gzip file (${message}). Copy or download it again.`
+    : FILE_PROBLEMS[code];
+  return problem ? new InputError(`${path} ${problem}`, { cause }) : cause;
+}
+
 async function readPath(path: string): Promise<Buffer> {
   try {
     return await readFile(path);
   } catch (cause) {
-    const problem = FILE_PROBLEMS[(cause as NodeJS.ErrnoException).code ?? ''];
-    throw problem ? new InputError(`${path} ${problem}`, { cause }) : cause;
+    throw readError(path, cause);
   }
 }
 
@@ -55,10 +65,8 @@ async function gunzip(packed: Buffer, source: string): Promise<Buffer> {
     zlib.gunzip(packed, { chunkSize, maxOutputLength: MAX_BYTES }, (cause, content) => {
       if (!cause) return resolve(content);
       const tooLarge = (cause as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
-      const problem = tooLarge
-        ? 'unpacks to more than the limit of 2 GB. Use fewer rows.'
-        : `is a cut-off or damaged gzip file (${cause.message}). Copy or download it again.`;
-      reject(new InputError(`${source} ${problem}`, { cause }));
+      const limit = `${source} unpacks to more than the limit of 2 GB. ${STREAM_IT}`;
+      reject(tooLarge ? new InputError(limit, { cause }) : readError(source, cause));
     });
   });
 }

@@ -1,6 +1,6 @@
-import type { Dataset, Table } from '../data/dataset.ts';
+import type { Dataset } from '../data/dataset.ts';
 import type { FileOptions } from '../data/formats/options.ts';
-import { parseData, parseTableSource } from '../data/formats/parse.ts';
+import { parseData } from '../data/formats/parse.ts';
 import { BaseModel } from '../model/base-model.ts';
 import type { Model } from '../model/model.ts';
 import { readBytes } from './read-bytes.ts';
@@ -22,10 +22,4 @@ export async function readData(path: string, options: ReadOptions = {}): Promise
     { ...options, like },
     options.labels === undefined ? undefined : await readBytes(options.labels),
   );
-}
-
-/** Reads all the columns of a CSV, TSV, ARFF or xlsx file, with no label chosen and no id left out. */
-export async function readTable(path: string, options: TableOptions = {}): Promise<Table> {
-  const { wholeTable } = await import('../data/formats/table-dataset.ts');
-  return wholeTable(await parseTableSource(await readBytes(path), options), options);
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test, vi } from 'vitest';
-import { readData, readTable } from '../../src/node/read-data.ts';
+import { readData } from '../../src/node/read-data.ts';
 import { readScores } from '../../src/node/read-scores.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'marginkit-data-'));
@@ -30,10 +30,6 @@ test('a missing file, a directory, an empty file and a cut-off gzip are input er
   await expect(readData(folder)).rejects.toMatchObject(refusal(/is a directory/));
   await expect(readData(saved(''))).rejects.toMatchObject(refusal(/is empty/));
   await expect(readData(saved(gzipSync(table).subarray(0, 25)))).rejects.toMatchObject(refusal(/cut-off/));
-});
-
-test('readTable sets nothing aside', async () => {
-  expect((await readTable(saved(table))).columns.map(({ name }) => name)).toEqual(['id', 'a', 'kind']);
 });
 
 describe('readScores', () => {

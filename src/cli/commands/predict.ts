@@ -17,8 +17,10 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
   await checkFiles([modelPath, path, flags.labels], flags.out);
   const model = await readModel(modelPath);
   const data = await readWithNotices(session, path, flags, model);
+  const start = performance.now();
   const outcome = data.y?.length ? await evaluate(model, data, session.options) : undefined;
   const verdict = outcome ?? (await BaseModel.verdictOf(model, data, session.options));
+  const seconds = { predict: (performance.now() - start) / 1000 };
   const accuracy = outcome ? metricValue('accuracy', outcome) : null;
   const { classes } = model;
   const predictions = {
@@ -39,7 +41,7 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
     }
     await writeAtomically(flags.out, csv);
   }
-  session.finish({ ...predictions, accuracy }, () => [`${summary} Wrote ${flags.out}`]);
+  session.finish({ ...predictions, accuracy, seconds }, () => [`${summary} Wrote ${flags.out}`]);
 }
 
 export function addPredict(program: Command): void {

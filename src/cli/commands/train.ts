@@ -1,10 +1,14 @@
+import { stat } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { engine } from '../../compute/engine.ts';
+import { MEGABYTE } from '../../compute/heap.ts';
 import { counted, listed } from '../../data/messages.ts';
 import { evaluate } from '../../experiments/evaluation.ts';
 import { metricValue } from '../../experiments/metrics.ts';
-import { checkSpec } from '../../families/registry.ts';
+import { checkSpec, type Spec } from '../../families/registry.ts';
 import { train } from '../../families/train.ts';
+import { BaseModel } from '../../model/base-model.ts';
+import type { FitSummary, Model } from '../../model/model.ts';
 import { saveModel } from '../../node/model-files.ts';
 import { checkFiles, readTest, readWithNotices } from '../files.ts';
 import {
@@ -14,63 +18,107 @@ import {
   addTestFlags,
   type CommonFlags,
   type ReadFlags,
+  readOptions,
   type TestFlags,
 } from '../flags.ts';
 import { engineText, figure, percent, specFlags, table } from '../format.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, specFrom } from '../spec-flags.ts';
 
-type Flags = CommonFlags & ReadFlags & TestFlags & { out?: string };
+type Flags = CommonFlags & ReadFlags & TestFlags & { out?: string; stream?: boolean };
 
-async function timed<Result>(work: () => Promise<Result>): Promise<[Result, number]> {
+interface Trained {
+  model: Model;
+  rows: number;
+  features: number;
+  seconds: { read: number | null; train: number };
+  /** It can take as long as training, so it waits until the model is saved. */
+  accuracy(): Promise<number>;
+}
+
+const secondsSince = (start: number): number => (performance.now() - start) / 1000;
+
+async function trainInMemory(session: Session, path: string, spec: Spec, flags: Flags): Promise<Trained> {
   const start = performance.now();
-  return [await work(), (performance.now() - start) / 1000];
+  const data = await readWithNotices(session, path, flags);
+  const read = secondsSince(start);
+  const model = await train(data, spec, session.options);
+  const [rows, features] = data.x.shape;
+  // The fit's own notices already tell what preparation does to these rows.
+  const accuracy = async (): Promise<number> =>
+    metricValue('accuracy', await evaluate(model, data, { ...session.options, onNotice: undefined }));
+  return { model, rows, features, seconds: { read, train: secondsSince(start) - read }, accuracy };
+}
+
+async function trainStreaming(session: Session, path: string, spec: Spec, flags: Flags): Promise<Trained> {
+  const start = performance.now();
+  const { trainStream } = await import('../../node/train-stream.ts');
+  const { accuracy, ...result } = await trainStream(path, spec, { ...readOptions(flags), ...session.options });
+  return { ...result, seconds: { read: null, train: secondsSince(start) }, accuracy: async () => accuracy };
+}
+
+/** Read whole, a text file takes several times its size in memory. */
+async function isTooLargeToHold(path: string, { memory = 1024, labels }: Flags): Promise<boolean> {
+  if (path === '-' || labels !== undefined || /\.(npz|xlsx)$/i.test(path)) return false;
+  return (await stat(path)).size * (/\.gz$/i.test(path) ? 32 : 8) > memory * MEGABYTE;
+}
+
+function describeFit({ converged, gap, objective, supportVectors, approximation }: FitSummary): string[][] {
+  const gapText = gap === null ? '' : `, duality gap ${gap.toExponential(1)}`;
+  const lines = [['Fit', `${converged ? 'converged' : 'NOT converged'}${gapText}, objective ${figure(objective)}`]];
+  if (supportVectors !== null) lines.push(['Support vectors', String(supportVectors)]);
+  if (approximation) {
+    const { accuracy, exactAccuracy, trainingRows } = approximation;
+    lines.push([
+      'Approximation',
+      `${percent(accuracy)} accurate against the exact ${percent(exactAccuracy)}, on a sample of ${trainingRows} rows`,
+    ]);
+  }
+  return lines;
 }
 
 async function run(session: Session, path: string, flags: Flags): Promise<void> {
   const spec = checkSpec(await specFrom(flags));
   await checkFiles([path, flags.labels, flags.test, flags.testLabels], flags.out);
-  const [data, read] = await timed(() => readWithNotices(session, path, flags));
-  const [model, trained] = await timed(() => train(data, spec, session.options));
-  const { objective, gap, converged, supportVectors, notices, warnings } = model.fit;
+  const streamed =
+    flags.stream ?? (spec.solver === 'asgd' && !spec.probability && (await isTooLargeToHold(path, flags)));
+  const { model, rows, features, seconds, ...trained } = await (streamed ? trainStreaming : trainInMemory)(
+    session,
+    path,
+    spec,
+    flags,
+  );
+  const { notices, warnings, ...fit } = model.fit;
   session.note(notices);
   session.warn(warnings);
   if (flags.out) await saveModel(model, flags.out);
 
-  // Preparation's notices on the training rows were given just above.
-  const accuracy = metricValue('accuracy', await evaluate(model, data, { ...session.options, onNotice: undefined }));
+  const accuracy = await trained.accuracy();
   const testData = flags.test === undefined ? undefined : await readTest(session, flags.test, flags, model);
   const test = testData
     ? { accuracy: metricValue('accuracy', await evaluate(model, testData, session.options)) }
     : null;
-  const [rows, features] = data.x.shape;
   const { classes } = model;
+  const label = BaseModel.preparationOf(model).labelName ?? null;
   const json = {
     rows,
     features,
     classes,
-    label: data.labelName ?? null,
+    label,
     spec: model.spec,
-    objective,
-    gap,
-    converged,
-    supportVectors,
-    seconds: { read, train: trained },
+    ...fit,
+    seconds,
     train: { accuracy },
     test,
     engine: engine().name,
   };
   session.finish(json, () =>
     table([
-      ['Data', `${counted(rows, 'row')}, ${counted(features, 'column')}`],
-      ['Classes', `${listed(classes.map(String), 12)}${data.labelName ? ` (from ${data.labelName})` : ''}`],
+      ['Data', `${counted(rows, 'row')}, ${counted(features, 'column')}${streamed ? ', streamed' : ''}`],
+      ['Classes', `${listed(classes.map(String), 12)}${label ? ` (from ${label})` : ''}`],
       ['Model', specFlags(model.spec)],
-      [
-        'Fit',
-        `${converged ? 'converged' : 'NOT converged'}, duality gap ${gap?.toExponential(1) ?? '-'}, objective ${figure(objective)}`,
-      ],
-      ...(supportVectors === null ? [] : [['Support vectors', String(supportVectors)]]),
-      ['Time', `${trained.toFixed(2)} s on ${engineText(flags.threads)}`],
+      ...describeFit(model.fit),
+      ['Time', `${seconds.train.toFixed(2)} s on ${engineText(flags.threads)}`],
       ['Training accuracy', percent(accuracy)],
       ...(test ? [['Test accuracy', percent(test.accuracy)]] : []),
       ...(flags.out ? [['Saved', flags.out]] : []),
@@ -83,7 +131,9 @@ export function addTrain(program: Command): void {
     .command('train')
     .description('train one model')
     .argument('<data>', 'a CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX file, gzipped or not; - for standard input');
-  addMemoryFlag(addReadFlags(addSpecFlags(addTestFlags(command), 'The model:')));
+  addMemoryFlag(addReadFlags(addSpecFlags(addTestFlags(command), 'The model:')))
+    .option('--stream', 'train by asgd without holding the file in memory (default: for asgd on a large file)')
+    .option('--no-stream', 'read the file whole');
   addCommonFlags(command, [
     'train patients.csv --label diagnosis --out model.json',
     'train a9a.gz --test a9a.t.gz --model svm --C 10',

@@ -14,6 +14,17 @@ typedef int64_t real_bits;
 #define REAL_EPSILON 0x1p-52
 #endif
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#if VECTOR_BYTES == 64
+#define X86(operation) _mm512_##operation
+#elif VECTOR_BYTES == 32
+#define X86(operation) _mm256_##operation
+#else
+#define X86(operation) _mm_##operation
+#endif
+#endif
+
 #define LANES (VECTOR_BYTES / (int)sizeof(real))
 #define INFINITE ((real)__builtin_inf())
 #define INLINE static inline __attribute__((always_inline))
@@ -49,6 +60,10 @@ INLINE vec greater(vec a, vec b) {
   return __builtin_wasm_pmax_f32x4(a, b);
 #elif defined(__wasm__)
   return __builtin_wasm_pmax_f64x2(a, b);
+#elif defined(__x86_64__) && REAL_BITS == 32
+  return X86(max_ps)(b, a);
+#elif defined(__x86_64__)
+  return X86(max_pd)(b, a);
 #else
   return choose(a < b, b, a);
 #endif
@@ -70,6 +85,11 @@ INLINE void add_scaled_strip(double *restrict sums, double scale, const real *re
   typedef double wide __attribute__((vector_size(VECTOR_BYTES), aligned(8), may_alias));
   typedef real narrow __attribute__((vector_size(WIDE_LANES * sizeof(real)), aligned(sizeof(real)), may_alias));
   UNROLLED for (int at = 0; at < STRIP; at += WIDE_LANES) {
+#if defined(__AVX2__) && REAL_BITS == 32
+    // GCC's own conversion goes through memory.
+    *(wide *)(sums + at) += scale * X86(cvtps_pd)(*(const narrow *)(source + at));
+#else
     *(wide *)(sums + at) += scale * __builtin_convertvector(*(const narrow *)(source + at), wide);
+#endif
   }
 }

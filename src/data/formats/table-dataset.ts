@@ -49,13 +49,6 @@ export function datasetFromTable(table: TableSource, options: ParseOptions): Dat
 }
 
 /** Every column that has a name or a value. */
-export function wholeTable(table: TableSource, options: ParseOptions): Table {
-  const literal = findColumns(table, options.text, '--text');
-  const positions = [...table.names.keys()].filter((position) => !table.blank.has(position));
-  const columns = positions.map((position) => table.column(position, literal.has(position) ? 'literal' : 'auto'));
-  return { columns, shape: [table.rows, columns.length], named: table.named };
-}
-
 function findIds(columns: readonly Column[], table: TableSource, kept: ReadonlySet<number>, y?: Label[]): Column[] {
   const first = table.names.findIndex((_, position) => !table.blank.has(position));
   const ids = columns.filter((column) => {

@@ -1,6 +1,15 @@
-import { type JobFields, job, type Precision, type Reals, STRIP, type Work } from '../../compute/job.ts';
+import {
+  type JobFields,
+  type JobMaker,
+  jobMaker,
+  type Precision,
+  padded,
+  type Reals,
+  STRIP,
+  type Work,
+} from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
-import { largest } from '../vectors.ts';
+import { largest, range } from '../vectors.ts';
 import { type RowStore, SPARSE_OVERHEAD } from './row-store.ts';
 import type { KernelSource, Terms } from './source.ts';
 
@@ -43,7 +52,7 @@ export class BuiltInSource implements KernelSource {
   readonly #workspace: Workspace;
   readonly #kernel: BuiltInKernel;
   readonly #rows: RowStore;
-  readonly #fields: JobFields<'kernel_block'>;
+  readonly #job: JobMaker<'kernel_block'>;
 
   constructor(workspace: Workspace, kernel: BuiltInKernel, rows: RowStore, columns: RowStore) {
     const { width, starts, values, count } = rows;
@@ -55,8 +64,11 @@ export class BuiltInSource implements KernelSource {
     const lines = starts ? 1 + Math.min(width, STRIP * columns.longest) : width;
     const panelBytes = lines * STRIP * values.BYTES_PER_ELEMENT;
     const scratchBytes = panelBytes + (starts ? STRIP * Math.ceil((4 * width) / STRIP) : 0);
-    this.#fields = {
-      ...kernel,
+    this.#job = jobMaker('kernel_block', this.precision, {
+      gamma: kernel.gamma,
+      degree: kernel.degree,
+      coef0: kernel.coef0,
+      offset: kernel.offset,
       kind: KINDS.indexOf(kernel.kind),
       width,
       rowValues: values,
@@ -70,7 +82,7 @@ export class BuiltInSource implements KernelSource {
       scratch: workspace.heap.zeros(Uint8Array, workspace.threads * scratchBytes),
       scratchBytes,
       panelBytes,
-    };
+    });
   }
 
   get entryError(): number {
@@ -96,14 +108,46 @@ export class BuiltInSource implements KernelSource {
     heap.release(mark);
   }
 
-  *sum(rows: Int32Array, columns: Int32Array, terms: Terms, out: Float64Array, outStride: number): Work {
+  *storeSquare(rows: Int32Array, out: Reals): Work {
+    const { heap } = this.#workspace;
+    const count = rows.length;
+    // A symmetric job cannot be split by rows, so a very costly one would make too long a chunk.
+    if (count * this.entryCost > 8 * STRIP_COST_LIMIT)
+      return yield* this.store(rows, rows, out, padded(count), range(count));
+    const mark = heap.mark();
+    const list = heap.copy(Int32Array, rows);
+    const slots = heap.copy(Int32Array, range(count));
+    const fields = {
+      rowList: list,
+      columnList: list,
+      columnCount: count,
+      out,
+      outStride: padded(count),
+      slots,
+      symmetric: 1,
+    };
+    yield this.#job(fields, Math.ceil(count / STRIP), (count * count * this.entryCost) / 2);
+    heap.release(mark);
+  }
+
+  *sum(rows: Int32Array, columns: Int32Array, terms: Terms | Float64Array, out: Float64Array, outStride: number): Work {
     const { heap } = this.#workspace;
     const mark = heap.mark();
-    const starts = heap.copy(Int32Array, terms.starts);
-    const termOutputs = heap.copy(Int32Array, terms.outputs);
-    const termCoefficients = heap.copy(Float64Array, terms.coefficients);
-    const fields = { out, outStride, termOutputs, termCoefficients };
-    yield* this.#run(rows, columns, (first) => ({ ...fields, termStarts: starts.subarray(first) }));
+    if (terms instanceof Float64Array) {
+      const coefficients = heap.copy(Float64Array, terms);
+      yield* this.#run(rows, columns, (first) => ({ out, termCoefficients: coefficients.subarray(first) }));
+    } else {
+      const starts = heap.copy(Int32Array, terms.starts);
+      const termOutputs = heap.copy(Int32Array, terms.outputs);
+      const termCoefficients = heap.copy(Float64Array, terms.coefficients);
+      yield* this.#run(rows, columns, (first) => ({
+        out,
+        outStride,
+        termOutputs,
+        termCoefficients,
+        termStarts: starts.subarray(first),
+      }));
+    }
     heap.release(mark);
   }
 
@@ -114,11 +158,12 @@ export class BuiltInSource implements KernelSource {
     const jobs = Math.ceil(rows.length / Math.max(STRIP, STRIP_COST_LIMIT / this.entryCost));
     const rowsPerJob = Math.ceil(rows.length / jobs);
     for (let first = 0; first < rows.length; first += rowsPerJob) {
-      const rowCount = Math.min(rowsPerJob, rows.length - first);
-      const lists = { rowList: rowList.subarray(first), rowCount, columnList, columnCount: columns.length };
-      const fields = { ...this.#fields, ...lists, ...outputFrom(first) };
-      const cost = rowCount * columns.length * this.entryCost;
-      yield job('kernel_block', this.precision, fields, Math.ceil(columns.length / STRIP), cost);
+      const fields = outputFrom(first);
+      fields.rowList = rowList.subarray(first);
+      fields.rowCount = Math.min(rowsPerJob, rows.length - first);
+      fields.columnList = columnList;
+      fields.columnCount = columns.length;
+      yield this.#job(fields, Math.ceil(columns.length / STRIP), fields.rowCount * columns.length * this.entryCost);
     }
   }
 }

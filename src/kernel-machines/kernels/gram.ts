@@ -1,7 +1,7 @@
-import { job, type Precision, padded, type Reals, realsOf, type Work } from '../../compute/job.ts';
+import { job, type Precision, padded, type Reals, realsOf, STRIP, type Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { pick, range } from '../vectors.ts';
-import { type KernelSource, singleTerms } from './source.ts';
+import type { KernelSource } from './source.ts';
 
 /** The kernel matrix of one two-class problem: all that a kernel solver knows of the data. */
 export interface Gram {
@@ -20,11 +20,51 @@ export interface Gram {
 export const READ_COST = 8;
 const COMBINED_COLUMNS = 1024;
 
+/** Lines of kernel values in the heap, `stride` apart. */
+export interface Lines {
+  readonly values: Reals;
+  readonly stride: number;
+}
+
+const precisionOf = (values: Reals): Precision => (values instanceof Float32Array ? 'f32' : 'f64');
+
+/** Copies `columns` of line slots[i] to line lines[i] of the target, followed by zeros up to `filled` columns. */
+export function* gatherBlock(
+  { heap }: Workspace,
+  source: Lines,
+  slots: Int32Array,
+  columns: Int32Array,
+  target: Lines,
+  lines: Int32Array,
+  filled: number,
+): Work {
+  const mark = heap.mark();
+  const fields = {
+    matrix: source.values,
+    stride: source.stride,
+    slots: heap.copy(Int32Array, slots),
+    rowCount: slots.length,
+    columns: heap.copy(Int32Array, columns),
+    columnCount: columns.length,
+    out: target.values,
+    outStride: target.stride,
+    lines: heap.copy(Int32Array, lines),
+    filled,
+  };
+  yield job(
+    'gather_block',
+    precisionOf(source.values),
+    fields,
+    Math.ceil(slots.length / STRIP),
+    2 * slots.length * filled * READ_COST,
+  );
+  heap.release(mark);
+}
+
 /** sums += Σᵢ coefficients[i] · line slots[i] of `matrix` */
 export function* combineRows(
   { heap }: Workspace,
-  matrix: Reals,
-  stride: number,
+  { values: matrix, stride }: Lines,
   slots: Int32Array,
   coefficients: Float64Array,
   sums: Float64Array,
@@ -39,8 +79,13 @@ export function* combineRows(
     count: slots.length,
     chunkColumns: COMBINED_COLUMNS,
   };
-  const precision = matrix instanceof Float32Array ? 'f32' : 'f64';
-  yield job('combine_rows', precision, fields, Math.ceil(stride / COMBINED_COLUMNS), slots.length * stride * READ_COST);
+  yield job(
+    'combine_rows',
+    precisionOf(matrix),
+    fields,
+    Math.ceil(stride / COMBINED_COLUMNS),
+    slots.length * stride * READ_COST,
+  );
   heap.release(mark);
 }
 
@@ -71,7 +116,7 @@ export class StoredGram implements Gram {
 
   static *of(workspace: Workspace, source: KernelSource, rows: Int32Array): Work<StoredGram> {
     const gram = new StoredGram(workspace, rows.length, source.precision);
-    yield* source.store(rows, rows, gram.values, gram.stride, range(rows.length));
+    yield* source.storeSquare(rows, gram.values);
     gram.readDiagonal();
     return gram;
   }
@@ -80,18 +125,13 @@ export class StoredGram implements Gram {
     for (let i = 0; i < this.size; i++) this.diagonal[i] = this.values[i * this.stride + i];
   }
 
-  *block(members: Int32Array, out: Reals): Work {
-    const stride = padded(members.length);
-    for (let i = 0; i < members.length; i++) {
-      const from = members[i] * this.stride;
-      for (let j = 0; j < members.length; j++) out[i * stride + j] = this.values[from + members[j]];
-      out.fill(0, i * stride + members.length, (i + 1) * stride);
-    }
-    yield;
+  block(members: Int32Array, out: Reals): Work {
+    const target = { values: out, stride: padded(members.length) };
+    return gatherBlock(this.#workspace, this, members, members, target, range(members.length), target.stride);
   }
 
   accumulate(members: Int32Array, coefficients: Float64Array, sums: Float64Array): Work {
-    return combineRows(this.#workspace, this.values, this.stride, members, coefficients, sums);
+    return combineRows(this.#workspace, this, members, coefficients, sums);
   }
 }
 
@@ -114,13 +154,12 @@ export class StreamedGram implements Gram {
   }
 
   block(members: Int32Array, out: Reals): Work {
-    const rows = pick(this.#rows, members);
-    return this.#source.store(rows, rows, out, padded(rows.length), range(rows.length));
+    return this.#source.storeSquare(pick(this.#rows, members), out);
   }
 
   /** With `targets`, sums[j] is for the row targets[j], and no other is computed. */
   accumulate(members: Int32Array, coefficients: Float64Array, sums: Float64Array, targets?: Int32Array): Work {
     const columns = targets ? pick(this.#rows, targets) : this.#rows;
-    return this.#source.sum(pick(this.#rows, members), columns, singleTerms(coefficients), sums, 0);
+    return this.#source.sum(pick(this.#rows, members), columns, coefficients, sums, 0);
   }
 }

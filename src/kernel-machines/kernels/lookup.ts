@@ -1,4 +1,5 @@
 import { padded, type Reals, type Work } from '../../compute/job.ts';
+import { addScaled, range } from '../vectors.ts';
 import type { KernelSource, Terms } from './source.ts';
 
 /** How many values are looked up between pauses; a user's function may be slow. */
@@ -27,13 +28,20 @@ export class LookupSource implements KernelSource {
     }
   }
 
-  *sum(rows: Int32Array, columns: Int32Array, terms: Terms, out: Float64Array, stride: number): Work {
+  storeSquare(rows: Int32Array, out: Reals): Work {
+    return this.store(rows, rows, out, padded(rows.length), range(rows.length));
+  }
+
+  *sum(rows: Int32Array, columns: Int32Array, terms: Terms | Float64Array, out: Float64Array, stride: number): Work {
     const line = new Float64Array(columns.length);
     for (let i = 0; i < rows.length; i++) {
       yield* this.#fill(line, rows[i], columns);
+      if (terms instanceof Float64Array) {
+        addScaled(out, terms[i], line);
+        continue;
+      }
       for (let term = terms.starts[i]; term < terms.starts[i + 1]; term++) {
-        const start = terms.outputs[term] * stride;
-        for (let j = 0; j < line.length; j++) out[start + j] += terms.coefficients[term] * line[j];
+        addScaled(out.subarray(terms.outputs[term] * stride), terms.coefficients[term], line);
       }
     }
   }

@@ -1,68 +1,91 @@
 import { type Precision, padded, type Reals, realsOf, type Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { pick, range } from '../vectors.ts';
-import { combineRows, diagonalOf, type Gram } from './gram.ts';
-import { type KernelSource, singleTerms } from './source.ts';
+import { combineRows, diagonalOf, type Gram, gatherBlock } from './gram.ts';
+import type { KernelSource } from './source.ts';
+
+const NONE = -1;
 
 /**
  * Kernel values of any row against the rows of one class. Kept by class, a row's values against its own class
- * serve every pair that the class is in. A value is the same whether cached or not, and sums are taken in the
+ * serve every pair that the class is in. A value is the same whenever it is worked out, and sums are taken in the
  * same order, so the cache's size changes no result.
  */
 export class ClassCache {
   readonly columns: Int32Array;
   readonly stride: number;
   readonly values: Reals;
-  /** Each cached row's line in `values`. */
-  readonly #slots: Map<number, number> = new Map();
+  /** Each data row's line in `values`, or NONE. */
+  readonly slots: Int32Array;
+  /** Each line's data row or NONE, and the call that last used it. */
+  readonly #owners: Int32Array;
+  readonly #lastUse: Int32Array;
   readonly #free: number[];
   readonly #workspace: Workspace;
   readonly #source: KernelSource;
+  #calls = 0;
 
-  constructor(workspace: Workspace, source: KernelSource, columns: Int32Array, capacity: number) {
+  constructor(workspace: Workspace, source: KernelSource, dataRows: number, columns: Int32Array, capacity: number) {
     this.columns = columns;
     this.stride = padded(columns.length);
     this.values = workspace.heap.reserve<Reals>(realsOf(source.precision), capacity * this.stride);
+    this.slots = new Int32Array(dataRows).fill(NONE);
+    this.#owners = new Int32Array(capacity).fill(NONE);
+    this.#lastUse = new Int32Array(capacity);
     this.#free = Array.from(range(capacity).reverse());
     this.#workspace = workspace;
     this.#source = source;
   }
 
-  slotOf(row: number): number | undefined {
-    return this.#slots.get(row);
-  }
-
   /** Frees the lines of rows that will not be asked for again. */
   forget(rows: Int32Array): void {
-    for (const row of rows) {
-      const slot = this.#slots.get(row);
-      if (slot !== undefined && this.#slots.delete(row)) this.#free.push(slot);
-    }
+    for (let i = 0; i < rows.length; i++) if (this.slots[rows[i]] !== NONE) this.#release(this.slots[rows[i]]);
   }
 
   *accumulate(rows: Int32Array, coefficients: Float64Array, sums: Float64Array): Work {
-    if (rows.length > this.#slots.size + this.#free.length) {
-      yield* this.#source.sum(rows, this.columns, singleTerms(coefficients), sums, 0);
-      return;
+    const capacity = this.#owners.length;
+    for (let first = 0; first < rows.length; first += capacity) {
+      const batch = rows.subarray(first, first + capacity);
+      const missing = this.#admit(batch);
+      if (missing.length > 0)
+        yield* this.#source.store(missing, this.columns, this.values, this.stride, pick(this.slots, missing));
+      yield* combineRows(
+        this.#workspace,
+        this,
+        pick(this.slots, batch),
+        coefficients.subarray(first, first + capacity),
+        sums,
+      );
     }
-    const slots = new Int32Array(rows.length);
+  }
+
+  /** Gives every row a line, taking those used longest ago, and returns the rows that had none. */
+  #admit(rows: Int32Array): Int32Array {
+    const call = ++this.#calls;
     const missing: number[] = [];
-    // A Map keeps the order of insertion, so entering a row again makes it the last to be evicted.
-    rows.forEach((row, i) => {
-      const slot = this.#slots.get(row);
-      if (slot === undefined) return void missing.push(i);
-      this.#slots.delete(row);
-      this.#slots.set(row, slot);
-      slots[i] = slot;
-    });
-    const oldest = this.#slots.entries();
-    for (const i of missing) {
-      if (this.#free.length === 0) this.forget(Int32Array.of((oldest.next().value as [number, number])[0]));
-      slots[i] = this.#free.pop() as number;
-      this.#slots.set(rows[i], slots[i]);
+    for (let i = 0; i < rows.length; i++) {
+      if (this.slots[rows[i]] === NONE) missing.push(rows[i]);
+      else this.#lastUse[this.slots[rows[i]]] = call;
     }
-    yield* this.#source.store(pick(rows, missing), this.columns, this.values, this.stride, pick(slots, missing));
-    yield* combineRows(this.#workspace, this.values, this.stride, slots, coefficients, sums);
+    const short = missing.length - this.#free.length;
+    if (short > 0) {
+      const used = range(this.#owners.length).filter((slot) => this.#owners[slot] !== NONE);
+      for (const slot of used.sort((a, b) => this.#lastUse[a] - this.#lastUse[b]).subarray(0, short))
+        this.#release(slot);
+    }
+    for (const row of missing) {
+      const slot = this.#free.pop() as number;
+      this.slots[row] = slot;
+      this.#owners[slot] = row;
+      this.#lastUse[slot] = call;
+    }
+    return new Int32Array(missing);
+  }
+
+  #release(slot: number): void {
+    this.slots[this.#owners[slot]] = NONE;
+    this.#owners[slot] = NONE;
+    this.#free.push(slot);
   }
 }
 
@@ -72,25 +95,54 @@ export class CachedGram implements Gram {
   readonly precision: Precision;
   readonly diagonal: Float64Array;
   readonly entryCost: number;
+  readonly #workspace: Workspace;
   readonly #source: KernelSource;
   readonly #rows: Int32Array;
   readonly #caches: [ClassCache, ClassCache];
 
-  constructor(source: KernelSource, rows: Int32Array, caches: [ClassCache, ClassCache]) {
+  constructor(workspace: Workspace, source: KernelSource, rows: Int32Array, caches: [ClassCache, ClassCache]) {
     this.size = rows.length;
     this.precision = source.precision;
     this.diagonal = diagonalOf(source, rows);
     this.entryCost = source.entryCost;
+    this.#workspace = workspace;
     this.#source = source;
     this.#rows = rows;
     this.#caches = caches;
   }
 
+  /** `members` must ascend, so that those of the first class come first. */
   *block(members: Int32Array, out: Reals): Work {
+    const [first, second] = this.#caches;
     const rows = pick(this.#rows, members);
+    const cached: number[] = [];
     const missing: number[] = [];
-    for (let i = 0; i < members.length; i++) if (!this.#copyLine(rows[i], members, out, i)) missing.push(i);
-    yield* this.#source.store(pick(rows, missing), rows, out, padded(rows.length), Int32Array.from(missing));
+    let split = 0;
+    for (let i = 0; i < rows.length; i++) {
+      (first.slots[rows[i]] === NONE || second.slots[rows[i]] === NONE ? missing : cached).push(i);
+      if (members[i] < first.columns.length) split++;
+    }
+    if (missing.length > cached.length) return yield* this.#source.storeSquare(rows, out);
+    const stride = padded(rows.length);
+    const lines = new Int32Array(cached);
+    const cachedRows = pick(rows, lines);
+    const later = members.slice(split);
+    for (let j = 0; j < later.length; j++) later[j] -= first.columns.length;
+    const [left, right] = [
+      { values: out, stride },
+      { values: out.subarray(split), stride },
+    ];
+    yield* gatherBlock(
+      this.#workspace,
+      first,
+      pick(first.slots, cachedRows),
+      members.subarray(0, split),
+      left,
+      lines,
+      split,
+    );
+    yield* gatherBlock(this.#workspace, second, pick(second.slots, cachedRows), later, right, lines, stride - split);
+    if (missing.length > 0) yield* this.#source.store(pick(rows, missing), rows, out, stride, new Int32Array(missing));
   }
 
   *accumulate(members: Int32Array, coefficients: Float64Array, sums: Float64Array): Work {
@@ -98,25 +150,5 @@ export class CachedGram implements Gram {
     const rows = pick(this.#rows, members);
     yield* first.accumulate(rows, coefficients, sums);
     yield* second.accumulate(rows, coefficients, sums.subarray(first.columns.length));
-  }
-
-  /** `members` ascend, so those of the first class come first. */
-  #copyLine(row: number, members: Int32Array, out: Reals, line: number): boolean {
-    const [first, second] = this.#caches;
-    const firstSlot = first.slotOf(row);
-    const secondSlot = second.slotOf(row);
-    if (firstSlot === undefined || secondSlot === undefined) return false;
-    const split = first.columns.length;
-    const stride = padded(members.length);
-    const to = line * stride;
-    let j = 0;
-    for (const from = firstSlot * first.stride; j < members.length && members[j] < split; j++) {
-      out[to + j] = first.values[from + members[j]];
-    }
-    for (const from = secondSlot * second.stride - split; j < members.length; j++) {
-      out[to + j] = second.values[from + members[j]];
-    }
-    out.fill(0, to + j, to + stride);
-    return true;
   }
 }

@@ -1,6 +1,6 @@
 import type { Heap } from '../../compute/heap.ts';
 import { type Precision, type Reals, realsOf } from '../../compute/job.ts';
-import { isSparse } from '../../data/matrix.ts';
+import { isSparse, rowNorm } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
 import { dot } from '../vectors.ts';
 
@@ -123,4 +123,12 @@ export function loadRows(heap: Heap, matrix: Matrix, rows: Int32Array, layout: L
   return layout.sparse
     ? loadSparse(heap, matrix, rows, precision)
     : loadDense(heap, matrix, rows, precision, layout.centre);
+}
+
+/** Dense rows that already lie in the heap, one for each of `norms`, which this fills in. */
+export function denseStore(norms: Float64Array, values: Float64Array): RowStore {
+  const count = norms.length;
+  const width = values.length / count;
+  for (let i = 0; i < count; i++) norms[i] = rowNorm({ data: values, shape: [count, width] }, i);
+  return { precision: 'f64', count, width, values, norms, longest: width };
 }

@@ -1,5 +1,4 @@
 import type { Precision, Reals, Work } from '../../compute/job.ts';
-import { range } from '../vectors.ts';
 
 /** Row i contributes `coefficients[t]` times its kernel values to `outputs[t]`, for t from `starts[i]` to `starts[i + 1] - 1`. */
 export interface Terms {
@@ -17,13 +16,10 @@ export interface KernelSource {
   readonly entryError: number;
   /** Writes the values of `rows[i]` to line `slots[i]` of `out`, with zeros up to the padded length. */
   store(rows: Int32Array, columns: Int32Array, out: Reals, stride: number, slots: Int32Array): Work;
-  /** Adds the rows' terms to the lines of `out`, in the order given. */
-  sum(rows: Int32Array, columns: Int32Array, terms: Terms, out: Float64Array, stride: number): Work;
+  /** `store` of the rows against themselves, in order and with the padded length as stride. */
+  storeSquare(rows: Int32Array, out: Reals): Work;
+  /** Adds the rows' terms to the lines of `out`. Plain coefficients are one term a row, all for the first line. */
+  sum(rows: Int32Array, columns: Int32Array, terms: Terms | Float64Array, out: Float64Array, stride: number): Work;
   /** k(x, x); for a source whose rows and columns are the same set. */
   diagonal(row: number): number;
-}
-
-/** One term a row, all for the same output. */
-export function singleTerms(coefficients: Float64Array): Terms {
-  return { starts: range(coefficients.length + 1), outputs: new Int32Array(coefficients.length), coefficients };
 }

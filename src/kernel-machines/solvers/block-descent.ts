@@ -4,7 +4,15 @@ import { type Gram, StoredGram } from '../kernels/gram.ts';
 import { addScaled, dot, largest, nonZeroPositions, pick, range } from '../vectors.ts';
 import { BlockSolver, type MeanDirection } from './block.ts';
 import { type Certificate, certify } from './certificate.ts';
-import { coefficientsOf, type DualPoint, meanCoefficients, meanShift, type Problem, softness } from './problem.ts';
+import {
+  coefficientsOf,
+  countInside,
+  type DualPoint,
+  meanCoefficients,
+  meanShift,
+  type Problem,
+  softness,
+} from './problem.ts';
 import { ShrinkingSums } from './shrinking.ts';
 import { LEAST_PATIENCE, type Solution, type SolverContext, Watch } from './watch.ts';
 import { WorkingSet } from './working-set.ts';
@@ -15,9 +23,17 @@ export interface KernelSolution extends Solution {
 }
 
 const T = (k: string, d: number): number => Number(process.env[k] ?? d);
-/** A larger block needs fewer kernel rows in all, but its own matrix is extra work and falls out of cache. */
-const blockSize = (rows: number): number =>
-  Math.min(T('BMAX', 1024), Math.max(T('BMIN', 128), padded(rows / T('BDIV', 16))));
+const [BMAX, BMIN, BDIV, BF, RW, RB, MS, WH, DBG] = [
+  T('BMAX', 1024),
+  T('BMIN', 128),
+  T('BDIV', 32),
+  T('BF', 2),
+  T('RW', 0.2),
+  T('RB', 0.2),
+  T('MS', 10),
+  T('WH', 0.6),
+  T('DBG', 0),
+];
 /** Keeps one call of a block solver to tens of milliseconds. */
 const MAX_STEP_ENTRIES = 3e7;
 
@@ -92,11 +108,14 @@ function* descend(
 ): Work<KernelSolution> {
   const { heap } = context.workspace;
   const { size, lambda1, lambda2 } = problem;
-  const whole = gram instanceof StoredGram;
-  const capacity = whole ? size : blockSize(size);
-  const matrix: Reals = whole ? gram.values : heap.reserve<Reals>(realsOf(gram.precision), capacity * capacity);
-  const solver = new BlockSolver(heap, problem, capacity, gram.precision);
-  const workingSet = whole ? undefined : new WorkingSet(problem, capacity);
+  const stored = gram instanceof StoredGram ? gram.values : undefined;
+  const largestBlock = Math.min(size, BMAX);
+  const buffer = heap.reserve<Reals>(
+    realsOf(gram.precision),
+    stored && lambda1 > 0 ? 0 : largestBlock * padded(largestBlock),
+  );
+  const solver = new BlockSolver(heap, problem, stored ? size : largestBlock, gram.precision);
+  const workingSet = new WorkingSet(problem);
   const state = new ShrinkingSums(heap, gram);
   const patience = LEAST_PATIENCE + 50 * size * size * gram.entryCost;
   const watch = new Watch(context, problem, { budget, patience }, largest(gram.diagonal));
@@ -115,7 +134,8 @@ function* descend(
   };
 
   let rowsUsed = 0,
-    steps = 0;
+    steps = 0,
+    blocks = 0;
   for (let round = 0, moving = true; ; round++) {
     let certificate = assess();
     if (!state.complete && (!moving || certificate.gap <= context.tol)) {
@@ -125,34 +145,48 @@ function* descend(
     }
     const stop = watch.judge(certificate, state.complete) ?? (moving ? undefined : 'stalled');
     if (stop) {
-      yield* state.catchUp(point.a);
-      if (process.env.DBG)
-        console.error({
-          size,
-          whole,
-          p: gram.precision,
-          stop,
-          round,
-          rows: rowsUsed / size,
-          steps,
-          gap: certificate.gap,
-        });
-      return { ...point, scores, certificate: assess(), stop };
+      if (!state.complete) {
+        yield* state.catchUp(point.a);
+        certificate = assess();
+      }
+      if (DBG)
+        console.error(
+          JSON.stringify({
+            size,
+            p: gram.precision,
+            stop,
+            round,
+            rows: rowsUsed / size,
+            blocks: blocks / size / size,
+            steps: steps / size / size,
+            gap: certificate.gap,
+          }),
+        );
+      return { a: point.a, u: point.u, scores, certificate, stop };
     }
 
     const { intercept, meanMargin } = certificate;
     fillErrors(problem, scores, intercept, errors);
     if (!soft) state.shrink(problem, point.a, errors);
-    const uErrors = soft && workingSet && varianceErrors(problem, point.u, soft, scores, meanMargin);
-    const members = workingSet?.next(point, state.active, errors, uErrors) ?? state.active;
-    if (!whole) yield* gram.block(members, matrix);
+    const inside = soft ? size : countInside(problem, point.a);
+    const wanted = padded(Math.max(BMIN, size / BDIV, BF * inside + 32));
+    const whole = stored !== undefined && (wanted > WH * size || wanted > largestBlock);
+    const uErrors = soft && !whole ? varianceErrors(problem, point.u, soft, scores, meanMargin) : undefined;
+    const members = whole
+      ? state.active
+      : workingSet.next(point, Math.min(wanted, largestBlock), state.active, errors, uErrors);
+    if (!whole) {
+      yield* gram.block(members, buffer);
+      blocks += members.length ** 2;
+    }
+    const matrix = whole ? stored : buffer;
     const { moved, changes, effort } = yield* solver.improve(point, {
       members,
       matrix,
       errors,
       variance: soft && mean && { mean, softness: soft, meanMargin },
-      reduction: whole ? T('RW', 0.2) : T('RB', 0.2),
-      maxSteps: Math.ceil(Math.min(MAX_STEP_ENTRIES / capacity, (whole ? 50 : T('MS', 10)) * capacity)),
+      reduction: whole ? RW : RB,
+      maxSteps: Math.ceil(Math.min(MAX_STEP_ENTRIES / members.length, (whole ? 50 : MS) * members.length)),
       seed: deriveSeed(context.seed, round),
     });
     yield* state.add(moved, changes);

@@ -1,5 +1,5 @@
 import type { Heap } from '../../compute/heap.ts';
-import { job, type Precision, padded, type Reals, realsOf, type Work } from '../../compute/job.ts';
+import { type JobMaker, jobMaker, type Precision, padded, type Reals, realsOf, type Work } from '../../compute/job.ts';
 import type { DualPoint, Problem } from './problem.ts';
 
 /** What the variance term needs to know of z, the mean of yᵢφᵢ. */
@@ -39,20 +39,24 @@ const VECTORS = ['a', 'u', 'lower', 'upper', 'y', 'meanDots', 'softness'] as con
 /** Improves some rows' variables while the others stay fixed. */
 export class BlockSolver {
   readonly #problem: Problem;
-  readonly #precision: Precision;
+  readonly #job: JobMaker<'smo_steps' | 'coordinate_sweeps'>;
   readonly #vectors: Record<(typeof VECTORS)[number], Float64Array>;
   readonly #gradient: Reals;
-  readonly #scratch: Float64Array;
   readonly #result: Float64Array;
 
   constructor(heap: Heap, problem: Problem, capacity: number, precision: Precision) {
     this.#problem = problem;
-    this.#precision = precision;
     const vectors = VECTORS.map((name) => [name, heap.reserve(Float64Array, capacity)]);
     this.#vectors = Object.fromEntries(vectors);
     this.#gradient = heap.reserve<Reals>(realsOf(precision), padded(capacity));
-    this.#scratch = heap.reserve(Float64Array, 3 * padded(capacity));
     this.#result = heap.reserve(Float64Array, 1);
+    const { a, u, lower, upper, y, meanDots, softness } = this.#vectors;
+    const scratch = heap.reserve(Float64Array, 3 * padded(capacity));
+    const shared = { a, lower, upper, gradient: this.#gradient, scratch, result: this.#result };
+    const variance = problem.lambda1 > 0 ? { u, y, meanDots, softness } : {};
+    this.#job = problem.freeIntercept
+      ? jobMaker('smo_steps', precision, shared)
+      : jobMaker('coordinate_sweeps', precision, { ...shared, ...variance });
   }
 
   /** Moves `point`. */
@@ -60,28 +64,16 @@ export class BlockSolver {
     const { members, matrix, variance, reduction, maxSteps, seed } = task;
     this.#load(point, task);
     const stride = padded(members.length);
-    const fields = {
-      ...this.#vectors,
-      matrix,
-      stride,
-      size: members.length,
-      gradient: this.#gradient,
-      maxSteps,
-      scratch: this.#scratch,
-      result: this.#result,
-    };
+    const size = members.length;
     const { freeIntercept } = this.#problem;
+    const [meanMargin, meanNorm] = [variance?.meanMargin, variance?.mean.norm];
     yield freeIntercept
-      ? job('smo_steps', this.#precision, { ...fields, reduction })
-      : job('coordinate_sweeps', this.#precision, {
-          ...fields,
-          ...(variance ? { meanMargin: variance.meanMargin, meanNorm: variance.mean.norm } : { u: 0 }),
-          // A gain is the square of an error.
-          reduction: reduction ** 2,
-          seed,
-        });
+      ? this.#job({ matrix, stride, size, maxSteps, reduction })
+      : // The sweeps measure gains, which are the squares of errors.
+        this.#job({ matrix, stride, size, maxSteps, reduction: reduction ** 2, seed, meanMargin, meanNorm });
     const effort = this.#result[0] * stride * (freeIntercept ? SMO_STEP_COST : COORDINATE_STEP_COST);
-    return { ...this.#unload(point, members), effort };
+    const { moved, changes } = this.#unload(point, members);
+    return { moved, changes, effort };
   }
 
   #load({ a, u }: DualPoint, { members, errors, variance }: BlockTask): void {

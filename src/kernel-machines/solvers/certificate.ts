@@ -23,7 +23,10 @@ export interface Certificate {
 /** As LIBSVM does: the mean over the rows on the margin, else the middle of the range that the others leave. */
 function freeIntercept(problem: Problem, a: Float64Array, scores: Float64Array): number {
   const { y, lower, upper, weights, size } = problem;
-  let [total, weight, least, most] = [0, 0, Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
+  let total = 0;
+  let weight = 0;
+  let least = -Number.MAX_VALUE;
+  let most = Number.MAX_VALUE;
   for (let i = 0; i < size; i++) {
     const onMargin = y[i] - scores[i];
     if (a[i] < upper[i] && onMargin > least) least = onMargin;
@@ -34,7 +37,7 @@ function freeIntercept(problem: Problem, a: Float64Array, scores: Float64Array):
     }
   }
   if (weight > 0) return total / weight;
-  return Number.isFinite(least + most) ? (least + most) / 2 : 0;
+  return Math.max(-least, most) < Number.MAX_VALUE ? (least + most) / 2 : 0;
 }
 
 /**
@@ -72,13 +75,11 @@ export function certify(
   }
 
   const hard = isHard(problem);
-  const facts = { dual, normSquared, dualNormSquared, meanMargin, intercept, multiplierSum };
-  if (hard && !(least > 0)) {
-    return { ...facts, objective: Number.POSITIVE_INFINITY, gap: Number.POSITIVE_INFINITY, stretch: 1 };
-  }
   // The mean term can reward margins above 1, and then w is feasible as it is.
-  const stretch = hard && (least < 1 || lambda2 === 0) ? 1 / least : 1;
+  const stretch = hard && least > 0 && (least < 1 || lambda2 === 0) ? 1 / least : 1;
   const scale = hard ? quadratic * stretch ** 2 : quadratic + problem.C * hinge;
-  const objective = scale - lambda2 * meanMargin * stretch;
-  return { ...facts, objective, gap: Math.max(0, objective - dual) / Math.abs(scale), stretch };
+  const feasible = !hard || least > 0;
+  const objective = feasible ? scale - lambda2 * meanMargin * stretch : Number.POSITIVE_INFINITY;
+  const gap = feasible ? Math.max(0, objective - dual) / Math.abs(scale) : Number.POSITIVE_INFINITY;
+  return { objective, dual, gap, normSquared, dualNormSquared, meanMargin, intercept, stretch, multiplierSum };
 }

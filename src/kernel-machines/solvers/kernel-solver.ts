@@ -39,7 +39,7 @@ function isNoisy(problem: Problem, solution: KernelSolution, entryError: number,
     if (solution.a[i] > lower[i] && solution.a[i] < upper[i]) onMargin += weights[i];
   const { objective, meanMargin } = solution.certificate;
   // Noise pushes half of the rows on the margin inside it.
-  return !(noise < 10 * tol && (C * onMargin * noise) / 2 < tol * (objective + lambda2 * meanMargin));
+  return !(noise < Math.sqrt(tol) / 4 && (C * onMargin * noise) / 2 < tol * (objective + lambda2 * meanMargin));
 }
 
 function* solveByInteriorPoint(
@@ -55,7 +55,7 @@ function* solveByInteriorPoint(
     largestNorm: largest(gram.diagonal),
     assess,
     *scores(a) {
-      return (yield* blockDescent({ ...context, onGap: () => {} }, gram, problem, { a, u }, 0)).scores;
+      return (yield* assess(a)).scores;
     },
     *factor(d) {
       copyWithDiagonal(gram, d, factor.values);

@@ -104,7 +104,7 @@ function* descend(
     const certificate = certify(problem, { a, u: point.u }, scores, dot(primal, primal), dot(dualW, dualW));
     const stop = watch.judge(certificate);
     if (stop && process.env.DBG)
-      console.error({ lin: size, width, stop, count, sweeps: visits / size, gap: certificate.gap });
+      console.error(JSON.stringify({ lin: size, width, stop, count, sweeps: visits / size, gap: certificate.gap }));
     if (stop) return { a: point.a.slice(), u: point.u.slice(), w: primal, certificate, stop };
 
     if (freeIntercept && count === 0) w[width - 1] = certificate.intercept;

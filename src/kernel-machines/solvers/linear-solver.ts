@@ -1,5 +1,6 @@
 import { type Block, blockAt, cholesky, solveLower, solveUpper } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
+import { denseStore } from '../kernels/row-store.ts';
 import { addScaled, dot } from '../vectors.ts';
 import { certify } from './certificate.ts';
 import { interiorPoint } from './interior-point.ts';
@@ -137,11 +138,7 @@ export class LinearSolver {
     const { values } = blockAt(factor, width, 0);
     for (let i = 0; i < size; i++) rows.addRow(values, i * width, 1, i, 1);
     if (!(yield* cholesky(workspace, factor, width, () => size))) return undefined;
-    for (let i = 0; i < size; i++) {
-      const row = values.subarray(i * width, (i + 1) * width);
-      norms[i] = dot(row, row);
-    }
-    const store = { precision: 'f64' as const, count: size, width, values, norms, longest: width };
+    const store = denseStore(norms, values);
     return { lambda1, factor, solver: new LinearSolver(this.#context, new LinearRows(store, 0)) };
   }
 }

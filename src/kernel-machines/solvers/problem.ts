@@ -41,7 +41,15 @@ export function makeProblem(y: Float64Array, weights: Float64Array, penalties: P
   const lower = new Float64Array(size);
   const upper = new Float64Array(size);
   for (let i = 0; i < size; i++) (y[i] > 0 ? upper : lower)[i] = y[i] * weights[i] * penalties.C;
-  return { ...penalties, size, y, weights, totalWeight: sum(weights), lower, upper };
+  const { C, lambda1, lambda2, freeIntercept } = penalties;
+  return { C, lambda1, lambda2, freeIntercept, size, y, weights, totalWeight: sum(weights), lower, upper };
+}
+
+/** How many rows lie strictly inside their box, that is, on the margin. */
+export function countInside({ lower, upper, size }: Problem, a: Float64Array): number {
+  let count = 0;
+  for (let i = 0; i < size; i++) if (a[i] !== lower[i] && a[i] !== upper[i]) count++;
+  return count;
 }
 
 export const origin = ({ size }: Problem): DualPoint => ({ a: new Float64Array(size), u: new Float64Array(size) });
@@ -102,7 +110,8 @@ export function balanced({ lower, upper, size }: Problem, given: Float64Array): 
 /** A start for `next` from the solution of a neighbouring problem on the same rows. */
 export function warmStart(last: Problem, { a, u }: DualPoint, next: Problem): DualPoint {
   if (isHard(last) !== isHard(next) || last.freeIntercept !== next.freeIntercept) return origin(next);
-  let [inside, atLimit] = [0, 0];
+  let inside = 0;
+  let atLimit = 0;
   for (let i = 0; i < next.size; i++) {
     if (a[i] !== 0 && a[i] === last.lower[i] + last.upper[i]) atLimit++;
     else if (a[i] !== 0) inside++;

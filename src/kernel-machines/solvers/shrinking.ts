@@ -1,11 +1,12 @@
 import type { Heap } from '../../compute/heap.ts';
 import { STRIP, type Work } from '../../compute/job.ts';
 import { type Gram, StreamedGram } from '../kernels/gram.ts';
-import { addScaled, nonZeroPositions, pick, range } from '../vectors.ts';
+import { addScaled, nonZeroPositions, pick, range, scaled } from '../vectors.ts';
 import type { Problem } from './problem.ts';
 
 /** Setting fewer rows aside than this fraction would not repay catching up with them. */
 const WORTHWHILE = 0.2;
+const SH = Number(process.env.SH ?? 1);
 
 /**
  * Keeps K·a up to date. Rows pressed firmly against a bound are set aside, and later catch up with the net
@@ -46,10 +47,11 @@ export class ShrinkingSums {
       if (a[i] !== (errors[i] > 0 ? lower[i] : upper[i])) violation = Math.max(violation, Math.abs(errors[i]));
     }
     const parted = new Int32Array(active.length);
-    let [kept, firm] = [0, active.length];
+    let kept = 0;
+    let firm = active.length;
     for (let at = 0; at < active.length; at++) {
       const i = active[at];
-      if (Math.abs(errors[i]) > violation) parted[--firm] = i;
+      if (Math.abs(errors[i]) > violation * SH && a[i] === (errors[i] > 0 ? lower[i] : upper[i])) parted[--firm] = i;
       else parted[kept++] = i;
     }
     if (kept > (1 - WORTHWHILE) * active.length) return;
@@ -61,7 +63,7 @@ export class ShrinkingSums {
     for (const group of this.#setAside.splice(0)) {
       const undone = addScaled(group.a, -1, a);
       const changed = nonZeroPositions(undone);
-      const changes = pick(undone, changed).map((change) => -change);
+      const changes = scaled(pick(undone, changed), -1);
       yield* this.#addTo(group.rows, changed, changes);
     }
     this.active = range(this.#gram.size);

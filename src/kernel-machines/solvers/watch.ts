@@ -17,7 +17,8 @@ export interface SolverContext {
   workspace: Workspace;
   tol: number;
   seed: number;
-  onGap(gap: number): void;
+  /** Tells how much of the present problem is done, from 0 to 1. */
+  onShare(share: number, gap?: number): void;
 }
 
 /** Effort is counted in multiply-adds, never in time, so that a result does not depend on the machine. */
@@ -72,7 +73,8 @@ export class Watch {
     const { gap, dual, normSquared } = certificate;
     if (!Number.isFinite(dual) || (this.#problem.lambda1 > 0 && normSquared < -1e-6 * Math.abs(dual)))
       return 'diverged';
-    this.#context.onGap(gap);
+    // The gap falls about geometrically.
+    this.#context.onShare(Math.log(gap) / Math.log(this.#context.tol), gap);
     if (gap <= this.#context.tol) return 'converged';
     if (exact && provesInseparable(this.#problem, certificate, this.#largestNorm)) return 'inseparable';
 

@@ -4,7 +4,8 @@ import type { DualPoint, Problem } from './problem.ts';
 function bringForward(rows: Int32Array, count: number, priority: Float64Array, wanted: number): void {
   for (let low = 0, high = count - 1; low < high && wanted < count; ) {
     const pivot = priority[rows[(low + high) >> 1]];
-    let [i, j] = [low, high];
+    let i = low;
+    let j = high;
     while (i <= j) {
       while (priority[rows[i]] > pivot) i++;
       while (priority[rows[j]] < pivot) j--;
@@ -25,16 +26,14 @@ const jitter = (row: number): number => 1 + 1e-9 * ((Math.imul(row + 1, 0x9e3779
 /** Picks the rows of the next block: those that break optimality most, and some of the last block's. */
 export class WorkingSet {
   readonly #problem: Problem;
-  readonly #capacity: number;
   readonly #priority: Float64Array;
   readonly #candidates: Int32Array;
   readonly #taken: Uint8Array;
   /** Newest first. */
   #members: number[] = [];
 
-  constructor(problem: Problem, capacity: number) {
+  constructor(problem: Problem) {
     this.#problem = problem;
-    this.#capacity = capacity;
     this.#priority = new Float64Array(problem.size);
     this.#candidates = new Int32Array(problem.size);
     this.#taken = new Uint8Array(problem.size);
@@ -44,13 +43,19 @@ export class WorkingSet {
    * `errors[i]` is score − y. `varianceErrors` is the gradient of u, where there is one.
    * Returns ascending rows, all of them from `active`.
    */
-  next({ a }: DualPoint, active: Int32Array, errors: Float64Array, varianceErrors?: Float64Array): Int32Array {
+  next(
+    { a }: DualPoint,
+    capacity: number,
+    active: Int32Array,
+    errors: Float64Array,
+    varianceErrors?: Float64Array,
+  ): Int32Array {
     const { lower, upper, freeIntercept } = this.#problem;
     // Rows inside their box are disturbed by every step; leaving them all out makes the blocks undo each other.
     const inside = varianceErrors ? [] : this.#members.filter((i) => a[i] > lower[i] && a[i] < upper[i]);
-    const kept = inside.slice(0, this.#capacity / 2);
+    const kept = inside.slice(0, capacity / 2);
     for (const i of kept) this.#taken[i] = 1;
-    const room = this.#capacity - kept.length;
+    const room = capacity - kept.length;
     const fresh: number[] = [];
     if (freeIntercept) {
       // Every step raises one variable and lowers another, so both kinds are needed.
@@ -61,7 +66,7 @@ export class WorkingSet {
     }
     this.#members = fresh.concat(kept);
     for (const i of this.#members) this.#taken[i] = 0;
-    return Int32Array.from(this.#members).sort();
+    return new Int32Array(this.#members).sort();
   }
 
   #rankMovable(a: Float64Array, bound: Float64Array, sign: number, active: Int32Array, errors: Float64Array): number {
@@ -91,7 +96,8 @@ export class WorkingSet {
 
   #take(into: number[], count: number, wanted: number): void {
     bringForward(this.#candidates, count, this.#priority, wanted);
-    for (const i of this.#candidates.subarray(0, Math.min(count, wanted))) {
+    for (let at = 0; at < Math.min(count, wanted); at++) {
+      const i = this.#candidates[at];
       this.#taken[i] = 1;
       into.push(i);
     }

@@ -4,30 +4,20 @@ import { selectMatrixRows } from '../../data/matrix.ts';
 import { describeValue, listed } from '../../data/messages.ts';
 import { deriveSeed } from '../../data/random.ts';
 import { stratifiedFolds } from '../../data/splits.ts';
-import type { TrainingSet } from '../../model/training-set.ts';
+import { selectTrainingRows, type TrainingSet } from '../../model/training-set.ts';
 import { type Decision, decisionOf } from '../decision.ts';
 import { loadEvaluator } from '../evaluator.ts';
 import { kernelOf } from '../kernels/of-spec.ts';
 import { classPairs } from '../pairs.ts';
 import { type Example, fitSigmoid, type Sigmoids } from '../probability.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import { pick, range } from '../vectors.ts';
+import { range } from '../vectors.ts';
 import { type DuelOptions, fitDuels } from './duels.ts';
-import { allConverged, failureOf } from './summary.ts';
+import { allConverged, boundariesOf, failureOf } from './summary.ts';
 
 const FOLDS = 5;
 /** With fewer rows than this, a class is hardly there once a fold is held out. */
 const LEAST_ROWS = 3;
-
-function subset(set: TrainingSet, rows: Int32Array): TrainingSet {
-  return {
-    ...set,
-    matrix: selectMatrixRows(set.matrix, rows),
-    classIndex: pick(set.classIndex, rows),
-    weights: pick(set.weights, rows),
-    origin: pick(set.origin, rows),
-  };
-}
 
 /**
  * Fits each duel's sigmoid to scores on held-out folds. Class weights are left out of that fit, so that the
@@ -72,13 +62,12 @@ export function* calibrate(
   const enough = counts.filter((count) => count >= LEAST_ROWS).length >= 2;
   const folds = enough ? stratifiedFolds(classIndex, FOLDS, deriveSeed(options.seed ?? 0, FOLDS)) : [];
   for (const [fold, { train, test }] of folds.entries()) {
-    const part = subset(set, train);
-    const onProgress = (fraction: number, gap: number): void => options.onProgress?.((fold + fraction) / FOLDS, gap);
+    const part = selectTrainingRows(set, train);
+    const onProgress = (fraction: number, gap?: number): void => options.onProgress?.((fold + fraction) / FOLDS, gap);
     const [duels] = yield* workspace.scoped(fitDuels(workspace, part, [spec], { ...options, onProgress }));
     if (!allConverged(duels))
       warnings.add('A fit for the probabilities did not converge, so they may be off. Raise --tol.');
-    const boundaries = duels.map((duel) => duel?.boundary);
-    const decision = failureOf(duels, classes) ? trained : decisionOf(boundaries, part, spec.kernel);
+    const decision = failureOf(duels, classes) ? trained : decisionOf(boundariesOf(duels), part, spec.kernel);
     yield* workspace.scoped(collect(decision, test, false));
   }
 

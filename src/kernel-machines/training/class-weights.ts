@@ -1,6 +1,7 @@
 import { findAcrossTypes } from '../../data/classes.ts';
 import { InputError } from '../../data/errors.ts';
 import { describeValue, listed } from '../../data/messages.ts';
+import type { Label } from '../../data/types.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
 import type { FilledMachineSpec } from '../spec.ts';
 
@@ -11,13 +12,9 @@ export interface WeightedClasses {
   members: Int32Array[];
 }
 
-function classFactors(
-  { classes, classIndex, weights }: TrainingSet,
-  given: FilledMachineSpec['classWeight'],
-): number[] {
+/** `totals` are the classes' total row weights. */
+export function classFactors(classes: Label[], totals: number[], given: FilledMachineSpec['classWeight']): number[] {
   if (given === 'balanced') {
-    const totals = classes.map(() => 0);
-    for (let row = 0; row < classIndex.length; row++) totals[classIndex[row]] += weights[row];
     const share = totals.reduce((a, b) => a + b) / totals.filter((total) => total > 0).length;
     return totals.map((total) => share / total);
   }
@@ -36,9 +33,11 @@ function classFactors(
 }
 
 export function weighClasses(set: TrainingSet, classWeight: FilledMachineSpec['classWeight']): WeightedClasses {
-  const factors = classFactors(set, classWeight);
+  const totals = set.classes.map(() => 0);
+  for (let row = 0; row < set.weights.length; row++) totals[set.classIndex[row]] += set.weights[row];
+  const factors = classFactors(set.classes, totals, classWeight);
   const weights = set.weights.map((weight, row) => weight * factors[set.classIndex[row]]);
   const members = set.classes.map((): number[] => []);
   for (let row = 0; row < weights.length; row++) if (weights[row] > 0) members[set.classIndex[row]].push(row);
-  return { weights, members: members.map((rows) => Int32Array.from(rows)) };
+  return { weights, members: members.map((rows) => new Int32Array(rows)) };
 }

@@ -6,35 +6,36 @@ import type { TrainOptions } from '../../model/options.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
 import { kernelOf } from '../kernels/of-spec.ts';
 import { classPairs } from '../pairs.ts';
-import type { Certificate } from '../solvers/certificate.ts';
 import { DIRECT_MAX_ROWS } from '../solvers/kernel-solver.ts';
-import { isHard, makeProblem, origin, type Penalties, type Problem, warmStart } from '../solvers/problem.ts';
+import {
+  type DualPoint,
+  isHard,
+  makeProblem,
+  origin,
+  type Penalties,
+  type Problem,
+  warmStart,
+} from '../solvers/problem.ts';
 import { QUADPROG_MAX_ROWS, type SolveQP } from '../solvers/quadprog.ts';
-import type { SolverContext, Stop } from '../solvers/watch.ts';
+import type { SolverContext } from '../solvers/watch.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import { nonZeroPositions, pick, sum } from '../vectors.ts';
+import { concatenated, pick, sum } from '../vectors.ts';
 import { weighClasses } from './class-weights.ts';
 import { KernelTrainer } from './kernel-trainer.ts';
 import { LinearTrainer } from './linear-trainer.ts';
-import type { Boundary, Duel, SolveDuel, Solved, Trainer } from './trainer.ts';
-
-export interface DuelFit {
-  boundary: Boundary;
-  certificate: Certificate;
-  stop: Stop;
-  /** The training rows with a non-zero coefficient. */
-  support: Int32Array;
-}
+import { nystromTrainer } from './nystrom-trainer.ts';
+import { sgdTrainer } from './sgd-trainer.ts';
+import type { Duel, DuelFit, SolveDuel, Solved, Trainer } from './trainer.ts';
 
 /** One spec's duels, in the order of `classPairs`; undefined where a class has no rows. */
 export type Duels = (DuelFit | undefined)[];
 
 export interface DuelOptions extends Pick<TrainOptions, 'seed' | 'memory' | 'kernel'> {
   solveQP?: SolveQP;
-  onProgress?: (fraction: number, gap: number) => void;
+  onProgress?: (fraction: number, gap?: number) => void;
 }
 
-function penaltiesOf(spec: FilledMachineSpec, totalWeight: number): Penalties {
+export function penaltiesOf(spec: FilledMachineSpec, totalWeight: number): Penalties {
   const C = spec.C === 'inf' ? Number.POSITIVE_INFINITY : spec.C;
   if (spec.model === 'svm') return { C, lambda1: 0, lambda2: 0, freeIntercept: spec.intercept === 'free' };
   const unit = (spec.C === 'inf' ? 1 : C) * totalWeight;
@@ -42,14 +43,17 @@ function penaltiesOf(spec: FilledMachineSpec, totalWeight: number): Penalties {
   return { C, lambda1, lambda2, freeIntercept: false };
 }
 
-function chooseTrainer(
+function* chooseTrainer(
   context: SolverContext,
   set: TrainingSet,
   specs: FilledMachineSpec[],
   members: Int32Array[],
   options: DuelOptions,
-): Trainer {
+): Work<Trainer> {
   const [spec] = specs;
+  if (spec.solver === 'asgd') return sgdTrainer(context, set.matrix, spec);
+  if (spec.solver === 'nystrom')
+    return yield* nystromTrainer(context, set.matrix, members, spec, kernelOf(spec, options.kernel));
   const [largest, next] = members.map((rows) => rows.length).sort((a, b) => b - a);
   if (spec.solver === 'qp' && largest + next > QUADPROG_MAX_ROWS) {
     throw new InputError(
@@ -71,22 +75,19 @@ function chooseTrainer(
   });
 }
 
-function* solveSafely(solve: SolveDuel, problem: Problem, last?: { problem: Problem; solved: Solved }): Work<Solved> {
-  let start =
-    last?.solved.solution.stop === 'converged'
-      ? warmStart(last.problem, last.solved.solution, problem)
-      : origin(problem);
+function* solveSafely(solve: SolveDuel, problem: Problem, given: DualPoint): Work<Solved> {
+  let start = given;
   const { lambda1, lambda2 } = problem;
   if (isHard(problem) && (lambda1 > 0 || lambda2 > 0)) {
     // Only the SVM's dual can prove that there is no hard margin.
     const plain = yield* solve({ ...problem, lambda1: 0, lambda2: 0 }, origin(problem));
-    if (!Number.isFinite(plain.solution.certificate.objective)) return plain;
-    start = plain.solution;
+    if (!Number.isFinite(plain.certificate.objective)) return plain;
+    start = plain.point;
   }
   const solved = yield* solve(problem, start);
-  if (solved.solution.stop !== 'diverged' || lambda1 === 0) return solved;
+  if (solved.stop !== 'diverged' || lambda1 === 0) return solved;
   const bounded = yield* solve({ ...problem, lambda1: 0 }, origin(problem));
-  return { ...bounded, solution: { ...bounded.solution, stop: 'diverged' } };
+  return { ...bounded, stop: 'diverged' };
 }
 
 function* fitDuel(
@@ -105,15 +106,13 @@ function* fitDuel(
     const [one, other] = [penalties[i], penalties[j]];
     return one.lambda1 - other.lambda1 || one.C - other.C || one.lambda2 - other.lambda2;
   });
-  let last: { problem: Problem; solved: Solved } | undefined;
+  let last: { problem: Problem; point: DualPoint } | undefined;
   for (const index of order) {
     const problem = makeProblem(y, weights, penalties[index]);
-    const solved: Solved = yield* solveSafely(solve, problem, last);
-    const { boundary, solution } = solved;
-    const everyRow = problem.lambda1 > 0 || problem.lambda2 > 0;
-    const support = boundary.rows ?? (everyRow ? duel.rows : pick(duel.rows, nonZeroPositions(solution.a)));
-    onSolved(index, { boundary, certificate: solution.certificate, stop: solution.stop, support });
-    last = { problem, solved };
+    const start: DualPoint = last ? warmStart(last.problem, last.point, problem) : origin(problem);
+    const { point, ...fit } = yield* solveSafely(solve, problem, start);
+    onSolved(index, fit);
+    last = fit.stop === 'converged' ? { problem, point } : undefined;
   }
 }
 
@@ -127,27 +126,24 @@ export function* fitDuels(
   const { weights, members } = weighClasses(set, specs[0].classWeight);
   const pairs = classPairs(members.length);
   const results = specs.map((): Duels => pairs.map(() => undefined));
-  const { tol } = specs[0];
   let [solvedCount, fraction] = [0, 0];
   const context: SolverContext = {
     workspace,
-    tol,
+    tol: specs[0].tol,
     seed: deriveSeed(options.seed ?? 0),
-    onGap(gap) {
-      // The gap falls about geometrically.
-      const within = Math.min(1, Math.max(0, Math.log(gap) / Math.log(tol))) || 0;
+    onShare(share, gap) {
+      const within = Math.min(1, Math.max(0, share)) || 0;
       fraction = Math.max(fraction, (solvedCount + within) / (pairs.length * specs.length));
       options.onProgress?.(fraction, gap);
     },
   };
-  const trainer = chooseTrainer(context, set, specs, members, options);
+  if (members.filter((rows) => rows.length > 0).length < 2) return results;
+  const trainer = yield* chooseTrainer(context, set, specs, members, options);
 
   for (const [pair, [first, second]] of pairs.entries()) {
     const split = members[first].length;
     if (split === 0 || members[second].length === 0) continue;
-    const rows = new Int32Array(split + members[second].length);
-    rows.set(members[first]);
-    rows.set(members[second], split);
+    const rows = concatenated([members[first], members[second]]);
     const y = new Float64Array(rows.length).fill(-1, 0, split).fill(1, split);
     const onSolved = (spec: number, fit: DuelFit): void => {
       results[spec][pair] = fit;

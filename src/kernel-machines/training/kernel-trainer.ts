@@ -1,5 +1,5 @@
 import { MEGABYTE } from '../../compute/heap.ts';
-import { type Precision, padded, type Work } from '../../compute/job.ts';
+import { type Precision, padded, STRIP, type Work } from '../../compute/job.ts';
 import { InputError } from '../../data/errors.ts';
 import { toDense } from '../../data/matrix.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
@@ -14,7 +14,7 @@ import { coefficientsOf } from '../solvers/problem.ts';
 import type { SolveQP } from '../solvers/quadprog.ts';
 import type { SolverContext } from '../solvers/watch.ts';
 import { nonZeroPositions, pick, range, scaled, sum } from '../vectors.ts';
-import type { Duel, SolveDuel, Trainer } from './trainer.ts';
+import { type Duel, type SolveDuel, solved, type Trainer } from './trainer.ts';
 
 export interface KernelPlan {
   kernel: Kernel;
@@ -87,7 +87,7 @@ export class KernelTrainer implements Trainer {
         intercept: stretch * intercept + kernel.offset * sum(coefficients),
         single: solver.single,
       };
-      return { solution, boundary };
+      return solved(solution, boundary);
     };
   }
 
@@ -100,7 +100,7 @@ export class KernelTrainer implements Trainer {
     const rows = range(origin.length);
     // A root or a tanh loses digits near 0, so those kernels always get double precision.
     const smooth = kernel.kind === 'rbf' || kernel.kind === 'poly';
-    if (smooth && !solveQP && this.#context.tol >= 1e-4 && (rows.length > SINGLE_FROM_ROWS || problems > 1)) {
+    if (smooth && !solveQP && this.#context.tol >= 1e-6 && (rows.length > SINGLE_FROM_ROWS || problems > 1)) {
       const mark = heap.mark();
       const source = this.#builtInSource(kernel, rows, 'f32');
       if (errorScale(kernel, source.largestNorm) < SINGLE_ERROR_SCALE && source.largestNorm < 1e30) return source;
@@ -140,11 +140,18 @@ export class KernelTrainer implements Trainer {
     );
     const lineBytes =
       sizes.reduce((total, size) => total + padded(size), 0) * (this.#source.precision === 'f32' ? 4 : 8);
-    const capacity = Math.floor(bytes / lineBytes);
+    const capacity = Math.max(STRIP, Math.floor(bytes / lineBytes));
     const reused = everyRowCounts && capacity >= largestDuel && largestDuel > DIRECT_MAX_ROWS;
     if (this.#source.entryCost < CACHED_FROM_COST && !reused) return undefined;
     return members.map(
-      (rows) => new ClassCache(workspace, this.#source, rows, Math.min(capacity, rows.length + sizes[0], largestDuel)),
+      (rows) =>
+        new ClassCache(
+          workspace,
+          this.#source,
+          this.#set.weights.length,
+          rows,
+          Math.min(capacity, rows.length + sizes[0], largestDuel),
+        ),
     );
   }
 
@@ -159,7 +166,7 @@ export class KernelTrainer implements Trainer {
       other.forget(one.columns);
     }
     this.#lastDuel = duel;
-    return new CachedGram(this.#source, rows, [caches[first], caches[second]]);
+    return new CachedGram(this.#context.workspace, this.#source, rows, [caches[first], caches[second]]);
   }
 
   *#exactGram(duelRows: Int32Array, stored: boolean): Work<Gram> {

@@ -3,13 +3,23 @@ import { InputError } from '../../data/errors.ts';
 import { toSparse } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
 import { chooseLayout, type Layout, loadRows } from '../kernels/row-store.ts';
-import { largestNorm } from '../solvers/linear-descent.ts';
+import { type LinearSolution, largestNorm } from '../solvers/linear-descent.ts';
 import { LinearRows } from '../solvers/linear-rows.ts';
 import { LinearSolver } from '../solvers/linear-solver.ts';
 import type { SolverContext } from '../solvers/watch.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import { dot, scaled } from '../vectors.ts';
-import type { Duel, SolveDuel, Trainer } from './trainer.ts';
+import { dot, nonZeroPositions, pick, scaled } from '../vectors.ts';
+import { type Boundary, type Duel, type SolveDuel, solved, type Trainer } from './trainer.ts';
+
+/** `centre` is what was subtracted from the rows. */
+export function linearBoundary(
+  { w, certificate: { stretch, intercept } }: LinearSolution,
+  centre?: Float64Array,
+): Boundary {
+  const coefficients = scaled(w.subarray(0, -1), stretch);
+  const shift = centre ? dot(centre, coefficients) : 0;
+  return { coefficients, intercept: stretch * (intercept + w[w.length - 1]) - shift, single: false };
+}
 
 /** Solves duels with the linear kernel, on the rows themselves. */
 export class LinearTrainer implements Trainer {
@@ -37,10 +47,9 @@ export class LinearTrainer implements Trainer {
     yield;
     return function* (problem, start) {
       const solution = yield* solver.solve(problem, start);
-      const { stretch, intercept: free } = solution.certificate;
-      const coefficients = scaled(solution.w.subarray(0, store.width), stretch);
-      const intercept = stretch * (free + solution.w[store.width]) - (centre ? dot(centre, coefficients) : 0);
-      return { solution, boundary: { coefficients, intercept, single: false } };
+      const everyRow = problem.lambda1 > 0 || problem.lambda2 > 0;
+      const support = everyRow ? duel.rows : pick(duel.rows, nonZeroPositions(solution.a));
+      return solved(solution, linearBoundary(solution, centre), support);
     };
   }
 }

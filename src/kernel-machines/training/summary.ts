@@ -1,11 +1,13 @@
 import { counted, describeValue } from '../../data/messages.ts';
 import type { Label } from '../../data/types.ts';
 import type { FitSummary } from '../../model/model.ts';
-import type { TrainingSet } from '../../model/training-set.ts';
 import { classPairs } from '../pairs.ts';
 import type { FilledMachineSpec } from '../spec.ts';
 import { hasGamma } from '../spec-schema.ts';
-import type { DuelFit, Duels } from './duels.ts';
+import type { Voting } from '../tally.ts';
+import { concatenated } from '../vectors.ts';
+import type { Duels } from './duels.ts';
+import type { Boundary, DuelFit } from './trainer.ts';
 
 const fitted = (duels: Duels): DuelFit[] => duels.filter((duel) => duel !== undefined);
 
@@ -55,7 +57,12 @@ function warningsOf(duels: DuelFit[], spec: FilledMachineSpec): string[] {
     );
   }
   const unfinished = duels.filter(({ stop }) => stop === 'slow' || stop === 'stalled');
-  if (unfinished.length > 0) {
+  if (unfinished.length > 0 && spec.solver === 'asgd') {
+    warnings.push(
+      `Training did not converge${where(unfinished)}: after ${counted(spec.epochs ?? 0, 'epoch')} the objective still moved by more than ` +
+        `the tol of ${spec.tol}. Raise --epochs or --tol, or use --solver auto if the rows fit in memory.`,
+    );
+  } else if (unfinished.length > 0) {
     const gap = unfinished.reduce((worst, { certificate }) => Math.max(worst, certificate.gap), 0);
     const cause = unfinished.some(({ stop }) => stop === 'slow') ? 'it was advancing too slowly' : 'it stalled';
     warnings.push(
@@ -68,19 +75,31 @@ function warningsOf(duels: DuelFit[], spec: FilledMachineSpec): string[] {
 
 export const allConverged = (duels: Duels): boolean => fitted(duels).every(({ stop }) => stop === 'converged');
 
-export function summarizeFit(duels: Duels, spec: FilledMachineSpec, set: TrainingSet): FitSummary {
+export const boundariesOf = (duels: Duels): (Boundary | undefined)[] => duels.map((duel) => duel?.boundary);
+
+export function votingOf(duels: Duels, classCount: number): Voting {
+  const present = new Set(classPairs(classCount).flatMap((pair, index) => (duels[index] ? pair : [])));
+  return { classCount, absent: [...Array(classCount).keys()].filter((index) => !present.has(index)) };
+}
+
+function countSupport(fits: DuelFit[]): number | null {
+  const rows = concatenated(fits.map(({ support }) => support ?? new Int32Array(0))).sort();
+  let count = 0;
+  for (let at = 0; at < rows.length; at++) if (at === 0 || rows[at] !== rows[at - 1]) count++;
+  return fits[0].support ? count : null;
+}
+
+export function summarizeFit(duels: Duels, spec: FilledMachineSpec, notices: string[]): FitSummary {
   const fits = fitted(duels);
-  const isSupport = new Uint8Array(set.weights.length);
-  for (const { support } of fits) for (const row of support) isSupport[row] = 1;
   const bounded = fits.every(({ stop }) => stop !== 'diverged');
   const finite = (value: number): number | null => (bounded && Number.isFinite(value) ? value : null);
   return {
     objective: finite(fits.reduce((total, { certificate }) => total + certificate.objective, 0)),
     gap: finite(fits.reduce((worst, { certificate }) => Math.max(worst, certificate.gap), 0)),
     converged: allConverged(duels),
-    supportVectors: isSupport.reduce((count, flag) => count + flag, 0),
+    supportVectors: countSupport(fits),
     warnings: warningsOf(fits, spec),
-    notices: set.notices,
+    notices,
   };
 }
 

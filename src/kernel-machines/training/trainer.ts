@@ -1,6 +1,7 @@
 import type { Work } from '../../compute/job.ts';
+import type { Certificate } from '../solvers/certificate.ts';
 import type { DualPoint, Problem } from '../solvers/problem.ts';
-import type { Solution } from '../solvers/watch.ts';
+import type { Solution, Stop } from '../solvers/watch.ts';
 
 /** A duel's score is Σ coefficients[i] · k(training row rows[i], x) + intercept; without `rows`, coefficients · x + intercept. */
 export interface Boundary {
@@ -11,9 +12,20 @@ export interface Boundary {
   single: boolean;
 }
 
-export interface Solved {
-  solution: Solution;
+export interface DuelFit {
   boundary: Boundary;
+  certificate: Pick<Certificate, 'objective' | 'dual' | 'gap' | 'normSquared' | 'stretch'>;
+  stop: Stop;
+  /** The training rows with a non-zero coefficient, where the solver knows them. */
+  support?: Int32Array;
+}
+
+export interface Solved extends DuelFit {
+  point: DualPoint;
+}
+
+export function solved({ a, u, certificate, stop }: Solution, boundary: Boundary, support = boundary.rows): Solved {
+  return { boundary, certificate, stop, support, point: { a, u } };
 }
 
 export type SolveDuel = (problem: Problem, start: DualPoint) => Work<Solved>;

@@ -1,0 +1,128 @@
+import { appendFileSync, createReadStream, readFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { InputError } from '../data/errors.ts';
+import { shuffled } from '../data/random.ts';
+import { readError } from './read-bytes.ts';
+
+const NEWLINE = 0x0a;
+const QUOTE = 0x22;
+const BLOCK_BYTES = 2 ** 22;
+const MAX_RECORD_BYTES = 2 ** 28;
+
+/** Whether a file is gzipped, and about how many bytes it holds unpacked. */
+export async function sizeUp(path: string): Promise<{ gzipped: boolean; bytes: number }> {
+  try {
+    const file = await open(path);
+    try {
+      const { size } = await file.stat();
+      const edge = Buffer.alloc(4);
+      await file.read(edge, 0, 2, 0);
+      if (size < 18 || edge.readUInt16BE() !== 0x1f8b) return { gzipped: false, bytes: size };
+      // The trailer holds the unpacked size only modulo 4 GiB.
+      await file.read(edge, 0, 4, size - 4);
+      return { gzipped: true, bytes: Math.max(edge.readUInt32LE(), 3 * size) };
+    } finally {
+      await file.close();
+    }
+  } catch (cause) {
+    throw readError(path, cause);
+  }
+}
+
+/** The file's text in blocks that end with a line. */
+export async function* blocksOf(path: string, gzipped: boolean): AsyncGenerator<Buffer> {
+  const file = createReadStream(path, { highWaterMark: BLOCK_BYTES });
+  // An error reaches the loop below, so the callback has nothing to do.
+  const stream = gzipped ? pipeline(file, createGunzip({ chunkSize: BLOCK_BYTES }), () => {}) : file;
+  let rest: Buffer = Buffer.alloc(0);
+  try {
+    for await (const chunk of stream) {
+      rest = Buffer.concat([rest, chunk]);
+      if (rest.length > MAX_RECORD_BYTES) throw new InputError(`${path} has no line ends, so it cannot be streamed.`);
+      const end = rest.length < BLOCK_BYTES ? 0 : endOfRecords(rest);
+      if (end > 0) yield rest.subarray(0, end);
+      rest = rest.subarray(end);
+    }
+  } catch (cause) {
+    throw readError(path, cause);
+  }
+  if (rest.length > 0) yield rest.at(-1) === NEWLINE ? rest : Buffer.concat([rest, Buffer.of(NEWLINE)]);
+}
+
+/** Where the record that starts at `start` ends, or 0 if it does not. A quoted cell may hold line ends. */
+function endOfRecord(text: Buffer, start: number, hasQuotes: boolean): number {
+  if (!hasQuotes) return text.indexOf(NEWLINE, start) + 1;
+  for (let at = start, quoted = false; at < text.length; at++) {
+    if (text[at] === QUOTE) quoted = !quoted;
+    else if (text[at] === NEWLINE && !quoted) return at + 1;
+  }
+  return 0;
+}
+
+function endOfRecords(text: Buffer): number {
+  if (!text.includes(QUOTE)) return text.lastIndexOf(NEWLINE) + 1;
+  let end = 0;
+  for (let next = endOfRecord(text, 0, true); next > 0; next = endOfRecord(text, end, true)) end = next;
+  return end;
+}
+
+/** A text file's records, dealt at random into files, so that each is a fair sample however the file is sorted. */
+export class DealtLines {
+  readonly #folder: string;
+  readonly #parts: number;
+  readonly #preambleLines: number;
+  #preamble: Buffer = Buffer.alloc(0);
+  #line = 0;
+
+  /** The first `preambleLines`, such as a header, start every part. */
+  constructor(folder: string, parts: number, preambleLines: number) {
+    this.#folder = folder;
+    this.#parts = parts;
+    this.#preambleLines = preambleLines;
+  }
+
+  deal(block: Buffer, seed: number): void {
+    let start = 0;
+    for (; this.#line < this.#preambleLines; this.#line++) start = block.indexOf(NEWLINE, start) + 1;
+    if (start > 0) this.#preamble = Buffer.from(block.subarray(0, start));
+    const hasQuotes = block.includes(QUOTE);
+    const records: { text: Buffer; lines: number[] }[] = [];
+    while (start < block.length) {
+      const text = block.subarray(start, endOfRecord(block, start, hasQuotes) || block.length);
+      const lines: number[] = [];
+      for (let at = text.indexOf(NEWLINE); at >= 0; at = text.indexOf(NEWLINE, at + 1)) lines.push(++this.#line);
+      records.push({ text, lines });
+      start += text.length;
+    }
+    const order = shuffled(records.length, seed);
+    for (const [hand, part] of shuffled(this.#parts, seed + 1).entries()) {
+      const [first, end] = [hand, hand + 1].map((edge) => Math.floor((edge * order.length) / this.#parts));
+      const own = Array.from(order.subarray(first, end), (at) => records[at]);
+      appendFileSync(this.#path(part, 'text'), Buffer.concat(own.map(({ text }) => text)));
+      appendFileSync(
+        this.#path(part, 'lines'),
+        new Uint8Array(new Float64Array(own.flatMap(({ lines }) => lines)).buffer),
+      );
+    }
+  }
+
+  /** Runs `use` on a part's text. Its errors get the line numbers of the whole file. */
+  async read<Result>(part: number, use: (text: Uint8Array) => Promise<Result>): Promise<Result> {
+    try {
+      return await use(Buffer.concat([this.#preamble, readFileSync(this.#path(part, 'text'))]));
+    } catch (cause) {
+      if (!(cause instanceof InputError)) throw cause;
+      const lines = new Float64Array(new Uint8Array(readFileSync(this.#path(part, 'lines'))).buffer);
+      const renumber = (_: string, line: string): string =>
+        `line ${lines[Number(line) - this.#preambleLines - 1] ?? line}`;
+      throw new InputError(cause.message.replace(/\bline (\d+)/g, renumber), { cause });
+    }
+  }
+
+  #path(part: number, kind: string): string {
+    return join(this.#folder, `${part}.${kind}`);
+  }
+}

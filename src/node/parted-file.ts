@@ -1,0 +1,143 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import { platform } from '#platform';
+import { MEGABYTE } from '../compute/heap.ts';
+import { classIndices, sortedClasses } from '../data/classes.ts';
+import { type Dataset, selectRows } from '../data/dataset.ts';
+import { InputError } from '../data/errors.ts';
+import type { FileOptions } from '../data/formats/options.ts';
+import { parseData } from '../data/formats/parse.ts';
+import { applyPreparation, fitPreparation, outputWidth, type Preparation, type Scale } from '../data/preparation.ts';
+import { deriveSeed } from '../data/random.ts';
+import type { Label } from '../data/types.ts';
+import { checkClassCount } from '../kernel-machines/pairs.ts';
+import type { Part, PartedData } from '../kernel-machines/streaming.ts';
+import { range } from '../kernel-machines/vectors.ts';
+import type { TrainOptions } from '../model/options.ts';
+import { blocksOf, DealtLines, sizeUp } from './deal-lines.ts';
+
+const PART_BYTES = 16 * MEGABYTE;
+/** Parsed, a part takes up to about this many times the room of its text. */
+const EXPANSION = 16;
+
+export interface PartedFile extends PartedData {
+  rows: number;
+}
+
+async function deal(
+  path: string,
+  folder: string,
+  options: FileOptions & TrainOptions,
+): Promise<{ dealt: DealtLines; parts: number }> {
+  const { seed = 0, memory = Number.POSITIVE_INFINITY, signal } = options;
+  const { gzipped, bytes } = await sizeUp(path);
+  const parts = Math.max(
+    1,
+    Math.ceil(bytes / Math.max(MEGABYTE / 16, Math.min(PART_BYTES, (memory * MEGABYTE) / EXPANSION))),
+  );
+  const refusal = new InputError(
+    `${path} cannot be streamed: that takes LIBSVM, CSV, TSV or ARFF text with rows, and not UTF-16.`,
+  );
+  let dealt: DealtLines | undefined;
+  let done = 0;
+  for await (const block of blocksOf(path, gzipped)) {
+    signal?.throwIfAborted();
+    if (!dealt) {
+      const first = block.subarray(0, 1024).includes(0)
+        ? undefined
+        : await parseData({ source: basename(path), bytes: block }, options);
+      if (!first?.lines) throw refusal;
+      dealt = new DealtLines(folder, parts, first.lines[0] - 1);
+    }
+    dealt.deal(block, deriveSeed(seed, done));
+    done += block.length;
+    options.onProgress?.({ stage: 'shuffling', fraction: Math.min(1, done / bytes) });
+  }
+  if (!dealt) throw refusal;
+  return { dealt, parts };
+}
+
+/** A sparse file's width is that of its widest part. Features that the sample lacks take their scale from `data`. */
+function widened(preparation: Preparation, data: Dataset, scale: Scale): Preparation {
+  const width = data.x.shape[1];
+  if (preparation.firstIndex === undefined || width <= preparation.width) return preparation;
+  const { divisor } = fitPreparation(data, scale).preparation;
+  if (preparation.divisor) divisor?.set(preparation.divisor);
+  return { ...preparation, width, divisor };
+}
+
+/**
+ * Turns a text file into prepared parts in `folder`, holding one in memory at a time.
+ * The preparation is fitted on the first part, which is a random sample of the rows.
+ */
+export async function partFile(
+  path: string,
+  folder: string,
+  scale: Scale,
+  options: FileOptions & TrainOptions,
+): Promise<PartedFile> {
+  const { dealt, parts } = await deal(path, folder, options);
+  const source = basename(path);
+  const partPath = (part: number): string => join(folder, `${part}.part`);
+  const found: Label[] = [];
+  const [counts, totals]: number[][] = [[], []];
+  const notices = new Map<string, string>();
+  let preparation: Preparation | undefined;
+  let rows = 0;
+
+  for (let part = 0; part < parts; part++) {
+    await dealt.read(part, async (bytes) => {
+      const whole = await parseData({ source, bytes }, { ...options, like: preparation });
+      rows += whole.x.shape[0];
+      const data = whole.weights
+        ? selectRows(
+            whole,
+            range(whole.x.shape[0]).filter((row) => whole.weights?.[row] !== 0),
+          )
+        : whole;
+      preparation = preparation ? widened(preparation, data, scale) : fitPreparation(data, scale).preparation;
+      const applied = applyPreparation(preparation, data);
+      const known = classIndices(data, found);
+      for (const label of new Set(data.y?.filter((_, row) => known[row] < 0))) found.push(label);
+      checkClassCount(found.length);
+      const classIndex = classIndices(data, found);
+      const weights = data.weights ?? new Float64Array(classIndex.length).fill(1);
+      for (let row = 0; row < classIndex.length; row++) {
+        counts[classIndex[row]] = (counts[classIndex[row]] ?? 0) + 1;
+        totals[classIndex[row]] = (totals[classIndex[row]] ?? 0) + weights[row];
+      }
+      if (part === 0) for (const notice of data.notices) notices.set(notice, notice);
+      // Notices that differ only in their counts are given once.
+      for (const notice of applied.notices)
+        notices.set(notice.replace(/\d+/g, ''), `In one of ${parts} parts: ${notice}`);
+      writeFileSync(partPath(part), serialize({ matrix: applied.matrix, classIndex, weights } satisfies Part));
+    });
+    options.onProgress?.({ stage: 'reading', fraction: (part + 1) / parts });
+    await platform.nextTurn();
+    options.signal?.throwIfAborted();
+  }
+
+  const classes = sortedClasses(found);
+  const sortedIndex = found.map((label) => classes.indexOf(label));
+  const inOrder = (values: number[]): number[] => classes.map((label) => values[found.indexOf(label)]);
+  const width = outputWidth(preparation as Preparation);
+  const read = (part: number): Part => {
+    const { matrix, classIndex, weights }: Part = deserialize(readFileSync(partPath(part)));
+    return {
+      matrix: { ...matrix, shape: [classIndex.length, width] },
+      classIndex: classIndex.map((index) => sortedIndex[index]),
+      weights,
+    };
+  };
+  const sums = { counts: inOrder(counts), totals: inOrder(totals) };
+  return {
+    parts,
+    read,
+    rows,
+    classes,
+    ...sums,
+    preparation: preparation as Preparation,
+    notices: [...notices.values()],
+  };
+}

@@ -1,0 +1,48 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { compute } from '../compute/pool.ts';
+import { InputError } from '../data/errors.ts';
+import type { FileOptions } from '../data/formats/options.ts';
+import { inputWidth } from '../data/preparation.ts';
+import { checkSpec, type Spec } from '../families/registry.ts';
+import { checkSeed } from '../families/train.ts';
+import type { KernelMachine } from '../kernel-machines/kernel-machine.ts';
+import { fillMachineSpec } from '../kernel-machines/spec-schema.ts';
+import { trainOnParts } from '../kernel-machines/streaming.ts';
+import type { TrainOptions } from '../model/options.ts';
+import { partFile } from './parted-file.ts';
+
+export interface StreamResult {
+  model: KernelMachine;
+  rows: number;
+  features: number;
+  /** On the training rows. */
+  accuracy: number;
+}
+
+/**
+ * Trains a linear model by averaged SGD on a text file of any size, in bounded memory. The rows are shuffled into
+ * the temporary folder, which needs room for about three times the unpacked file.
+ */
+export async function trainStream(
+  path: string,
+  spec: Spec = {},
+  options: FileOptions & TrainOptions = {},
+): Promise<StreamResult> {
+  const filled = fillMachineSpec(checkSpec({ kernel: 'linear', solver: 'asgd', ...spec }), 0, () => 1);
+  checkSeed(options.seed);
+  if (filled.solver !== 'asgd' || filled.probability || path === '-' || options.labels !== undefined) {
+    throw new InputError(
+      'Streaming needs --solver asgd and a named file that holds its labels, and cannot fit --probability.',
+    );
+  }
+  const folder = await mkdtemp(join(tmpdir(), 'marginkit-'));
+  try {
+    const data = await partFile(path, folder, filled.scale, options);
+    const trained = await compute(options, (workspace) => trainOnParts(workspace, data, filled, options));
+    return { ...trained, rows: data.rows, features: inputWidth(data.preparation) };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
