@@ -48,7 +48,6 @@ export function datasetFromTable(table: TableSource, options: ParseOptions): Dat
   };
 }
 
-/** Every column that has a name or a value. */
 function findIds(columns: readonly Column[], table: TableSource, kept: ReadonlySet<number>, y?: Label[]): Column[] {
   const first = table.names.findIndex((_, position) => !table.blank.has(position));
   const ids = columns.filter((column) => {

@@ -130,7 +130,9 @@ function* descend(
   const assess = (): Certificate => {
     scores.set(state.sums.subarray(0, size));
     if (mean) addScaled(scores, meanShift(problem, point.u), mean.dots);
-    return certify(problem, point, scores, dot(mean ? coefficientsOf(problem, point) : point.a, scores));
+    const certificate = certify(problem, point, scores, dot(mean ? coefficientsOf(problem, point) : point.a, scores));
+    fillErrors(problem, scores, certificate.intercept, errors);
+    return certificate;
   };
 
   let rowsUsed = 0,
@@ -138,7 +140,10 @@ function* descend(
     blocks = 0;
   for (let round = 0, moving = true; ; round++) {
     let certificate = assess();
-    if (!state.complete && (!moving || certificate.gap <= context.tol)) {
+    if (
+      !state.complete &&
+      (!moving || certificate.gap <= context.tol || (round % 4 === 0 && state.outdated(problem, point.a, errors)))
+    ) {
       yield* state.catchUp(point.a);
       certificate = assess();
       moving = true;
@@ -165,8 +170,7 @@ function* descend(
       return { a: point.a, u: point.u, scores, certificate, stop };
     }
 
-    const { intercept, meanMargin } = certificate;
-    fillErrors(problem, scores, intercept, errors);
+    const { meanMargin } = certificate;
     if (!soft) state.shrink(problem, point.a, errors);
     const inside = soft ? size : countInside(problem, point.a);
     const wanted = padded(Math.max(BMIN, size / BDIV, BF * inside + 32));

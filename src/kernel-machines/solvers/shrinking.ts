@@ -8,6 +8,16 @@ import type { Problem } from './problem.ts';
 const WORTHWHILE = 0.2;
 const SH = Number(process.env.SH ?? 1);
 
+function worstViolation({ lower, upper }: Problem, a: Float64Array, errors: Float64Array, rows: Int32Array): number {
+  let violation = 0;
+  for (let at = 0; at < rows.length; at++) {
+    const i = rows[at];
+    if (Math.abs(errors[i]) > violation && a[i] !== (errors[i] > 0 ? lower[i] : upper[i]))
+      violation = Math.abs(errors[i]);
+  }
+  return violation;
+}
+
 /**
  * Keeps K·a up to date. Rows pressed firmly against a bound are set aside, and later catch up with the net
  * change of a, which is far less than the sum of its steps.
@@ -18,6 +28,7 @@ export class ShrinkingSums {
   active: Int32Array;
   readonly #gram: Gram;
   readonly #partial: Float64Array;
+  #lastViolation = 0;
   #setAside: { rows: Int32Array; a: Float64Array }[] = [];
 
   constructor(heap: Heap, gram: Gram) {
@@ -38,14 +49,11 @@ export class ShrinkingSums {
   }
 
   /** `errors[i]` is score − y. A stored or cached row is whole anyway, so only a streamed matrix gains. */
-  shrink({ lower, upper }: Problem, a: Float64Array, errors: Float64Array): void {
+  shrink(problem: Problem, a: Float64Array, errors: Float64Array): void {
     if (!(this.#gram instanceof StreamedGram)) return;
     const { active } = this;
-    let violation = 0;
-    for (let at = 0; at < active.length; at++) {
-      const i = active[at];
-      if (a[i] !== (errors[i] > 0 ? lower[i] : upper[i])) violation = Math.max(violation, Math.abs(errors[i]));
-    }
+    const violation = worstViolation(problem, a, errors, active);
+    const { lower, upper } = problem;
     const parted = new Int32Array(active.length);
     let kept = 0;
     let firm = active.length;
@@ -55,8 +63,17 @@ export class ShrinkingSums {
       else parted[kept++] = i;
     }
     if (kept > (1 - WORTHWHILE) * active.length) return;
+    this.#lastViolation = violation;
     this.active = parted.subarray(0, kept);
     this.#setAside.push({ rows: parted.subarray(kept), a: a.slice() });
+  }
+
+  /** Whether going on without the rows set aside is pointless: the active ones are far better off than when they left. */
+  outdated(problem: Problem, a: Float64Array, errors: Float64Array): boolean {
+    if (this.complete) return false;
+    const violation = worstViolation(problem, a, errors, this.active);
+    if (violation < this.#lastViolation / 100) return true;
+    return this.#setAside.some(({ rows }) => worstViolation(problem, a, errors, rows) > violation);
   }
 
   *catchUp(a: Float64Array): Work {
