@@ -1,15 +1,23 @@
 // The exact step on one row's dual variables, shared by the kernel and the linear solver.
-// Row i adds a * x + u * (x - y * z) to the weights, where z is the mean of y * x over all rows.
-// a is the hinge loss's multiplier and lies in a box; u is the margin variance's and is free.
+// Row i's coefficient in the weights is a + u + a constant. a is the hinge loss's multiplier and lies in a
+// box. u is the margin variance's; the sum of y * u must stay 0, so each step on it is taken back along a
+// direction d (see spread.ts). That part is not applied to the arrays, but counted in `shift`.
 #pragma once
 #include "simd.h"
 
-// What every row's step shares.
 typedef struct {
-  double mean_margin;
-  double mean_norm;   // z . z
-  double mean_shift;  // how many times z has been added to the weights since the call began
-} MeanState;
+  double level;  // what the margins are pulled towards
+  double norm;   // the curvature along d
+  double shift;  // how many times d is still to be added
+} Spread;
+
+// One row's part in the variance term.
+typedef struct {
+  double u, y;
+  double softness;  // 1 / rho
+  double dot;       // its entry of K * d
+  double drag;      // its entry of d, times softness
+} VarianceRow;
 
 typedef struct {
   double a, u;  // the new a; the change in u
@@ -28,21 +36,24 @@ INLINE Step hinge_step(double a, double lower, double upper, double gradient, do
   return (Step){moved, 0, -change * (gradient + norm * change / 2)};
 }
 
-// Eliminates u, steps in a, and then gives u its best value. `mean_dot` is x . z; `softness` is 1 / rho.
-INLINE Step pair_step(double a, double lower, double upper, double gradient, double norm, double u, double y,
-                      double mean_dot, double softness, const MeanState *mean) {
-  double u_gradient = gradient + y * (1 - mean->mean_margin) + u * softness;
-  double cross = norm - y * mean_dot;
-  double inverse = 1 / (cross - y * mean_dot + mean->mean_norm + softness);
+// Eliminates u, steps in a, and then gives u its best value.
+INLINE Step pair_step(double a, double lower, double upper, double gradient, double norm, VarianceRow row,
+                      const Spread *spread) {
+  gradient += spread->shift * row.dot;
+  double u_gradient = gradient + row.y * (1 - spread->level) + row.u * row.softness + spread->shift * row.drag;
+  double cross = norm - row.y * row.dot;
+  double inverse = 1 / (norm + row.softness - 2 * row.y * (row.dot + row.drag) + spread->norm);
+  // With d on this row alone, u cannot move.
+  if (!(inverse > 0 && inverse * (norm + row.softness) < 1e6)) inverse = 0;
   Step step = hinge_step(a, lower, upper, gradient - cross * u_gradient * inverse, norm - cross * cross * inverse);
   step.u = -(u_gradient + cross * (step.a - a)) * inverse;
   step.gain += u_gradient * u_gradient * inverse / 2;
   return step;
 }
 
-INLINE void move_mean(MeanState *mean, double a_change, double u_change, double y, double mean_dot) {
-  mean->mean_shift -= y * u_change;
-  mean->mean_margin += (a_change + u_change) * mean_dot - y * u_change * mean->mean_norm;
+INLINE void record_step(Spread *spread, double a_change, double u_change, VarianceRow row) {
+  spread->shift -= row.y * u_change;
+  spread->level += a_change * row.dot + u_change * (row.dot + row.drag - row.y * spread->norm);
 }
 
 // Coordinate descent in a fixed order can be far slower than in a fresh random one. Fisher-Yates on xorshift32.

@@ -6,7 +6,7 @@
 typedef struct {
   field matrix, stride, size, a, lower, upper, gradient;
   // The variance term; u is 0 without one.
-  field u, y, meanDots, softness, meanMargin, meanNorm;
+  field u, y, softness, dots, drags, level, spreadNorm;
   // Stop once a sweep's possible gain has fallen to this fraction of the first's, or after maxSteps.
   field reduction, maxSteps, seed;
   // `stride` reals and `stride` integers.
@@ -19,7 +19,7 @@ KERNEL(coordinate_sweeps, CoordinateSweepsJob) {
   const int size = job->size, stride = job->stride, max_steps = job->maxSteps, paired = job->u != 0;
   const real *matrix = ARRAY(real, job->matrix);
   const double *lower = ARRAY(double, job->lower), *upper = ARRAY(double, job->upper), *y = ARRAY(double, job->y);
-  const double *mean_dots = ARRAY(double, job->meanDots), *softness = ARRAY(double, job->softness);
+  const double *dots = ARRAY(double, job->dots), *drags = ARRAY(double, job->drags), *softness = ARRAY(double, job->softness);
   double *a = ARRAY(double, job->a), *u = ARRAY(double, job->u);
   real *gradient = ARRAY(real, job->gradient), *diagonal = ARRAY(real, job->scratch);
   int32_t *order = (int32_t *)(diagonal + stride);
@@ -28,7 +28,7 @@ KERNEL(coordinate_sweeps, CoordinateSweepsJob) {
     diagonal[i] = matrix[(size_t)i * stride + i];
   }
 
-  MeanState mean = {job->meanMargin, job->meanNorm, 0};
+  Spread spread = {job->level, job->spreadNorm, 0};
   uint32_t random = (uint32_t)job->seed | 1;
   double worthwhile = __builtin_inf(), enough = -1;
   int steps = 0;
@@ -38,9 +38,10 @@ KERNEL(coordinate_sweeps, CoordinateSweepsJob) {
     for (int at = 0; at < size; at++) {
       const int i = order[at];
       Step step;
+      VarianceRow row = {0};
       if (paired) {
-        step = pair_step(a[i], lower[i], upper[i], gradient[i] + mean.mean_shift * mean_dots[i], diagonal[i], u[i], y[i],
-                         mean_dots[i], softness[i], &mean);
+        row = (VarianceRow){u[i], y[i], softness[i], dots[i], drags[i]};
+        step = pair_step(a[i], lower[i], upper[i], gradient[i], diagonal[i], row, &spread);
       } else {
         if (a[i] == (gradient[i] > 0 ? lower[i] : upper[i])) continue;
         step = hinge_step(a[i], lower[i], upper[i], gradient[i], diagonal[i]);
@@ -50,7 +51,7 @@ KERNEL(coordinate_sweeps, CoordinateSweepsJob) {
       if (!(step.gain >= worthwhile)) continue;
       add_scaled(gradient, step.a - a[i] + step.u, matrix + (size_t)i * stride, stride);
       if (paired) {
-        move_mean(&mean, step.a - a[i], step.u, y[i], mean_dots[i]);
+        record_step(&spread, step.a - a[i], step.u, row);
         u[i] += step.u;
       }
       a[i] = step.a;

@@ -8,7 +8,7 @@ typedef struct {
   field values, features, starts, width, norms;
   field a, lower, upper, y;
   // The variance term; u is 0 without one.
-  field u, meanDots, softness, meanMargin, meanNorm;
+  field u, softness, dots, drags, level, spreadNorm;
   // `width` weights, the intercept, and the sum of a.
   field weights;
   // The square of the constant feature that carries the intercept. A free intercept needs the sum of a to
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
   double done, visits;
-  MeanState mean;
+  Spread spread;
   double firm, enough, gain, violation;
   int32_t size, at, kept;
   uint32_t random;
@@ -53,7 +53,7 @@ KERNEL(linear_sweeps, LinearSweepsJob) {
   const real *values = ARRAY(real, job->values);
   const int32_t *features = ARRAY(int32_t, job->features), *starts = ARRAY(int32_t, job->starts);
   const double *lower = ARRAY(double, job->lower), *upper = ARRAY(double, job->upper), *y = ARRAY(double, job->y);
-  const double *mean_dots = ARRAY(double, job->meanDots), *softness = ARRAY(double, job->softness);
+  const double *dots = ARRAY(double, job->dots), *drags = ARRAY(double, job->drags), *softness = ARRAY(double, job->softness);
   const double *norms = ARRAY(double, job->norms), constant_squared = job->constantSquared;
   double *a = ARRAY(double, job->a), *u = ARRAY(double, job->u);
   real *weights = ARRAY(real, job->weights);
@@ -61,13 +61,13 @@ KERNEL(linear_sweeps, LinearSweepsJob) {
 
   Round *round = ARRAY(Round, job->round);
   if (round->visits == 0) {
-    round->mean.mean_margin = job->meanMargin;
-    round->mean.mean_norm = job->meanNorm;
+    round->spread.level = job->level;
+    round->spread.norm = job->spreadNorm;
     round->firm = __builtin_inf();
     round->size = job->size;
     round->random = (uint32_t)job->seed | 1;
   }
-  MeanState mean = round->mean;
+  Spread spread = round->spread;
   double intercept = weights[width], balance = weights[width + 1];
   for (int allowed = job->visitsPerCall; allowed > 0 && !round->done;) {
     if (round->at == 0) shuffle(order, round->size, &round->random);
@@ -90,9 +90,9 @@ KERNEL(linear_sweeps, LinearSweepsJob) {
       Step step;
       if (paired) {
         order[kept++] = i;
-        step = pair_step(a[i], lower[i], upper[i], gradient + mean.mean_shift * mean_dots[i], norms[i] + constant_squared,
-                         u[i], y[i], mean_dots[i], softness[i], &mean);
-        move_mean(&mean, step.a - a[i], step.u, y[i], mean_dots[i]);
+        const VarianceRow variance = {u[i], y[i], softness[i], dots[i], drags[i]};
+        step = pair_step(a[i], lower[i], upper[i], gradient, norms[i] + constant_squared, variance, &spread);
+        record_step(&spread, step.a - a[i], step.u, variance);
         u[i] += step.u;
       } else {
         const double pressure = __builtin_fabs(gradient);
@@ -130,7 +130,7 @@ KERNEL(linear_sweeps, LinearSweepsJob) {
     round->gain = gain;
     round->violation = violation;
   }
-  round->mean = mean;
+  round->spread = spread;
   weights[width] = intercept;
   weights[width + 1] = balance;
 }

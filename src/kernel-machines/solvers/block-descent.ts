@@ -1,19 +1,12 @@
-import { padded, type Reals, realsOf, STRIP, type Work } from '../../compute/job.ts';
+import { padded, type Reals, realsOf, type Work } from '../../compute/job.ts';
 import { deriveSeed } from '../../data/random.ts';
 import { type Gram, StoredGram } from '../kernels/gram.ts';
-import { addScaled, dot, largest, nonZeroPositions, pick, range } from '../vectors.ts';
-import { BlockSolver, type MeanDirection } from './block.ts';
+import { addScaled, dot, largest, nonZeroPositions, pick } from '../vectors.ts';
+import { BlockSolver } from './block.ts';
 import { type Certificate, certify } from './certificate.ts';
-import {
-  coefficientsOf,
-  countInside,
-  type DualPoint,
-  meanCoefficients,
-  meanShift,
-  type Problem,
-  softness,
-} from './problem.ts';
+import { coefficientsOf, countInside, type DualPoint, type Problem, softness } from './problem.ts';
 import { ShrinkingSums } from './shrinking.ts';
+import { spreadOf, takeBack } from './spread.ts';
 import { LEAST_PATIENCE, type Solution, type SolverContext, Watch } from './watch.ts';
 import { WorkingSet } from './working-set.ts';
 
@@ -22,39 +15,11 @@ export interface KernelSolution extends Solution {
   scores: Float64Array;
 }
 
-const T = (k: string, d: number): number => Number(process.env[k] ?? d);
-const [BMAX, BMIN, BDIV, BF, RW, RB, MS, WH, DBG] = [
-  T('BMAX', 1024),
-  T('BMIN', 128),
-  T('BDIV', 32),
-  T('BF', 2),
-  T('RW', 0.2),
-  T('RB', 0.2),
-  T('MS', 10),
-  T('WH', 0.6),
-  T('DBG', 0),
-];
+/** A larger block needs fewer kernel rows in all, but its own matrix is extra work and falls out of cache. */
+const LARGEST_BLOCK = 1024;
+const SMALLEST_BLOCK = 128;
 /** Keeps one call of a block solver to tens of milliseconds. */
 const MAX_STEP_ENTRIES = 3e7;
-
-const meanDirections = new WeakMap<Gram, MeanDirection>();
-
-/** For a Gram whose entries have been rewritten. */
-export const forgetMeanDirection = (gram: Gram): boolean => meanDirections.delete(gram);
-
-/** It costs a whole pass over the matrix, and depends only on the rows, so it is worked out once for a Gram. */
-function* meanDirection({ workspace }: SolverContext, gram: Gram, problem: Problem): Work<MeanDirection> {
-  const known = meanDirections.get(gram);
-  if (known) return known;
-  const mark = workspace.heap.mark();
-  const coefficients = meanCoefficients(problem);
-  const sums = workspace.heap.zeros(Float64Array, gram.size + STRIP);
-  yield* addInBatches(range(gram.size), coefficients, (rows, values) => gram.accumulate(rows, values, sums));
-  const mean = { dots: sums.slice(0, gram.size), norm: dot(coefficients, sums) };
-  workspace.heap.release(mark);
-  meanDirections.set(gram, mean);
-  return mean;
-}
 
 /** In batches that a cache can hold. */
 function* addInBatches(
@@ -77,10 +42,10 @@ function varianceErrors(
   u: Float64Array,
   soft: Float64Array,
   scores: Float64Array,
-  mean: number,
+  level: number,
 ): Float64Array {
   const errors = new Float64Array(y.length);
-  for (let i = 0; i < y.length; i++) errors[i] = scores[i] - y[i] * mean + u[i] * soft[i];
+  for (let i = 0; i < y.length; i++) errors[i] = scores[i] - y[i] * level + u[i] * soft[i];
   return errors;
 }
 
@@ -107,9 +72,9 @@ function* descend(
   budget: number,
 ): Work<KernelSolution> {
   const { heap } = context.workspace;
-  const { size, lambda1, lambda2 } = problem;
+  const { size, lambda1 } = problem;
   const stored = gram instanceof StoredGram ? gram.values : undefined;
-  const largestBlock = Math.min(size, BMAX);
+  const largestBlock = Math.min(size, LARGEST_BLOCK);
   const buffer = heap.reserve<Reals>(
     realsOf(gram.precision),
     stored && lambda1 > 0 ? 0 : largestBlock * padded(largestBlock),
@@ -119,25 +84,25 @@ function* descend(
   const state = new ShrinkingSums(heap, gram);
   const patience = LEAST_PATIENCE + 50 * size * size * gram.entryCost;
   const watch = new Watch(context, problem, { budget, patience }, largest(gram.diagonal));
-  const mean = lambda1 > 0 || lambda2 > 0 ? yield* meanDirection(context, gram, problem) : undefined;
   const soft = lambda1 > 0 ? softness(problem) : undefined;
 
   const point = { a: start.a.slice(), u: start.u.slice() };
-  const initial = addScaled(start.a.slice(), 1, start.u);
+  const initial = coefficientsOf(problem, start);
   yield* addInBatches(nonZeroPositions(initial), initial, (rows, values) => state.add(rows, values));
   const scores = new Float64Array(size);
   const errors = new Float64Array(size);
   const assess = (): Certificate => {
     scores.set(state.sums.subarray(0, size));
-    if (mean) addScaled(scores, meanShift(problem, point.u), mean.dots);
-    const certificate = certify(problem, point, scores, dot(mean ? coefficientsOf(problem, point) : point.a, scores));
+    const certificate = certify(
+      problem,
+      point,
+      scores,
+      dot(lambda1 + problem.lambda2 > 0 ? coefficientsOf(problem, point) : point.a, scores),
+    );
     fillErrors(problem, scores, certificate.intercept, errors);
     return certificate;
   };
 
-  let rowsUsed = 0,
-    steps = 0,
-    blocks = 0;
   for (let round = 0, moving = true; ; round++) {
     let certificate = assess();
     if (
@@ -154,49 +119,34 @@ function* descend(
         yield* state.catchUp(point.a);
         certificate = assess();
       }
-      if (DBG)
-        console.error(
-          JSON.stringify({
-            size,
-            p: gram.precision,
-            stop,
-            round,
-            rows: rowsUsed / size,
-            blocks: blocks / size / size,
-            steps: steps / size / size,
-            gap: certificate.gap,
-          }),
-        );
       return { a: point.a, u: point.u, scores, certificate, stop };
     }
 
-    const { meanMargin } = certificate;
+    const spread = soft && spreadOf(problem, point, scores, soft);
     if (!soft) state.shrink(problem, point.a, errors);
+    // A block should hold the rows on the margin, and as many again.
     const inside = soft ? size : countInside(problem, point.a);
-    const wanted = padded(Math.max(BMIN, size / BDIV, BF * inside + 32));
-    const whole = stored !== undefined && (wanted > WH * size || wanted > largestBlock);
-    const uErrors = soft && !whole ? varianceErrors(problem, point.u, soft, scores, meanMargin) : undefined;
+    const wanted = padded(Math.max(SMALLEST_BLOCK, size / 32, 2 * inside + 32));
+    const whole = stored !== undefined && (wanted > 0.6 * size || wanted > largestBlock);
+    const uErrors = soft && spread && !whole ? varianceErrors(problem, point.u, soft, scores, spread.level) : undefined;
     const members = whole
       ? state.active
       : workingSet.next(point, Math.min(wanted, largestBlock), state.active, errors, uErrors);
-    if (!whole) {
-      yield* gram.block(members, buffer);
-      blocks += members.length ** 2;
-    }
+    if (!whole) yield* gram.block(members, buffer);
     const matrix = whole ? stored : buffer;
     const { moved, changes, effort } = yield* solver.improve(point, {
       members,
       matrix,
       errors,
-      variance: soft && mean && { mean, softness: soft, meanMargin },
-      reduction: whole ? RW : RB,
-      maxSteps: Math.ceil(Math.min(MAX_STEP_ENTRIES / members.length, (whole ? 50 : MS) * members.length)),
+      variance: soft && spread && { spread, softness: soft },
+      // With a variance term the first few steps remove most of the error, and the rest still matters.
+      reduction: spread && !whole ? 1e-4 : 0.05,
+      maxSteps: Math.ceil(Math.min(MAX_STEP_ENTRIES / members.length, (whole ? 50 : 10) * members.length)),
       seed: deriveSeed(context.seed, round),
     });
     yield* state.add(moved, changes);
+    if (spread) addScaled(state.sums, takeBack(problem, point.u, spread), spread.dots);
     moving = moved.length > 0;
-    rowsUsed += (moved.length * state.active.length) / size;
-    steps += effort;
     const entries = moved.length * state.active.length + (whole ? 0 : members.length ** 2);
     watch.spend(effort + entries * gram.entryCost + 300 * size);
   }

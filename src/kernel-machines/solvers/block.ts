@@ -1,14 +1,7 @@
 import type { Heap } from '../../compute/heap.ts';
 import { type JobMaker, jobMaker, type Precision, padded, type Reals, realsOf, type Work } from '../../compute/job.ts';
 import type { DualPoint, Problem } from './problem.ts';
-
-/** What the variance term needs to know of z, the mean of yᵢφᵢ. */
-export interface MeanDirection {
-  /** z·φᵢ */
-  dots: Float64Array;
-  /** z·z */
-  norm: number;
-}
+import type { Spread } from './spread.ts';
 
 export interface BlockTask {
   members: Int32Array;
@@ -16,7 +9,7 @@ export interface BlockTask {
   matrix: Reals;
   /** score − y, for every row of the problem. */
   errors: Float64Array;
-  variance?: { mean: MeanDirection; softness: Float64Array; meanMargin: number };
+  variance?: { spread: Spread; softness: Float64Array };
   /** By what factor the block's worst error should fall. */
   reduction: number;
   maxSteps: number;
@@ -34,7 +27,7 @@ export interface BlockResult {
 /** What a step costs for each member, in multiply-adds of a matrix product, which runs far more smoothly. */
 const [SMO_STEP_COST, COORDINATE_STEP_COST] = [24, 8];
 
-const VECTORS = ['a', 'u', 'lower', 'upper', 'y', 'meanDots', 'softness'] as const;
+const VECTORS = ['a', 'u', 'lower', 'upper', 'y', 'softness', 'dots', 'drags'] as const;
 
 /** Improves some rows' variables while the others stay fixed. */
 export class BlockSolver {
@@ -50,10 +43,10 @@ export class BlockSolver {
     this.#vectors = Object.fromEntries(vectors);
     this.#gradient = heap.reserve<Reals>(realsOf(precision), padded(capacity));
     this.#result = heap.reserve(Float64Array, 1);
-    const { a, u, lower, upper, y, meanDots, softness } = this.#vectors;
+    const { a, lower, upper, y, softness, dots, drags } = this.#vectors;
     const scratch = heap.reserve(Float64Array, 3 * padded(capacity));
     const shared = { a, lower, upper, gradient: this.#gradient, scratch, result: this.#result };
-    const variance = problem.lambda1 > 0 ? { u, y, meanDots, softness } : {};
+    const variance = problem.lambda1 > 0 ? { y, softness, dots, drags } : {};
     this.#job = problem.freeIntercept
       ? jobMaker('smo_steps', precision, shared)
       : jobMaker('coordinate_sweeps', precision, { ...shared, ...variance });
@@ -66,11 +59,11 @@ export class BlockSolver {
     const stride = padded(members.length);
     const size = members.length;
     const { freeIntercept } = this.#problem;
-    const [meanMargin, meanNorm] = [variance?.meanMargin, variance?.mean.norm];
+    const [u, level, spreadNorm] = variance ? [this.#vectors.u, variance.spread.level, variance.spread.norm] : [];
     yield freeIntercept
       ? this.#job({ matrix, stride, size, maxSteps, reduction })
       : // The sweeps measure gains, which are the squares of errors.
-        this.#job({ matrix, stride, size, maxSteps, reduction: reduction ** 2, seed, meanMargin, meanNorm });
+        this.#job({ matrix, stride, size, maxSteps, reduction: reduction ** 2, seed, u, level, spreadNorm });
     const effort = this.#result[0] * stride * (freeIntercept ? SMO_STEP_COST : COORDINATE_STEP_COST);
     const { moved, changes } = this.#unload(point, members);
     return { moved, changes, effort };
@@ -88,7 +81,8 @@ export class BlockSolver {
       this.#gradient[at] = errors[i];
       if (!variance) continue;
       block.y[at] = y[i];
-      block.meanDots[at] = variance.mean.dots[i];
+      block.dots[at] = variance.spread.dots[i];
+      block.drags[at] = variance.spread.drags[i];
       block.softness[at] = variance.softness[i];
     }
     this.#gradient.fill(0, members.length);

@@ -2,7 +2,7 @@ import { cholesky, solveLower, solveUpper } from '../../compute/cholesky.ts';
 import { padded, type Work } from '../../compute/job.ts';
 import { type Gram, StoredGram } from '../kernels/gram.ts';
 import { dot, largest } from '../vectors.ts';
-import { blockDescent, forgetMeanDirection, type KernelSolution } from './block-descent.ts';
+import { blockDescent, type KernelSolution } from './block-descent.ts';
 import { boxKernel, copyWithDiagonal } from './box-form.ts';
 import { interiorPoint } from './interior-point.ts';
 import { bestU, coefficientsOf, type DualPoint, origin, type Problem } from './problem.ts';
@@ -163,7 +163,6 @@ export class KernelSolver {
     const box = this.#box;
     if (box.lambda1 !== problem.lambda1) {
       box.lambda1 = 0;
-      forgetMeanDirection(box.gram);
       if (!(yield* boxKernel(workspace, gram, problem, box.gram))) return undefined;
       box.lambda1 = problem.lambda1;
     }

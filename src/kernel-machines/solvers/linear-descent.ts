@@ -1,17 +1,10 @@
-import { job, type Work } from '../../compute/job.ts';
+import { jobMaker, type Work } from '../../compute/job.ts';
 import { deriveSeed } from '../../data/random.ts';
 import { addScaled, dot, largest, range, sum } from '../vectors.ts';
 import { certify } from './certificate.ts';
 import type { LinearRows } from './linear-rows.ts';
-import {
-  balanced,
-  coefficientsOf,
-  type DualPoint,
-  meanCoefficients,
-  meanShift,
-  type Problem,
-  softness,
-} from './problem.ts';
+import { balanced, coefficientsOf, type DualPoint, type Problem, softness } from './problem.ts';
+import { spreadOf, takeBack } from './spread.ts';
 import { LEAST_PATIENCE, type Solution, type SolverContext, Watch } from './watch.ts';
 
 export interface LinearSolution extends Solution {
@@ -58,7 +51,8 @@ function* descend(
   const w = yield* rows.addTo(weights.subarray(0, width), coefficientsOf(problem, start));
   weights[width] = sum(start.a);
   const round = heap.reserve(Float64Array, ROUND_LENGTH);
-  const mean = problem.lambda1 > 0 ? yield* rows.addTo(new Float64Array(width), meanCoefficients(problem)) : undefined;
+  const soft = problem.lambda1 > 0 ? inHeap(softness(problem)) : undefined;
+  const [dots, drags] = [0, 1].map(() => heap.reserve(Float64Array, soft ? size : 0));
   // A free intercept is carried by a constant feature of about the rows' own size.
   const constantSquared = freeIntercept
     ? (T('ETA', 0.25) * sum(store.norms as Float64Array)) / size || 1
@@ -73,12 +67,9 @@ function* descend(
     lower: inHeap(problem.lower),
     upper: inHeap(problem.upper),
     y: inHeap(problem.y),
-    ...(mean && {
-      u: point.u,
-      meanDots: inHeap(yield* rows.dots(mean)),
-      softness: inHeap(softness(problem)),
-      meanNorm: dot(mean, mean),
-    }),
+    softness: soft,
+    dots,
+    drags,
     weights,
     constantSquared,
     multiplierRate: freeIntercept ? constantSquared * T('RATE', 0.5) : 0,
@@ -89,6 +80,7 @@ function* descend(
     order: heap.reserve(Int32Array, size),
     size,
   };
+  const makeJob = jobMaker('linear_sweeps', 'f64', fields);
   const patience = LEAST_PATIENCE + 2000 * size * visitCost(rows);
   const watch = new Watch(context, problem, { budget, patience }, largestNorm(rows));
   const everyRow = range(size);
@@ -108,16 +100,19 @@ function* descend(
     if (stop) return { a: point.a.slice(), u: point.u.slice(), w: primal, certificate, stop };
 
     if (freeIntercept && count === 0) w[width - 1] = certificate.intercept;
-    const shiftBefore = meanShift(problem, point.u);
+    const spread = soft && spreadOf(problem, point, scores, soft);
+    if (spread) {
+      dots.set(spread.dots);
+      drags.set(spread.drags);
+    }
     round.fill(0);
     fields.order.set(everyRow);
-    const sweeps = job('linear_sweeps', 'f64', {
-      ...fields,
-      meanMargin: certificate.meanMargin,
+    const sweeps = makeJob({
       seed: deriveSeed(context.seed, count),
+      ...(spread && { u: point.u, level: spread.level, spreadNorm: spread.norm }),
     });
     while (round[0] === 0) yield sweeps;
-    if (mean) addScaled(w, meanShift(problem, point.u) - shiftBefore, mean);
+    if (spread) addScaled(w, takeBack(problem, point.u, spread) / spread.total, primal);
     visits += round[1];
     watch.spend((round[1] + size) * visitCost(rows));
   }

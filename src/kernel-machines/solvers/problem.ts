@@ -7,9 +7,9 @@ import { sum } from '../vectors.ts';
  *
  * λ₁ = λ₂ = 0 is the SVM. With z = Σ pᵢyᵢφᵢ / m and ρᵢ = 4λ₁pᵢ / m, its dual is
  *
- *     maximise  Σ yᵢaᵢ − ½‖w‖² − Σ uᵢ²/(2ρᵢ)      where  w = Σ aᵢφᵢ + Σ uᵢ(φᵢ − yᵢz) + λ₂z
+ *     maximise  Σ yᵢaᵢ − ½‖w‖² − Σ uᵢ²/(2ρᵢ)      where  w = Σ (aᵢ + uᵢ)φᵢ + λ₂z
  *
- * over 0 ≤ yᵢaᵢ ≤ pᵢC and free u; a free intercept adds Σaᵢ = 0. The variables carry their row's sign, so
+ * over 0 ≤ yᵢaᵢ ≤ pᵢC and Σ yᵢuᵢ = 0; a free intercept adds Σaᵢ = 0. The variables carry their row's sign, so
  * the solvers work on the plain kernel matrix.
  */
 export interface Problem {
@@ -62,7 +62,9 @@ export const rho = ({ lambda1, totalWeight }: Problem): number => (4 * lambda1) 
 /** 1/ρᵢ for each row. */
 export function softness(problem: Problem): Float64Array {
   const unit = rho(problem);
-  return problem.weights.map((weight) => 1 / (unit * weight));
+  const inverses = new Float64Array(problem.size);
+  for (let i = 0; i < inverses.length; i++) inverses[i] = 1 / (unit * problem.weights[i]);
+  return inverses;
 }
 
 /** The coefficients of z in terms of the φᵢ. */
@@ -70,19 +72,11 @@ export function meanCoefficients({ y, weights, totalWeight }: Problem): Float64A
   return weights.map((weight, i) => (y[i] * weight) / totalWeight);
 }
 
-/** How many times z counts in w. */
-export function meanShift({ y, lambda2, size }: Problem, u: Float64Array): number {
-  let shift = lambda2;
-  for (let i = 0; i < size; i++) shift -= y[i] * u[i];
-  return shift;
-}
-
 /** The coefficients of w in terms of the φᵢ. */
-export function coefficientsOf(problem: Problem, { a, u }: DualPoint): Float64Array {
-  const { y, weights, totalWeight, size } = problem;
-  const shift = meanShift(problem, u) / totalWeight;
+export function coefficientsOf({ y, weights, totalWeight, lambda2, size }: Problem, { a, u }: DualPoint): Float64Array {
+  const unit = lambda2 / totalWeight;
   const coefficients = new Float64Array(size);
-  for (let i = 0; i < size; i++) coefficients[i] = a[i] + u[i] + shift * y[i] * weights[i];
+  for (let i = 0; i < size; i++) coefficients[i] = a[i] + u[i] + unit * y[i] * weights[i];
   return coefficients;
 }
 

@@ -6,7 +6,8 @@ import type { Problem } from './problem.ts';
 
 /** Setting fewer rows aside than this fraction would not repay catching up with them. */
 const WORTHWHILE = 0.2;
-const SH = Number(process.env.SH ?? 1);
+/** A row is firm when it presses on its bound by this fraction of the worst violation. */
+const FIRMNESS = 0.5;
 
 function worstViolation({ lower, upper }: Problem, a: Float64Array, errors: Float64Array, rows: Int32Array): number {
   let violation = 0;
@@ -59,7 +60,7 @@ export class ShrinkingSums {
     let firm = active.length;
     for (let at = 0; at < active.length; at++) {
       const i = active[at];
-      if (Math.abs(errors[i]) > violation * SH && a[i] === (errors[i] > 0 ? lower[i] : upper[i])) parted[--firm] = i;
+      if (Math.abs(errors[i]) > violation * FIRMNESS && a[i] === (errors[i] > 0 ? lower[i] : upper[i])) parted[--firm] = i;
       else parted[kept++] = i;
     }
     if (kept > (1 - WORTHWHILE) * active.length) return;

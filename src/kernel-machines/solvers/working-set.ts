@@ -1,3 +1,4 @@
+import { mix } from '../../data/random.ts';
 import type { DualPoint, Problem } from './problem.ts';
 
 /** Reorders `rows[0..count)` so that the `wanted` with the greatest priority come first (quickselect). */
@@ -20,8 +21,10 @@ function bringForward(rows: Int32Array, count: number, priority: Float64Array, w
   }
 }
 
-/** Breaks ties without favouring neighbouring rows, which are often alike. */
-const jitter = (row: number): number => 1 + 1e-9 * ((Math.imul(row + 1, 0x9e3779b1) >>> 0) / 2 ** 32);
+/** Between 0 and 1, and unrelated for different rows or rounds. */
+function noise(row: number, round: number): number {
+  return ((mix(row ^ Math.imul(round, 0x9e3779b1)) >>> 0) + 0.5) / 2 ** 32;
+}
 
 /** Picks the rows of the next block: those that break optimality most, and some of the last block's. */
 export class WorkingSet {
@@ -30,6 +33,7 @@ export class WorkingSet {
   readonly #candidates: Int32Array;
   readonly #taken: Uint8Array;
   /** Newest first. */
+  #round = 0;
   #members: number[] = [];
 
   constructor(problem: Problem) {
@@ -56,6 +60,7 @@ export class WorkingSet {
     const kept = inside.slice(0, capacity / 2);
     for (const i of kept) this.#taken[i] = 1;
     const room = capacity - kept.length;
+    this.#round++;
     const fresh: number[] = [];
     if (freeIntercept) {
       // Every step raises one variable and lowers another, so both kinds are needed.
@@ -74,7 +79,8 @@ export class WorkingSet {
     for (let at = 0; at < active.length; at++) {
       const i = active[at];
       if (a[i] === bound[i] || this.#taken[i]) continue;
-      this.#priority[i] = sign * errors[i] * jitter(i);
+      // The noise breaks ties without favouring neighbouring rows, which are often alike.
+      this.#priority[i] = sign * errors[i] * (1 + 1e-9 * noise(i, 0));
       this.#candidates[count++] = i;
     }
     return count;
@@ -82,14 +88,24 @@ export class WorkingSet {
 
   #rankViolations(a: Float64Array, active: Int32Array, errors: Float64Array, varianceErrors?: Float64Array): number {
     const { lower, upper } = this.#problem;
+    const priority = this.#priority;
     let count = 0;
+    let total = 0;
     for (let at = 0; at < active.length; at++) {
       const i = active[at];
       if (this.#taken[i]) continue;
       const blocked = a[i] === (errors[i] > 0 ? lower[i] : upper[i]);
       const violation = blocked ? -Math.abs(errors[i]) : Math.abs(errors[i]);
-      this.#priority[i] = (varianceErrors ? Math.max(violation, Math.abs(varianceErrors[i])) : violation) * jitter(i);
+      priority[i] = varianceErrors ? Math.max(violation, Math.abs(varianceErrors[i])) : violation;
+      total += Math.max(0, priority[i]);
       this.#candidates[count++] = i;
+    }
+    // The worst rows tend to err alike. A block of those alone just shifts every score, and the next shifts them
+    // back. So rows are drawn at random, with chances that grow with their violation (Efraimidis and Spirakis).
+    const floor = total / count / 2;
+    for (let at = 0; at < count; at++) {
+      const i = this.#candidates[at];
+      if (priority[i] > 0) priority[i] = (priority[i] + floor) / -Math.log(noise(i, this.#round));
     }
     return count;
   }

@@ -30,14 +30,13 @@ export interface KernelPlan {
   solveQP?: SolveQP;
 }
 
-const T = (k: string, d: number): number => Number(process.env[k] ?? d);
 const DEFAULT_CACHE_BYTES = 1024 * MEGABYTE;
 /** Below this many rows, double precision costs too little to avoid. */
 const SINGLE_FROM_ROWS = 1000;
 /** Up to this many rows, choosing blocks costs more than the kernel rows that it saves. */
-const ALWAYS_STORED_ROWS = T('AS', 400);
+const ALWAYS_STORED_ROWS = 400;
 /** An entry that costs less than this is quicker to work out again, for the active rows alone, than to keep. */
-const CACHED_FROM_COST = T('CC', 150);
+const CACHED_FROM_COST = 150;
 /** Far beyond this, single precision would be found wanting only after a wasted fit. */
 const SINGLE_ERROR_SCALE = 1e4;
 
