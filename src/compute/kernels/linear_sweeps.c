@@ -28,6 +28,9 @@ typedef struct {
   uint32_t random;
 } Round;
 
+// Rows are visited in random order, so each is a cache miss unless it is asked for this many visits early.
+#define AHEAD 4
+
 INLINE real dense_dot(const real *row, const real *weights, int width) {
   vec even = splat(0), odd = splat(0);
   int k = 0;
@@ -77,6 +80,14 @@ KERNEL(linear_sweeps, LinearSweepsJob) {
     int kept = round->kept;
     for (int at = round->at; at < end; at++) {
       const int i = order[at];
+      if (at + 2 * AHEAD < end) {
+        const int later = order[at + 2 * AHEAD], soon = order[at + AHEAD];
+        __builtin_prefetch(a + later), __builtin_prefetch(y + later), __builtin_prefetch(norms + later);
+        __builtin_prefetch(lower + later), __builtin_prefetch(upper + later);
+        if (sparse) __builtin_prefetch(starts + later), __builtin_prefetch(features + starts[soon]);
+        const real *ahead = values + (sparse ? (size_t)starts[soon] : (size_t)soon * width);
+        __builtin_prefetch(ahead), __builtin_prefetch(ahead + 8);
+      }
       const real *row = values + (sparse ? (size_t)starts[i] : (size_t)i * width);
       const int32_t *columns = sparse ? features + starts[i] : 0;
       const int length = sparse ? starts[i + 1] - starts[i] : width;
@@ -121,7 +132,7 @@ KERNEL(linear_sweeps, LinearSweepsJob) {
       if (round->enough == 0) round->enough = gain * job->reduction;
       round->done = !(gain > round->enough) || round->visits >= job->maxVisits;
       round->size = kept;
-      round->firm = violation;
+      round->firm = violation / 4;
       round->at = kept = gain = violation = 0;
     } else {
       round->at = end;

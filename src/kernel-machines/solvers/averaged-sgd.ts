@@ -31,10 +31,8 @@ export interface SgdSetup extends Penalties {
 }
 
 const STEPS_BETWEEN_PAUSES = 2000;
-const T = (k: string, d: number): number => Number(process.env[k] ?? d);
-/** The rate falls as 1/√(1 + steps / this). */
-const SLOW_DOWN_STEPS = T('SD', 1000);
-const RATE = T('SR', 1);
+/** The rate starts at 1 / the rows' mean squared length, and falls as 1/√(1 + steps / this). */
+const SLOW_DOWN_STEPS = 4000;
 /** The objective of a random iterate also rises by chance, so one poor pass does not end training. */
 const QUIET_PASSES = 3;
 
@@ -130,7 +128,7 @@ export class AveragedSgd {
     const steps = ++this.#steps;
     // The last bound keeps a long pair of rows from overshooting in the variance term.
     const rate = Math.min(
-      (2 * RATE * steps) / this.#normSum / Math.sqrt(1 + steps / SLOW_DOWN_STEPS),
+      (2 * steps) / this.#normSum / Math.sqrt(1 + steps / SLOW_DOWN_STEPS),
       1 / (decay * (steps + 1)),
       1 / (2 * stiffness * norms),
     );

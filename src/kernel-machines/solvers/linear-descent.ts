@@ -12,7 +12,6 @@ export interface LinearSolution extends Solution {
   w: Float64Array;
 }
 
-const T = (k: string, d: number): number => Number(process.env[k] ?? d);
 /** Keeps one call of the kernel to tens of milliseconds. */
 const CALL_COST = 4e8;
 /** The doubles in linear_sweeps.c's `Round`; the first two say whether it is done, and its visits. */
@@ -53,10 +52,8 @@ function* descend(
   const round = heap.reserve(Float64Array, ROUND_LENGTH);
   const soft = problem.lambda1 > 0 ? inHeap(softness(problem)) : undefined;
   const [dots, drags] = [0, 1].map(() => heap.reserve(Float64Array, soft ? size : 0));
-  // A free intercept is carried by a constant feature of about the rows' own size.
-  const constantSquared = freeIntercept
-    ? (T('ETA', 0.25) * sum(store.norms as Float64Array)) / size || 1
-    : rows.constant;
+  // A free intercept is carried by a constant feature somewhat shorter than the rows.
+  const constantSquared = freeIntercept ? (0.1 * sum(store.norms as Float64Array)) / size || 1 : rows.constant;
   const fields = {
     values: store.values,
     features: store.features,
@@ -72,9 +69,9 @@ function* descend(
     drags,
     weights,
     constantSquared,
-    multiplierRate: freeIntercept ? constantSquared * T('RATE', 0.5) : 0,
-    reduction: T('LR', 0.01),
-    maxVisits: T('LV', 8) * size,
+    multiplierRate: freeIntercept ? constantSquared * 0.5 : 0,
+    reduction: 0.002,
+    maxVisits: 10 * size,
     visitsPerCall: Math.ceil(CALL_COST / visitCost(rows)),
     round,
     order: heap.reserve(Int32Array, size),
@@ -85,7 +82,6 @@ function* descend(
   const watch = new Watch(context, problem, { budget, patience }, largestNorm(rows));
   const everyRow = range(size);
 
-  let visits = 0;
   for (let count = 0; ; count++) {
     const primal = w.slice();
     if (freeIntercept) primal[width - 1] = 0;
@@ -95,8 +91,6 @@ function* descend(
     const dualW = freeIntercept ? yield* rows.addTo(primal.slice(), addScaled(a.slice(), -1, point.a)) : primal;
     const certificate = certify(problem, { a, u: point.u }, scores, dot(primal, primal), dot(dualW, dualW));
     const stop = watch.judge(certificate);
-    if (stop && process.env.DBG)
-      console.error(JSON.stringify({ lin: size, width, stop, count, sweeps: visits / size, gap: certificate.gap }));
     if (stop) return { a: point.a.slice(), u: point.u.slice(), w: primal, certificate, stop };
 
     if (freeIntercept && count === 0) w[width - 1] = certificate.intercept;
@@ -113,7 +107,6 @@ function* descend(
     });
     while (round[0] === 0) yield sweeps;
     if (spread) addScaled(w, takeBack(problem, point.u, spread) / spread.total, primal);
-    visits += round[1];
     watch.spend((round[1] + size) * visitCost(rows));
   }
 }

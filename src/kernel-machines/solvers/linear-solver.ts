@@ -96,8 +96,9 @@ export class LinearSolver {
 
     let reached = start;
     if (lambda1 < this.#slowFrom) {
+      // Descent that is not done almost at once usually has far to go.
       const cost = rows.scatterCost + width ** 3 + size * width * (width + 200);
-      const first = yield* linearDescent(context, rows, problem, start, cost / this.#sharing);
+      const first = yield* linearDescent(context, rows, problem, start, cost / 3 / this.#sharing);
       if (isSettled(first)) return first;
       this.#slowFrom = lambda1;
       reached = first;

@@ -60,7 +60,8 @@ export class ShrinkingSums {
     let firm = active.length;
     for (let at = 0; at < active.length; at++) {
       const i = active[at];
-      if (Math.abs(errors[i]) > violation * FIRMNESS && a[i] === (errors[i] > 0 ? lower[i] : upper[i])) parted[--firm] = i;
+      if (Math.abs(errors[i]) > violation * FIRMNESS && a[i] === (errors[i] > 0 ? lower[i] : upper[i]))
+        parted[--firm] = i;
       else parted[kept++] = i;
     }
     if (kept > (1 - WORTHWHILE) * active.length) return;
