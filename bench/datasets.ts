@@ -26,7 +26,7 @@ export interface Prepared {
   gamma: number;
 }
 
-async function readMnist(part: string, rows: number): Promise<Dataset> {
+export async function readMnist(part: string, rows: number): Promise<Dataset> {
   const file = (kind: string): string => join(DATA, `mnist/${part}-${kind}-ubyte.gz`);
   const data = selectRows(await readData(file('images-idx3'), { labels: file('labels-idx1') }), range(rows));
   return { ...data, y: data.y?.map((digit) => Number(digit) % 2) };
@@ -58,8 +58,12 @@ function written(name: string, matrix: Matrix, y: number[]): Part {
   return { path, y, matrix: { ...sparse, data: sparse.data.map((value) => Number(value.toPrecision(6))) } };
 }
 
+const prepared = new Map<string, Prepared>();
+
 /** The training rows are sorted by label: LIBSVM orders its classes as they appear, and breaks tied votes by that order. */
 export async function prepare(name: string): Promise<Prepared> {
+  const known = prepared.get(name);
+  if (known) return known;
   const [unsorted, test] = await readParts(name);
   const labels = unsorted.y as number[];
   const train = selectRows(
@@ -67,11 +71,13 @@ export async function prepare(name: string): Promise<Prepared> {
     [...labels.keys()].sort((i, j) => labels[i] - labels[j]),
   );
   const { preparation, matrix } = fitPreparation(train, 'minmax');
-  return {
+  const data = {
     name,
     train: written(name, matrix, train.y as number[]),
     test: test && written(`${name}.t`, applyPreparation(preparation, test).matrix, test.y as number[]),
     classes: [...new Set(train.y as number[])],
     gamma: Number((1 / totalVariance(matrix)).toPrecision(6)),
   };
+  prepared.set(name, data);
+  return data;
 }

@@ -35,11 +35,11 @@ export function run(command: unknown[], { env = {}, mayFail = false } = {}): Run
   return { stdout: result.stdout, seconds, megabytes: peak === undefined ? undefined : Number(peak) / 1024 };
 }
 
-/** The median of up to five runs: as many as start within four seconds, whoever is measured. */
+/** The median of up to five runs: as many as start within two seconds, whoever is measured. */
 export function median<Result extends { seconds: number }>(measure: () => Result): Result {
   const start = performance.now();
   const results = [measure()];
-  while (results.length < 5 && performance.now() - start < 4000) results.push(measure());
+  while (results.length < 5 && performance.now() - start < 2000) results.push(measure());
   return results.sort((a, b) => a.seconds - b.seconds)[results.length >> 1];
 }
 

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Prepared } from './datasets.ts';
+import { measureGap } from './gap.ts';
+import { readLibsvmModel } from './libsvm-model.ts';
 import {
   available,
   CACHE_MB,
@@ -106,17 +108,29 @@ function trainScript(command: string[], data: Prepared, C: number, settings: obj
 const SVC = [PYTHON, 'bench/peers/svc.py'];
 const isWide = ({ train }: Prepared): boolean => train.matrix.shape[1] > 1000;
 
-/** Each trains an RBF SVM at its own default tolerance, or gives nothing if it is not installed. */
-export const PEERS = {
-  LIBSVM: (data, C) => (available('LIBSVM', ['svm-train']) ? trainLibsvm(data, C) : undefined),
-  'libsvm-js': (data, C) => trainScript([process.execPath, 'bench/peers/libsvm-js.cjs'], data, C),
+export type Peer = 'LIBSVM' | 'libsvm-js' | 'scikit-learn' | 'intelex';
+
+/** Each trains an RBF SVM at its own default tolerance, in every way worth trying; in none if it is not installed. */
+const WAYS: Record<Peer, (data: Prepared, C: number) => Fit[]> = {
+  LIBSVM: (data, C) => (available('LIBSVM', ['svm-train']) ? [trainLibsvm(data, C)] : []),
+  'libsvm-js': (data, C) => [trainScript([process.execPath, 'bench/peers/libsvm-js.cjs'], data, C)],
   'scikit-learn': (data, C) =>
-    hasPython('scikit-learn', 'sklearn')
-      ? trainScript(SVC, data, C, { intelex: false, dense: !isWide(data) })
-      : undefined,
-  intelex(data, C) {
-    if (!hasPython('scikit-learn-intelex', 'sklearnex')) return undefined;
-    const [dense, sparse] = [true, false].map((dense) => trainScript(SVC, data, C, { intelex: true, dense }));
-    return dense.seconds < sparse.seconds ? dense : sparse;
-  },
-} satisfies Record<string, (data: Prepared, C: number) => Fit | undefined>;
+    hasPython('scikit-learn', 'sklearn') ? [trainScript(SVC, data, C, { intelex: false, dense: !isWide(data) })] : [],
+  intelex: (data, C) =>
+    hasPython('scikit-learn-intelex', 'sklearnex')
+      ? [true, false].map((dense) => trainScript(SVC, data, C, { intelex: true, dense }))
+      : [],
+};
+
+/** A fit with a gap above this is wrong, not quick: intelex's sparse path gives one on data with empty rows. */
+const WRONG_GAP = 0.1;
+
+/** The peer's quickest sound fit. */
+export async function trainPeer(peer: Peer, data: Prepared, C: number): Promise<(Fit & { gap: number }) | undefined> {
+  for (const fit of WAYS[peer](data, C).sort((a, b) => a.seconds - b.seconds)) {
+    const gap = await measureGap(readLibsvmModel(fit.model, data), data, C);
+    if (gap < WRONG_GAP) return { ...fit, gap };
+    console.log(`Discarding a fit of ${peer} on ${data.name}: its duality gap is ${gap.toFixed(2)}.`);
+  }
+  return undefined;
+}

@@ -114,7 +114,9 @@ export class LinearSolver {
     const w = solveUpper(factor, reduced.w.slice(0, this.#rows.width));
     const scores = yield* this.#rows.dots(w);
     const point = { a: reduced.a, u: bestU(problem, scores, reduced.certificate.meanMargin) };
-    return { ...point, w, certificate: certify(problem, point, scores, dot(w, w)), stop: reduced.stop };
+    const certificate = certify(problem, point, scores, dot(w, w));
+    const lostToRounding = reduced.stop === 'converged' && !(certificate.gap <= this.#context.tol);
+    return { ...point, w, certificate, stop: lostToRounding ? 'stalled' : reduced.stop };
   }
 
   *#whiten(problem: Problem): Work<Whitened | undefined> {

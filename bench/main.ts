@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { DATA } from './datasets.ts';
+import { THREADS } from './processes.ts';
+import { benchAgreement } from './sections/agreement.ts';
+import { benchApproximations, benchScaling } from './sections/large.ts';
+import { benchLargeLdm, benchLdm } from './sections/ldm.ts';
+import { benchLinear } from './sections/linear.ts';
+import { benchStartUp, benchThreads, benchTune } from './sections/overheads.ts';
+import { benchSvm, SVM_CASES } from './sections/svm.ts';
+
+const USUAL: Record<string, () => void | Promise<void>> = {
+  ...Object.fromEntries(Object.keys(SVM_CASES).map((name) => [name, () => benchSvm(name)])),
+  ldm: benchLdm,
+  linear: benchLinear,
+  tune: benchTune,
+  threads: benchThreads,
+  'start-up': benchStartUp,
+  agreement: benchAgreement,
+  scaling: benchScaling,
+  approximations: benchApproximations,
+};
+const SECTIONS: typeof USUAL = { ...USUAL, 'large-ldm': benchLargeLdm };
+const WITHOUT_DATA = ['start-up', 'scaling'];
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL);
+const unknown = chosen.find((name) => !Object.hasOwn(SECTIONS, name));
+if (unknown !== undefined) {
+  console.error(`There is no section "${unknown}". The sections are ${Object.keys(SECTIONS).join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(
+  `${cpus()[0].model}, ${THREADS} threads, Node ${process.version}. A ratio above 1 against a peer means faster than it.`,
+);
+for (const name of chosen) {
+  if (existsSync(DATA) || WITHOUT_DATA.includes(name)) await SECTIONS[name]();
+  else
+    console.log(
+      `Skipping ${name}: there is no data folder ${DATA}. Set BENCH_DATA; docs/performance.md gives its layout.`,
+    );
+}
