@@ -24,6 +24,16 @@ export function readTest(session: Session, path: string, flags: ReadFlags & Test
   return readWithNotices(session, path, { header, separator, decimal, format, labels }, like);
 }
 
+/** The files that train and tune read. */
+export function trainingInputs(
+  path: string,
+  { labels, test, testLabels }: ReadFlags & TestFlags,
+): (string | undefined)[] {
+  if (testLabels !== undefined && test === undefined)
+    throw new InputError('--test-labels needs its rows. Add --test DATA.');
+  return [path, labels, test, testLabels];
+}
+
 /** Refuses, before any work, an input that is missing, and an output that cannot be written or would replace an input. */
 export async function checkFiles(inputs: (string | undefined)[], output: string | undefined): Promise<void> {
   if (inputs.filter((path) => path === '-').length > 1)

@@ -9,7 +9,7 @@ import { addMargins } from './commands/margins.ts';
 import { addPredict } from './commands/predict.ts';
 import { addTrain } from './commands/train.ts';
 import { addTune } from './commands/tune.ts';
-import { interruption } from './session.ts';
+import { interruption, printable } from './session.ts';
 
 const EXIT = { failed: 1, badInput: 2, interrupted: 130 };
 
@@ -29,7 +29,9 @@ Examples:
 for (const add of [addTrain, addPredict, addMargins, addTune, addCompare, addCompress, addDoctor]) add(program);
 
 process.on('SIGINT', () => {
+  if (interruption.signal.aborted) return;
   interruption.abort();
+  process.on('exit', () => console.error('Interrupted.'));
   // For whatever does not listen, such as a wait on standard input. A file being written gets time to finish.
   setTimeout(() => process.exit(EXIT.interrupted), 500).unref();
   process.exitCode = EXIT.interrupted;
@@ -45,11 +47,11 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (interruption.signal.aborted) {
-    console.error('Interrupted.');
+    process.exitCode = EXIT.interrupted;
   } else if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
   } else if (error instanceof InputError) {
-    console.error(`error: ${error.message}`);
+    console.error(`error: ${printable(error.message)}`);
     process.exitCode = EXIT.badInput;
   } else {
     console.error(error);

@@ -12,20 +12,25 @@ export function encodeClasses(data: Dataset): { classes: Label[]; index: Int32Ar
   if (data.x.shape[0] === 0) throw new InputError(aboutData(data, 'there are no rows to train on.'));
   const labels = labelsOf(data);
   const classes = sortedClasses(labels);
+  checkClasses(classes, labels.length, data);
+  return { classes, index: classIndices(data, classes) };
+}
+
+/** Refuses labels that cannot be classified. `data` gives the place, and may hold only some of the `rows`. */
+export function checkClasses(classes: readonly Label[], rows: number, data: Dataset): void {
   const subject = data.labelName === undefined ? 'the label' : `the label, ${describeColumn(data.labelName)},`;
 
   if (classes.length === 1) {
     const problem = `${subject} has only one class, ${describeValue(classes[0])}. Training needs two or more.`;
     throw new InputError(aboutData(data, problem + otherLabelAdvice(data)));
   }
-  if (looksContinuous(classes, labels.length)) {
+  if (looksContinuous(classes, rows)) {
     const resemblance = typeof classes[0] === 'number' ? 'a continuous quantity' : 'an id or free text';
     const problem =
-      `${subject} has ${classes.length} different values in ${labels.length} rows ` +
+      `${subject} has ${classes.length} different values in ${rows} rows ` +
       `(${listed(classes.map(describeValue), 3)}), so it looks like ${resemblance}. Group the values into classes.`;
     throw new InputError(aboutData(data, problem + otherLabelAdvice(data)));
   }
-  return { classes, index: classIndices(data, classes) };
 }
 
 function otherLabelAdvice({ labelName, x }: Dataset): string {

@@ -72,6 +72,9 @@ export async function compare(
   { models = ['svm', 'ldm'], ...grid }: ComparisonGrid = {},
   options: CompareOptions = {},
 ): Promise<Comparison> {
+  if ('model' in grid && grid.model !== undefined) {
+    throw new InputError("compare takes a list of models, not a model: { models: ['svm', 'ldm'] }.");
+  }
   const protocol = protocolOf(models, options);
   const { repeats, testFraction, folds, metric, seed } = protocol;
   const given = models.map((model) => givenSpecs({ ...grid, model }, models));

@@ -2,6 +2,8 @@ import { type Dataset, selectRows } from '../data/dataset.ts';
 import { applyPreparation } from '../data/preparation.ts';
 import { stratifiedFolds } from '../data/splits.ts';
 import { familyOf, type Spec } from '../families/registry.ts';
+import { BaseModel } from '../model/base-model.ts';
+import type { Trial } from '../model/family.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { type Classes, prepareTraining } from '../model/training-set.ts';
 import { type Metric, metricValue } from './metrics.ts';
@@ -20,13 +22,21 @@ export interface FoldTask {
   kind: 'fold';
   dataset: number;
   specs: Spec[];
+  /** Train each in full, probabilities and all, rather than try them together. */
+  inFull?: boolean;
   fold: number;
   folds: number;
   metric: Metric;
   seed: number;
 }
 
-export type FoldScore = { value: number; accuracy: number; converged: boolean } | { failure: string };
+export interface Measured {
+  value: number;
+  accuracy: number;
+  converged: boolean;
+}
+
+export type FoldScore = Measured | { failure: string };
 
 /** Preparation is fitted on the fold's training rows alone. */
 export async function runFoldTask(task: FoldTask, whole: TaskData, options: TrainOptions): Promise<FoldScore[]> {
@@ -35,8 +45,14 @@ export async function runFoldTask(task: FoldTask, whole: TaskData, options: Trai
   const [train, test] = [selectTaskRows(whole, split.train), selectTaskRows(whole, split.test)];
   const family = familyOf(specs[0].model);
   const set = prepareTraining(train.data, family.scale(specs[0]), train);
-  const { matrix } = applyPreparation(set.preparation, test.data);
-  const trials = await family.tryOut(specs, set, matrix, { ...options, seed });
+  const seeded = { ...options, seed };
+  const tryInFull = async (spec: Spec): Promise<Trial> => {
+    const model = await family.train(spec, set, seeded);
+    return { verdict: await BaseModel.verdictOf(model, test.data, options), converged: model.fit.converged };
+  };
+  const trials = await (task.inFull
+    ? Promise.all(specs.map(tryInFull))
+    : family.tryOut(specs, set, applyPreparation(set.preparation, test.data).matrix, seeded));
   return trials.map((trial) => {
     if ('failure' in trial) return trial;
     const outcome = {

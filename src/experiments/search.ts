@@ -5,7 +5,7 @@ import { familyOf, type Spec } from '../families/registry.ts';
 import type { Model } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { prepareTraining, type TrainingSet } from '../model/training-set.ts';
-import type { FoldScore, FoldTask, TaskData } from './fold-task.ts';
+import type { FoldScore, FoldTask, Measured, TaskData } from './fold-task.ts';
 import { candidatesOf } from './grid.ts';
 import { METRICS, type Metric } from './metrics.ts';
 
@@ -28,6 +28,8 @@ export interface SearchResult {
   model: Model;
   best: TrialResult & { value: number; accuracy: number };
   trials: TrialResult[];
+  /** How many were used. */
+  folds: number;
   warnings: string[];
 }
 
@@ -41,10 +43,22 @@ export function checkSearchOptions({ folds = 5, metric = 'accuracy' }: SearchOpt
   return { folds, metric };
 }
 
-/** Every fold must leave two classes to train on. */
-export function requireRowsPerClass({ data, classes, index }: TaskData, least: number, purpose: string): void {
+function classCounts({ classes, index }: TaskData): number[] {
   const counts = classes.map(() => 0);
   for (const position of index) counts[position]++;
+  return counts;
+}
+
+/** Any metric but accuracy says nothing on a fold of one class, so there are only as many folds as can hold two. */
+function usableFolds(whole: TaskData, { folds, metric }: Required<SearchOptions>): number {
+  const [, secondLargest] = classCounts(whole).sort((a, b) => b - a);
+  return Math.min(folds, metric === 'accuracy' ? whole.index.length : Math.max(2, secondLargest));
+}
+
+/** Every fold must leave two classes to train on. */
+export function requireRowsPerClass(whole: TaskData, least: number, purpose: string): void {
+  const { data, classes } = whole;
+  const counts = classCounts(whole);
   if (counts.filter((count) => count >= least).length >= 2) return;
   const rare = counts.findIndex((count) => count < least);
   const problem = `${purpose} needs at least ${least} rows of each class, but ${describeValue(classes[rare])} has ${counts[rare]}.`;
@@ -52,6 +66,11 @@ export function requireRowsPerClass({ data, classes, index }: TaskData, least: n
 }
 
 const mean = (values: number[]): number => values.reduce((total, value) => total + value, 0) / values.length;
+
+export const meanOverFolds = (scores: Measured[]): Pick<Measured, 'value' | 'accuracy'> => ({
+  value: mean(scores.map(({ value }) => value)),
+  accuracy: mean(scores.map(({ accuracy }) => accuracy)),
+});
 
 /** Cross-validates every candidate, and trains the best on all the rows. A tie goes to the earlier candidate. */
 export async function search(
@@ -62,7 +81,7 @@ export async function search(
   options: TrainOptions,
 ): Promise<SearchResult> {
   const { metric, seed } = protocol;
-  const folds = Math.min(protocol.folds, whole.index.length);
+  const folds = usableFolds(whole, protocol);
   const sets = new Map<Scale, TrainingSet>();
   const setFor = (spec: Spec): TrainingSet => {
     const scale = familyOf(spec.model).scale(spec);
@@ -88,6 +107,8 @@ export async function search(
     for (const [at, score] of results.entries()) scores.get(tasks[task].specs[at])?.push(score);
   }
   const warnings = new Set<string>();
+  if (folds < protocol.folds)
+    warnings.add(`Used ${folds} folds, since there are too few rows of a class for ${protocol.folds}.`);
   let best: SearchResult['best'] | undefined;
   let failure: string | undefined;
   const trials = [...scores].map(([spec, results]): TrialResult => {
@@ -99,16 +120,12 @@ export async function search(
         'Some candidates did not converge, so their validation scores may be off. Raise --tol, or narrow the grid.',
       );
     }
-    const trial = {
-      spec,
-      value: mean(scored.map(({ value }) => value)),
-      accuracy: mean(scored.map(({ accuracy }) => accuracy)),
-    };
+    const trial = { spec, ...meanOverFolds(scored) };
     if (!best || trial.value > best.value + 1e-12) best = trial;
     return trial;
   });
   if (!best) throw new InputError(failure);
   if (failure) warnings.add(`Some candidates were left out. ${failure}`);
   const model = await familyOf(best.spec.model).train(best.spec, setFor(best.spec), { ...options, seed });
-  return { model, best, trials, warnings: [...warnings, ...model.fit.warnings] };
+  return { model, best, trials, folds, warnings: [...warnings, ...model.fit.warnings] };
 }

@@ -8,7 +8,14 @@ import type { FoldScore, FoldTask } from './fold-task.ts';
 import { type Grid, givenSpecs } from './grid.ts';
 import type { Metric } from './metrics.ts';
 import { runTasks } from './runner.ts';
-import { checkSearchOptions, requireRowsPerClass, type SearchOptions, search, type TrialResult } from './search.ts';
+import {
+  checkSearchOptions,
+  meanOverFolds,
+  requireRowsPerClass,
+  type SearchOptions,
+  search,
+  type TrialResult,
+} from './search.ts';
 
 export interface TuneOptions extends SearchOptions, TrainOptions {}
 
@@ -21,6 +28,7 @@ export interface TuneResult {
   validation: { accuracy: number; metric: Metric; value: number };
   /** How many specs were tried. */
   candidates: number;
+  /** Every spec's means over the folds. With `probability` they are those before calibration. */
   trials: TrialResult[];
   warnings: string[];
 }
@@ -33,7 +41,17 @@ export async function tune(input: DataInput, grid: Grid = {}, options: TuneOptio
   const whole = { data, ...encodeClasses(data) };
   requireRowsPerClass(whole, 2, 'tuning');
   const runFolds = (tasks: FoldTask[]): Promise<FoldScore[][]> => runTasks('tuning', [whole], tasks, options);
-  const { model, best, trials, warnings } = await search(whole, given, protocol, runFolds, options);
-  const validation = { accuracy: best.accuracy, metric: protocol.metric, value: best.value };
+  const { model, best, trials, folds, warnings } = await search(whole, given, protocol, runFolds, options);
+  let measured: { accuracy: number; value: number } = best;
+  // A calibrated model answers with its most probable class, which may be far from the vote that it was chosen by.
+  if (best.spec.probability) {
+    const tasks = Array.from(
+      { length: folds },
+      (_, fold): FoldTask => ({ kind: 'fold', dataset: 0, specs: [best.spec], inFull: true, ...protocol, fold, folds }),
+    );
+    const scores = await runTasks('validating', [whole], tasks, options);
+    measured = meanOverFolds(scores.flat().filter((score) => 'value' in score));
+  }
+  const validation = { accuracy: measured.accuracy, metric: protocol.metric, value: measured.value };
   return { best: best.spec, model, validation, candidates: trials.length, trials, warnings };
 }

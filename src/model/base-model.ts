@@ -146,6 +146,10 @@ export function restoreCore<Spec>({ head, arrays }: StoredModel, spec: Spec): Mo
   const { classes, fit } = head;
   const isLabel = (label: unknown): boolean => ['string', 'number', 'boolean'].includes(typeof label);
   demand(Array.isArray(classes) && classes.length >= 2 && classes.every(isLabel), 'it has no list of classes');
+  demand(
+    classes.every((label, at) => at === 0 || (typeof label === typeof classes[0] && classes[at - 1] < label)),
+    'its classes are repeated or out of order',
+  );
   const isTexts = (list: unknown): boolean => Array.isArray(list) && list.every((text) => typeof text === 'string');
   demand(
     isObject(fit) &&

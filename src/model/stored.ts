@@ -69,7 +69,7 @@ function notAModel(): never {
 function parseJson(text: string): unknown {
   if (!/^\s*\{/.test(text)) notAModel();
   try {
-    return JSON.parse(text);
+    return JSON.parse(text.trimStart());
   } catch (error) {
     demand(false, `its JSON is cut off or broken (${(error as Error).message})`);
   }

@@ -9,6 +9,8 @@ import { readError } from './read-bytes.ts';
 
 const NEWLINE = 0x0a;
 const QUOTE = 0x22;
+const SPACE = 0x20;
+const CELL_EDGES = new Set(Buffer.from(',;\t|\r\n'));
 const BLOCK_BYTES = 2 ** 22;
 const MAX_RECORD_BYTES = 2 ** 28;
 
@@ -52,12 +54,23 @@ export async function* blocksOf(path: string, gzipped: boolean): AsyncGenerator<
   if (rest.length > 0) yield rest.at(-1) === NEWLINE ? rest : Buffer.concat([rest, Buffer.of(NEWLINE)]);
 }
 
+/** Whether only spaces lie between `at` and its cell's edge, in the direction of `step`. */
+function isAtEdge(text: Buffer, at: number, step: 1 | -1): boolean {
+  let next = at + step;
+  while (text[next] === SPACE) next += step;
+  return next < 0 || CELL_EDGES.has(text[next]);
+}
+
 /** Where the record that starts at `start` ends, or 0 if it does not. A quoted cell may hold line ends. */
 function endOfRecord(text: Buffer, start: number, hasQuotes: boolean): number {
   if (!hasQuotes) return text.indexOf(NEWLINE, start) + 1;
   for (let at = start, quoted = false; at < text.length; at++) {
-    if (text[at] === QUOTE) quoted = !quoted;
-    else if (text[at] === NEWLINE && !quoted) return at + 1;
+    if (text[at] === NEWLINE && !quoted) return at + 1;
+    if (text[at] !== QUOTE) continue;
+    // A quote within a cell, as in 5" disk, opens nothing.
+    if (!quoted) quoted = isAtEdge(text, at, -1);
+    else if (text[at + 1] === QUOTE) at++;
+    else quoted = text[at + 1] !== SPACE && !isAtEdge(text, at, 1);
   }
   return 0;
 }
@@ -74,6 +87,8 @@ export class DealtLines {
   readonly #folder: string;
   readonly #parts: number;
   readonly #preambleLines: number;
+  /** The files that got a record. Long records may be fewer than the files. */
+  readonly #filled = new Set<number>();
   #preamble: Buffer = Buffer.alloc(0);
   #line = 0;
 
@@ -82,6 +97,10 @@ export class DealtLines {
     this.#folder = folder;
     this.#parts = parts;
     this.#preambleLines = preambleLines;
+  }
+
+  get parts(): number {
+    return this.#filled.size;
   }
 
   deal(block: Buffer, seed: number): void {
@@ -94,12 +113,14 @@ export class DealtLines {
       const text = block.subarray(start, endOfRecord(block, start, hasQuotes) || block.length);
       const lines: number[] = [];
       for (let at = text.indexOf(NEWLINE); at >= 0; at = text.indexOf(NEWLINE, at + 1)) lines.push(++this.#line);
-      records.push({ text, lines });
+      if (text.some((byte) => byte > SPACE)) records.push({ text, lines });
       start += text.length;
     }
     const order = shuffled(records.length, seed);
     for (const [hand, part] of shuffled(this.#parts, seed + 1).entries()) {
       const [first, end] = [hand, hand + 1].map((edge) => Math.floor((edge * order.length) / this.#parts));
+      if (first === end) continue;
+      this.#filled.add(part);
       const own = Array.from(order.subarray(first, end), (at) => records[at]);
       appendFileSync(this.#path(part, 'text'), Buffer.concat(own.map(({ text }) => text)));
       appendFileSync(
@@ -110,7 +131,8 @@ export class DealtLines {
   }
 
   /** Runs `use` on a part's text. Its errors get the line numbers of the whole file. */
-  async read<Result>(part: number, use: (text: Uint8Array) => Promise<Result>): Promise<Result> {
+  async read<Result>(index: number, use: (text: Uint8Array) => Promise<Result>): Promise<Result> {
+    const part = [...this.#filled][index];
     try {
       return await use(Buffer.concat([this.#preamble, readFileSync(this.#path(part, 'text'))]));
     } catch (cause) {

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { platform } from '#platform';
 import { MEGABYTE } from '../compute/heap.ts';
-import { classIndices, sortedClasses } from '../data/classes.ts';
+import { checkClasses, classIndices, sortedClasses } from '../data/classes.ts';
 import { type Dataset, selectRows } from '../data/dataset.ts';
 import { InputError } from '../data/errors.ts';
 import type { FileOptions } from '../data/formats/options.ts';
@@ -11,7 +11,7 @@ import { parseData } from '../data/formats/parse.ts';
 import { applyPreparation, fitPreparation, outputWidth, type Preparation, type Scale } from '../data/preparation.ts';
 import { deriveSeed } from '../data/random.ts';
 import type { Label } from '../data/types.ts';
-import { checkClassCount } from '../kernel-machines/pairs.ts';
+import { checkClassCount, MAX_CLASSES } from '../kernel-machines/pairs.ts';
 import type { Part, PartedData } from '../kernel-machines/streaming.ts';
 import { range } from '../kernel-machines/vectors.ts';
 import type { TrainOptions } from '../model/options.ts';
@@ -25,11 +25,7 @@ export interface PartedFile extends PartedData {
   rows: number;
 }
 
-async function deal(
-  path: string,
-  folder: string,
-  options: FileOptions & TrainOptions,
-): Promise<{ dealt: DealtLines; parts: number }> {
+async function deal(path: string, folder: string, options: FileOptions & TrainOptions): Promise<DealtLines> {
   const { seed = 0, memory = Number.POSITIVE_INFINITY, signal } = options;
   const { gzipped, bytes } = await sizeUp(path);
   const parts = Math.max(
@@ -55,7 +51,7 @@ async function deal(
     options.onProgress?.({ stage: 'shuffling', fraction: Math.min(1, done / bytes) });
   }
   if (!dealt) throw refusal;
-  return { dealt, parts };
+  return dealt;
 }
 
 /** A sparse file's width is that of its widest part. Features that the sample lacks take their scale from `data`. */
@@ -77,7 +73,8 @@ export async function partFile(
   scale: Scale,
   options: FileOptions & TrainOptions,
 ): Promise<PartedFile> {
-  const { dealt, parts } = await deal(path, folder, options);
+  const dealt = await deal(path, folder, options);
+  const { parts } = dealt;
   const source = basename(path);
   const partPath = (part: number): string => join(folder, `${part}.part`);
   const found: Label[] = [];
@@ -100,6 +97,7 @@ export async function partFile(
       const applied = applyPreparation(preparation, data);
       const known = classIndices(data, found);
       for (const label of new Set(data.y?.filter((_, row) => known[row] < 0))) found.push(label);
+      if (part === parts - 1 || found.length > MAX_CLASSES) checkClasses(sortedClasses(found), rows, data);
       checkClassCount(found.length);
       const classIndex = classIndices(data, found);
       const weights = data.weights ?? new Float64Array(classIndex.length).fill(1);

@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { compute } from '../compute/pool.ts';
@@ -37,12 +37,16 @@ export async function trainStream(
       'Streaming needs --solver asgd and a named file that holds its labels, and cannot fit --probability.',
     );
   }
-  const folder = await mkdtemp(join(tmpdir(), 'marginkit-'));
+  const folder = mkdtempSync(join(tmpdir(), 'marginkit-'));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  // process.exit, as after Ctrl-C, skips the finally below, and the folder may hold gigabytes.
+  process.on('exit', remove);
   try {
     const data = await partFile(path, folder, filled.scale, options);
     const trained = await compute(options, (workspace) => trainOnParts(workspace, data, filled, options));
     return { ...trained, rows: data.rows, features: inputWidth(data.preparation) };
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    process.off('exit', remove);
+    remove();
   }
 }

@@ -23,6 +23,7 @@ export function writeError(path: string, cause: unknown): Error {
 
 /** Finds out before the work is done that its result could not be written. */
 export async function checkWritable(path: string): Promise<void> {
+  if (path === '' || path === '-') throw new InputError(`Cannot write "${path}": give the name of a file.`);
   const existing = await stat(path).catch(() => undefined);
   if (existing?.isDirectory()) throw writeError(path, { code: 'EISDIR' });
   if (existing && !existing.isFile()) return;

@@ -74,6 +74,7 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
   const { compare } = await import('../../experiments/compare.ts');
   const { out, folds, metric, repeats, testFraction } = flags;
   const grid = { ...(await gridFrom(flags)), models: flags.models?.split(',').map((model) => model.trim()) };
+  await checkFiles([...paths, flags.labels], undefined);
   const datasets: Dataset[] = [];
   for (const path of paths) datasets.push(await readWithNotices(session, path, flags));
   const report = out === undefined ? null : resolve(out, 'report.html');

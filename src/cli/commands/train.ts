@@ -10,7 +10,7 @@ import { train } from '../../families/train.ts';
 import { BaseModel } from '../../model/base-model.ts';
 import type { FitSummary, Model } from '../../model/model.ts';
 import { saveModel } from '../../node/model-files.ts';
-import { checkFiles, readTest, readWithNotices } from '../files.ts';
+import { checkFiles, readTest, readWithNotices, trainingInputs } from '../files.ts';
 import {
   addCommonFlags,
   addMemoryFlag,
@@ -79,7 +79,7 @@ function describeFit({ converged, gap, objective, supportVectors, approximation 
 
 async function run(session: Session, path: string, flags: Flags): Promise<void> {
   const spec = checkSpec(await specFrom(flags));
-  await checkFiles([path, flags.labels, flags.test, flags.testLabels], flags.out);
+  await checkFiles(trainingInputs(path, flags), flags.out);
   const streamed =
     flags.stream ?? (spec.solver === 'asgd' && !spec.probability && (await isTooLargeToHold(path, flags)));
   const { model, rows, features, seconds, ...trained } = await (streamed ? trainStreaming : trainInMemory)(

@@ -3,7 +3,7 @@ import { counted } from '../../data/messages.ts';
 import { evaluate } from '../../experiments/evaluation.ts';
 import { metricValue } from '../../experiments/metrics.ts';
 import { saveModel } from '../../node/model-files.ts';
-import { checkFiles, readTest, readWithNotices } from '../files.ts';
+import { checkFiles, readTest, readWithNotices, trainingInputs } from '../files.ts';
 import {
   addCommonFlags,
   addMemoryFlag,
@@ -24,7 +24,7 @@ type Flags = CommonFlags & ReadFlags & TestFlags & SearchFlags & { out?: string 
 async function run(session: Session, path: string, flags: Flags): Promise<void> {
   const { tune } = await import('../../experiments/tune.ts');
   const grid = await gridFrom(flags);
-  await checkFiles([path, flags.labels, flags.test, flags.testLabels], flags.out);
+  await checkFiles(trainingInputs(path, flags), flags.out);
   const data = await readWithNotices(session, path, flags);
   const start = performance.now();
   const { model, warnings, ...result } = await tune(data, grid, {

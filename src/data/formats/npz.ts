@@ -6,8 +6,8 @@ import { parseNpy } from './npy.ts';
 import type { ParseOptions } from './options.ts';
 import type { Archive } from './zip.ts';
 
-/** Reads `x` and `y`, or `x_train` and `y_train`, or the part that `sheet` names. */
-export function parseNpz(archive: Archive, { sheet }: ParseOptions): Dataset {
+/** Reads the part that `sheet` names; else `x_test` for a trained model; else `x` and `y`, or `x_train` and `y_train`. */
+export function parseNpz(archive: Archive, { sheet, like }: ParseOptions): Dataset {
   const { source } = archive;
   const names = [...archive.sizes.keys()].map((member) => member.replace(/\.npy$/, ''));
   const find = (wanted: string): string | undefined =>
@@ -15,7 +15,8 @@ export function parseNpz(archive: Archive, { sheet }: ParseOptions): Dataset {
   const read = (name: string): NdArray =>
     parseNpy({ source: `${source} (${name})`, bytes: archive.read(`${name}.npy`) });
 
-  const suffix = sheet === undefined ? (find('x') ? '' : '_train') : `_${sheet}`;
+  const usual = like && find('x_test') ? '_test' : find('x') ? '' : '_train';
+  const suffix = sheet === undefined ? usual : `_${sheet}`;
   const [x, y] = [find(`x${suffix}`), find(`y${suffix}`)];
   if (!x) {
     const wanted = sheet === undefined ? 'x and y, or x_train and y_train' : `x${suffix} for --sheet ${sheet}`;
