@@ -1,13 +1,8 @@
 import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { parseData } from '../../src/data/formats/parse.ts';
+import { npy } from '../support/npy.ts';
 import { bytesOf, columnsOf, parse, rowsOf } from './helpers.ts';
-
-function npy(type: string, shape: number[], values: ArrayBufferView, fortran = false) {
-  const header = `{'descr': '${type}', 'fortran_order': ${fortran ? 'True' : 'False'}, 'shape': (${shape.join(', ')},), }\n`;
-  const body = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
-  return Uint8Array.of(0x93, ...bytesOf('NUMPY'), 1, 0, header.length, 0, ...bytesOf(header), ...body);
-}
 
 const withLabels = (data: Uint8Array, labels: string | Uint8Array) =>
   parseData({ source: 'x', bytes: data }, { labels: 'y' }, { source: 'y', bytes: bytesOf(labels) });

@@ -1,0 +1,119 @@
+import { describe, expect, test } from 'vitest';
+import type { KernelMachine } from '../../src/index.ts';
+import { blobs } from '../support/data.ts';
+import { expectClose } from '../support/expectations.ts';
+import { temporaryFolder } from '../support/folder.ts';
+import {
+  dot,
+  everyModel,
+  fitBlobs,
+  fitRows,
+  freshAndReloaded,
+  kernelValue,
+  reloaded,
+  withClasses,
+} from './subjects.ts';
+
+const folder = temporaryFolder();
+
+function rebuiltDuels(model: KernelMachine, x: number[][]) {
+  const { linearWeights, supportVectors, supportIndices, coefficients, intercepts, spec } = model;
+  return model.prepare(x).map((row) => {
+    if (linearWeights) return linearWeights.map(({ weights, intercept }) => dot(weights, row) + intercept);
+    const values =
+      supportVectors?.map((vector) => kernelValue(spec, vector, row)) ?? supportIndices?.map((i) => row[i]);
+    return (coefficients ?? []).map((line, pair) => dot(line, values ?? []) + intercepts[pair]);
+  });
+}
+
+test.each(everyModel)('$name: four points give the near label, as a number, string or boolean', async ({ spec }) => {
+  const x = [-1, -2, 1, 2].map((value) => [value, Math.sign(value)]);
+  for (const [near, far] of [
+    [1, 2],
+    ['yes', 'no'],
+    [false, true],
+  ]) {
+    const { model, input } = await fitRows(spec, { x, y: [near, near, far, far] });
+    for (const each of await freshAndReloaded(model)) expect(each.predict(input([[-0.8, -1]]))).toEqual([near]);
+  }
+});
+
+describe.each(withClasses(everyModel))('$name, $classes classes', ({ spec, classes }) => {
+  test('it converges, and labels new rows of separate classes rightly', async () => {
+    const { model, input } = await fitRows(spec, blobs(45, classes, { spread: 0.6 }));
+    const { x, y } = blobs(30, classes, { spread: 0.6, seed: 2 });
+    expect(model.classes).toEqual(['a', 'b', 'c'].slice(0, classes));
+    expect(model.predict(input(x))).toEqual(y);
+    if (spec.solver === 'asgd' || spec.kernel === 'sigmoid') return;
+    expect(model.fit).toMatchObject({ converged: true, warnings: [] });
+    expect(model.fit.gap).toBeLessThanOrEqual(model.spec.tol);
+  });
+
+  test('each stored form gives identical answers from every method', async () => {
+    const { model, x, y } = await fitBlobs({ ...spec, probability: true }, classes);
+    const answers = (each: KernelMachine) => [
+      [each.predict(x), each.scores(x), each.pairScores(x), each.margins({ x, y }), each.probabilities(x)],
+      [each.spec, each.classes, each.fit, each.featureNames, each.weightNorm, each.linearWeights, each.coefficients],
+      JSON.stringify(each),
+    ];
+    for (const copy of await reloaded(model, folder.path('model'))) expect(answers(copy)).toEqual(answers(model));
+  });
+
+  test('the public fields rebuild the scores', async () => {
+    const { model, x } = await fitBlobs(spec, classes);
+    for (const each of await freshAndReloaded(model)) expectClose(each.pairScores(x), rebuiltDuels(each, x), 1e-3);
+  });
+
+  test("a class's score is its worst duel, and a margin is the true class's score", async () => {
+    const { model, x, y } = await fitBlobs(spec, classes);
+    const { pairs } = model;
+    const worst = (duels: number[], label: unknown) =>
+      Math.min(...pairs.flatMap(([a, b], pair) => (b === label ? duels[pair] : a === label ? -duels[pair] : [])));
+    const duels = model.pairScores(x);
+    const scored = classes === 2 ? ['b'] : model.classes;
+    expectClose(
+      model.scores(x),
+      duels.map((own) => scored.map((label) => worst(own, label))),
+      0,
+    );
+    expectClose(
+      model.margins({ x, y }),
+      duels.map((own, row) => worst(own, y[row])),
+      0,
+    );
+  });
+
+  test("a row's score depends neither on its batch nor on threads", async () => {
+    const { model, x } = await fitBlobs(spec, classes);
+    for (const each of await freshAndReloaded(model)) {
+      const scores = each.scores(x);
+      expect(x.map((row) => each.scores([row])[0])).toEqual(scores);
+      expect(each.scores(x.toReversed()).toReversed()).toEqual(scores);
+      expect(await each.scoresAsync(x, { threads: 2 })).toEqual(scores);
+      expect(await each.predictAsync(x)).toEqual(each.predict(x));
+      expect(each.predict([])).toEqual([]);
+    }
+  });
+
+  test('its filled-in spec trains the same model again', async () => {
+    const { model, x } = await fitBlobs(spec, classes);
+    expect((await fitBlobs(model.spec, classes)).model.scores(x)).toEqual(model.scores(x));
+  });
+
+  test('nothing that it hands out can change it', async () => {
+    const { model, x } = await fitBlobs(spec, classes);
+    const scribble = (value: unknown) => {
+      if (typeof value !== 'object' || value === null) return;
+      for (const [key, member] of Object.entries(value)) {
+        scribble(member);
+        Reflect.set(value, key, 7);
+      }
+    };
+    for (const each of await freshAndReloaded(model)) {
+      const before = [JSON.stringify(each), each.scores(x)];
+      scribble([each, each.pairs, each.intercepts, each.coefficients, each.supportVectors, each.supportIndices]);
+      scribble([each.linearWeights, each.featureNames, each.toJSON(), each.toBytes().fill(0).length]);
+      expect([JSON.stringify(each), each.scores(x)]).toEqual(before);
+    }
+  });
+});
