@@ -6,7 +6,7 @@ import { checkSeed } from '../families/train.ts';
 import type { TrainOptions } from '../model/options.ts';
 import type { Comparison, DatasetComparison, ModelResult } from './comparison-result.ts';
 import type { TaskData } from './fold-task.ts';
-import { type Grid, givenSpecs } from './grid.ts';
+import { givenSpecs, type OptionGrid } from './grid.ts';
 import { runTasks } from './runner.ts';
 import { checkSearchOptions, requireRowsPerClass, type SearchOptions } from './search.ts';
 import type { SplitScore, SplitTask } from './split-task.ts';
@@ -16,7 +16,7 @@ import { meanAndStd, pairedTTest } from './statistics.ts';
 export type NamedData = DataInput & { readonly name?: string };
 
 /** The models to compare, and the options that they share. Each model takes those that apply to it. */
-export type ComparisonGrid = (Grid extends infer Each ? (Each extends Grid ? Omit<Each, 'model'> : never) : never) & {
+export type ComparisonGrid = OptionGrid & {
   /** The others are tested against the first; `['svm', 'ldm']` by default. */
   models?: readonly string[];
 };

@@ -5,8 +5,11 @@ import type { TrainingSet } from '../model/training-set.ts';
 
 type Choices<Given> = { [Key in keyof Given]: Given[Key] | readonly NonNullable<Given[Key]>[] };
 
+/** The options of any model, each a value or a list. */
+export type OptionGrid = Spec extends infer Each ? (Each extends Spec ? Choices<Omit<Each, 'model'>> : never) : never;
+
 /** A spec in which any value may be a list of values to try. Options that it leaves open get a default list. */
-export type Grid = Spec extends infer Each ? (Each extends Spec ? Choices<Each> : never) : never;
+export type Grid = OptionGrid & Choices<Pick<Spec, 'model'>>;
 
 const MAX_CANDIDATES = 100_000;
 

@@ -27,9 +27,8 @@ export async function pairedTTest(a: ArrayLike<number>, b: ArrayLike<number>): P
 
   // Equal results reached by different sums differ in their last bits, which is no evidence of anything.
   const rounding = 8 * Number.EPSILON * Math.max(largestMagnitude(a), largestMagnitude(b));
-  if (std <= rounding) {
-    return Math.abs(difference) <= rounding ? { difference: 0, t: 0, p: 1 } : { difference, t: null, p: 0 };
-  }
+  if (Math.abs(difference) <= rounding) return { difference: 0, t: 0, p: 1 };
+  if (std <= rounding) return { difference, t: null, p: 0 };
 
   const t = difference / (std / Math.sqrt(a.length));
   const freedom = a.length - 1;

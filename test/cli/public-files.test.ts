@@ -7,6 +7,8 @@ const raw = `${root}../shared/data/raw/`;
 const folder = temporaryFolder();
 
 const trainingFlags: Record<string, string[]> = {
+  // The largest file; a kernel LDM on it would take as long as all the others.
+  'bank.csv.gz': ['--kernel', 'linear'],
   'wdbc.data': ['--label', '2'],
   'kaggle-breast-cancer.csv': ['--label', 'diagnosis'],
   'fruit_data_with_colors.txt': ['--label', 'fruit_name', '--ignore', '1,3'],

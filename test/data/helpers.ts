@@ -1,5 +1,5 @@
 import type { Dataset, Table } from '../../src/data/dataset.ts';
-import type { ReadOptions } from '../../src/data/formats/options.ts';
+import type { ParseOptions } from '../../src/data/formats/options.ts';
 import { parseData } from '../../src/data/formats/parse.ts';
 import { toDense } from '../../src/data/matrix.ts';
 import { cellText } from '../../src/data/table.ts';
@@ -10,7 +10,7 @@ export const seeded = { seed: 1, numRuns: 100 };
 export const bytesOf = (content: string | Uint8Array) =>
   typeof content === 'string' ? new TextEncoder().encode(content) : content;
 
-export const parse = (content: string | Uint8Array, options?: ReadOptions) =>
+export const parse = (content: string | Uint8Array, options?: ParseOptions) =>
   parseData({ source: 'f.csv', bytes: bytesOf(content) }, options);
 
 export function rowsOf(matrix: unknown) {

@@ -48,3 +48,7 @@ test('samples of different lengths, or with NaN, are refused', async () => {
   await expect(pairedTTest([1, 2], [1])).rejects.toThrow('b: expected 2 entries');
   await expect(pairedTTest([1, NaN], [1, 2])).rejects.toThrow('a[1]');
 });
+
+test('differences that cancel but for rounding give a difference of exactly 0', async () => {
+  expect(await pairedTTest([0.1, 0.2, 0.3], [0.3, 0, 0.3])).toEqual({ difference: 0, t: 0, p: 1 });
+});

@@ -23,7 +23,7 @@ const grids: [string, Grid][] = [
   ['rbf ldm', { C: [0.5, 8], gamma: [0.2, 3], varianceWeight: [0, 0.5], meanWeight: [0, 1] }],
   ['linear, both models', { model: ['svm', 'ldm'], kernel: 'linear', C: [0.1, 10], scale: ['none', 'standard'] }],
   ["the paper's λ", { kernel: 'poly', C: [1, 4], gamma: 1, lambda1: [1, 30], lambda2: 5, classWeight: { a: 3 } }],
-] as [string, Grid][];
+];
 
 test.each(grids.flatMap(([name, grid]) => [2, 3].map((classes) => ({ name, grid, classes }))))(
   '$name, $classes classes: every trial equals a plain loop over train',
@@ -143,5 +143,5 @@ test.each([
   [blobs(20), {}, { folds: 1 }, /folds/],
   [blobs(20), {}, { metric: 'recall' }, /metric: .*"recall"/],
 ])('bad request %# is refused with its cause', async (data, grid, options, message) => {
-  expect(await refusalOf(() => tune(data, grid, options as object))).toMatch(message);
+  expect(await refusalOf(() => tune(data, grid as object, options as object))).toMatch(message);
 });
