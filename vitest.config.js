@@ -1,3 +1,18 @@
+import { existsSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({ test: { include: ['test/**/*.test.ts'], testTimeout: 60_000, hookTimeout: 60_000 } });
+const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
+const numerical = 'test/{compute,kernel-machines,conformance,model}/**/*.test.ts';
+
+// Everything runs on the engine that the package picks. Where that is the native one, whatever reaches the
+// kernels runs on WebAssembly too.
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { ...timeouts, name: 'all', include: ['test/**/*.test.ts'] } },
+      ...(existsSync(new URL('build/kernels.node', import.meta.url))
+        ? [{ test: { ...timeouts, name: 'wasm', include: [numerical], env: { MARGINKIT_ENGINE: 'wasm' } } }]
+        : []),
+    ],
+  },
+});

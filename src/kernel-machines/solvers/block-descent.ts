@@ -141,7 +141,7 @@ function* descend(
       variance: soft && spread && { spread, softness: soft },
       // With a variance term the first few steps remove most of the error, and the rest still matters.
       reduction: spread && !whole ? 1e-4 : 0.05,
-      maxSteps: Math.ceil(Math.min(MAX_STEP_ENTRIES / members.length, (whole ? 50 : 10) * members.length)),
+      maxSteps: Math.ceil(Math.min(MAX_STEP_ENTRIES / members.length, (whole ? 50 : 10) * padded(members.length))),
       seed: deriveSeed(context.seed, round),
     });
     yield* state.add(moved, changes);

@@ -1,3 +1,4 @@
+import { largest } from '../vectors.ts';
 import { type DualPoint, isHard, type Problem, rho } from './problem.ts';
 
 /** How good a pair of primal and dual points is. */
@@ -27,11 +28,15 @@ function freeIntercept(problem: Problem, a: Float64Array, scores: Float64Array):
   let weight = 0;
   let least = -Number.MAX_VALUE;
   let most = Number.MAX_VALUE;
+  // Keeping Σa at 0 leaves rounding residue, which must not pass for a row on the margin.
+  const residue = 1e-11 * largest(a);
   for (let i = 0; i < size; i++) {
+    const canRise = a[i] < upper[i] - residue;
+    const canFall = a[i] > lower[i] + residue;
     const onMargin = y[i] - scores[i];
-    if (a[i] < upper[i] && onMargin > least) least = onMargin;
-    if (a[i] > lower[i] && onMargin < most) most = onMargin;
-    if (a[i] < upper[i] && a[i] > lower[i]) {
+    if (canRise && onMargin > least) least = onMargin;
+    if (canFall && onMargin < most) most = onMargin;
+    if (canRise && canFall) {
       total += weights[i] * onMargin;
       weight += weights[i];
     }
