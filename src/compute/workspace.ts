@@ -52,8 +52,8 @@ export class Workspace {
   async run<Result>(work: Work<Result>, signal?: AbortSignal): Promise<Result> {
     const board = this.#board;
     this.#sharedCost = 0;
-    for (;;) {
-      const step = work.next();
+    // It starts with a pause, since the caller may have been busy preparing the rows.
+    for (let step: IteratorResult<Job | undefined, Result> = { value: undefined }; ; step = work.next()) {
       if (step.done) return step.value;
       if (step.value) board.post(step.value, this.#threadsFor(step.value));
       do {

@@ -49,6 +49,25 @@ export function sortedClasses(labels: readonly Label[]): Label[] {
   return [...new Set(labels)].sort((a, b) => (a < b ? -1 : a > b ? 1 : 0));
 }
 
+/** A notice for each class that is spelled like an earlier one but for case, width, blanks or a last full stop. */
+export function lookAlikeNotices(classes: readonly Label[]): string[] {
+  const seen = new Map<string, Label>();
+  const notices: string[] = [];
+  for (const label of classes) {
+    const key = String(label)
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/\s+|\.$/g, '');
+    // Single letters, as in a and A, are usually meant to differ.
+    if (seen.has(key) && key.length > 1) {
+      const both = `${describeValue(seen.get(key))} and ${describeValue(label)}`;
+      notices.push(`The labels ${both} count as two classes. If they are one, spell them alike.`);
+    }
+    seen.set(key, label);
+  }
+  return notices;
+}
+
 function looksContinuous(classes: readonly Label[], rows: number): boolean {
   const count = classes.length;
   const fractional = classes.some((label) => typeof label === 'number' && !Number.isInteger(label));

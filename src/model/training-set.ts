@@ -1,4 +1,4 @@
-import { encodeClasses } from '../data/classes.ts';
+import { encodeClasses, lookAlikeNotices } from '../data/classes.ts';
 import { type Dataset, selectRows } from '../data/dataset.ts';
 import { selectMatrixRows } from '../data/matrix.ts';
 import { fitPreparation, type Preparation, type Scale } from '../data/preparation.ts';
@@ -38,7 +38,7 @@ export function prepareTraining(given: Dataset, scale: Scale, known: Classes = e
     origin: data.origin ?? present,
     originRows: data.originRows ?? present.length,
     preparation,
-    notices,
+    notices: [...lookAlikeNotices(known.classes), ...notices],
   };
 }
 

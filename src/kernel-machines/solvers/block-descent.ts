@@ -18,8 +18,16 @@ export interface KernelSolution extends Solution {
 /** A larger block needs fewer kernel rows in all, but its own matrix is extra work and falls out of cache. */
 const LARGEST_BLOCK = 1024;
 const SMALLEST_BLOCK = 128;
+/** Copying out more than this share of a stored matrix costs more than working on all of it. */
+const WHOLE_FROM_SHARE = 0.6;
 /** Keeps one call of a block solver to tens of milliseconds. */
 const MAX_STEP_ENTRIES = 3e7;
+
+/** A block should hold the rows on the margin and as many again. With a variance term every row moves. */
+function wantedBlockSize(problem: Problem, { a }: DualPoint): number {
+  const moving = problem.lambda1 > 0 ? problem.size : countInside(problem, a);
+  return padded(Math.max(SMALLEST_BLOCK, problem.size / 32, 2 * moving + 32));
+}
 
 /** In batches that a cache can hold. */
 function* addInBatches(
@@ -91,14 +99,10 @@ function* descend(
   yield* addInBatches(nonZeroPositions(initial), initial, (rows, values) => state.add(rows, values));
   const scores = new Float64Array(size);
   const errors = new Float64Array(size);
+  const plain = lambda1 === 0 && problem.lambda2 === 0;
   const assess = (): Certificate => {
     scores.set(state.sums.subarray(0, size));
-    const certificate = certify(
-      problem,
-      point,
-      scores,
-      dot(lambda1 + problem.lambda2 > 0 ? coefficientsOf(problem, point) : point.a, scores),
-    );
+    const certificate = certify(problem, point, scores, dot(plain ? point.a : coefficientsOf(problem, point), scores));
     fillErrors(problem, scores, certificate.intercept, errors);
     return certificate;
   };
@@ -124,10 +128,8 @@ function* descend(
 
     const spread = soft && spreadOf(problem, point, scores, soft);
     if (!soft) state.shrink(problem, point.a, errors);
-    // A block should hold the rows on the margin, and as many again.
-    const inside = soft ? size : countInside(problem, point.a);
-    const wanted = padded(Math.max(SMALLEST_BLOCK, size / 32, 2 * inside + 32));
-    const whole = stored !== undefined && (wanted > 0.6 * size || wanted > largestBlock);
+    const wanted = wantedBlockSize(problem, point);
+    const whole = stored !== undefined && wanted > Math.min(largestBlock, WHOLE_FROM_SHARE * size);
     const uErrors = soft && spread && !whole ? varianceErrors(problem, point.u, soft, scores, spread.level) : undefined;
     const members = whole
       ? state.active

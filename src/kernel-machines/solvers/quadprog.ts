@@ -3,7 +3,7 @@ import type { StoredGram } from '../kernels/gram.ts';
 import { largest } from '../vectors.ts';
 import { blockDescent, type KernelSolution } from './block-descent.ts';
 import { balanced, origin, type Problem } from './problem.ts';
-import type { SolverContext } from './watch.ts';
+import { LEAST_PATIENCE, type SolverContext } from './watch.ts';
 
 /** quadprog takes O(rows³) and cannot be interrupted; at this size one call stays under a second. */
 export const QUADPROG_MAX_ROWS = 400;
@@ -99,5 +99,6 @@ export function* solveWithQuadprog(
     else ridge *= 100;
     yield;
   }
-  return last.stop === 'slow' ? { ...last, stop: 'stalled' } : last;
+  // On a singular matrix rounding can stop quadprog a little short.
+  return last.stop === 'slow' ? yield* blockDescent(context, gram, problem, last, LEAST_PATIENCE) : last;
 }
