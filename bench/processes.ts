@@ -26,7 +26,8 @@ export function run(command: unknown[], { env = {}, mayFail = false } = {}): Run
   const start = performance.now();
   const result = spawnSync(words[0], words.slice(1), {
     encoding: 'utf8',
-    env: { ...process.env, ...env },
+    // Loading extra certificates would add the same delay to every Node process, and blur the ratios.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
     maxBuffer: 2 ** 30,
   });
   const seconds = (performance.now() - start) / 1000;
