@@ -29,17 +29,28 @@ const UNLIMITED = Number.POSITIVE_INFINITY;
 const boxFormCost = (rows: number): number => 2 * rows ** 3 + 600 * rows ** 2;
 const interiorPointCost = (rows: number): number => 10 * rows ** 3 + 6000 * rows ** 2;
 
-/** Whether the entries' rounding errors, summed over a score, could hide a gap above the tolerance. */
-function isNoisy(problem: Problem, solution: KernelSolution, entryError: number, tol: number): boolean {
+/**
+ * Whether the entries' rounding errors, summed over a score, could change a verdict or hide a gap above the tolerance.
+ * A grid's candidates are judged by their scores alone, and the winner is trained afresh.
+ */
+function isNoisy(
+  problem: Problem,
+  solution: KernelSolution,
+  entryError: number,
+  tol: number,
+  scoresOnly: boolean,
+): boolean {
   const { lower, upper, weights, C, lambda2 } = problem;
   const coefficients = coefficientsOf(problem, solution);
   const noise = entryError * Math.sqrt(dot(coefficients, coefficients));
+  if (!(noise < Math.sqrt(tol) / 4)) return true;
+  if (scoresOnly) return false;
   let onMargin = 0;
   for (let i = 0; i < problem.size; i++)
     if (solution.a[i] > lower[i] && solution.a[i] < upper[i]) onMargin += weights[i];
   const { objective, meanMargin } = solution.certificate;
   // Noise pushes half of the rows on the margin inside it.
-  return !(noise < Math.sqrt(tol) / 4 && (C * onMargin * noise) / 2 < tol * (objective + lambda2 * meanMargin));
+  return !((C * onMargin * noise) / 2 < tol * (objective + lambda2 * meanMargin));
 }
 
 function* solveByInteriorPoint(
@@ -128,7 +139,10 @@ export class KernelSolver {
   *#descend(problem: Problem, start: DualPoint, budget: number): Work<KernelSolution> {
     const solution = yield* blockDescent(this.#context, this.#gram, problem, start, budget);
     if (!this.single || solution.stop === 'slow') return solution;
-    if (solution.stop === 'converged' && !isNoisy(problem, solution, this.#supply.entryError, this.#context.tol)) {
+    if (
+      solution.stop === 'converged' &&
+      !isNoisy(problem, solution, this.#supply.entryError, this.#context.tol, this.#sharing > 1)
+    ) {
       return solution;
     }
     this.#gram = yield* this.#supply.exact(this.#direct);

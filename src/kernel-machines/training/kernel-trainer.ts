@@ -116,10 +116,11 @@ export class KernelTrainer implements Trainer {
   }
 
   #isStored(size: number): boolean {
-    const { problems, everyRowCounts, solveQP } = this.#plan;
+    const { problems, everyRowCounts, solveQP, members } = this.#plan;
     if (size <= ALWAYS_STORED_ROWS || solveQP) return true;
     const fits = size <= DIRECT_MAX_ROWS && directBytes(size) < this.#context.workspace.heap.available;
-    return fits && (problems > 1 || (everyRowCounts && !this.#caches));
+    // Symmetry halves a whole matrix's cost, while blocks pay off only where many duels share a cache or need few rows.
+    return fits && (problems > 1 || members.length === 2 || (everyRowCounts && !this.#caches));
   }
 
   #makeCaches(dataBytes: number): ClassCache[] | undefined {
