@@ -4,7 +4,7 @@ import { DATA } from './datasets.ts';
 import { THREADS } from './processes.ts';
 import { benchAgreement } from './sections/agreement.ts';
 import { benchApproximations, benchScaling } from './sections/large.ts';
-import { benchLargeLdm, benchLdm } from './sections/ldm.ts';
+import { benchLargeLdm, benchLdm, benchWholeMnistLdm } from './sections/ldm.ts';
 import { benchLinear } from './sections/linear.ts';
 import { benchStartUp, benchThreads, benchTune } from './sections/overheads.ts';
 import { benchSvm, SVM_CASES } from './sections/svm.ts';
@@ -20,7 +20,7 @@ const USUAL: Record<string, () => void | Promise<void>> = {
   scaling: benchScaling,
   approximations: benchApproximations,
 };
-const SECTIONS: typeof USUAL = { ...USUAL, 'large-ldm': benchLargeLdm };
+const SECTIONS: typeof USUAL = { ...USUAL, 'large-ldm': benchLargeLdm, 'ldm-60k': benchWholeMnistLdm };
 const WITHOUT_DATA = ['start-up', 'scaling'];
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL);

@@ -45,11 +45,11 @@ export const benchLdm = (): Promise<void> =>
     ['a9a', 1],
   ]);
 
-/** These take many minutes. */
+/** These take minutes. */
 export const benchLargeLdm = (): Promise<void> =>
   measure('RBF LDM with its default weights, on large sets', [
-    ['a9a', C],
-    ['w8a', C],
-    ['cod-rna.std', C],
-    ['mnist-60k', C],
+    ['w8a', 1],
+    ['cod-rna.std', 1],
   ]);
+
+export const benchWholeMnistLdm = (): Promise<void> => measure('RBF LDM on all of MNIST', [['mnist-60k', C]]);
