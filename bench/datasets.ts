@@ -26,7 +26,7 @@ export interface Prepared {
   gamma: number;
 }
 
-export async function readMnist(part: string, rows: number): Promise<Dataset> {
+async function readMnist(part: string, rows: number): Promise<Dataset> {
   const file = (kind: string): string => join(DATA, `mnist/${part}-${kind}-ubyte.gz`);
   const data = selectRows(await readData(file('images-idx3'), { labels: file('labels-idx1') }), range(rows));
   return { ...data, y: data.y?.map((digit) => Number(digit) % 2) };

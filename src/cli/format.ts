@@ -1,6 +1,6 @@
 import { engine } from '../compute/engine.ts';
 import { threadCount } from '../compute/pool.ts';
-import { counted } from '../data/messages.ts';
+import { counted, flagOf } from '../data/messages.ts';
 
 export const percent = (fraction: number): string => `${(100 * fraction).toFixed(2)}%`;
 
@@ -40,7 +40,7 @@ export function specFlags(spec: object): string {
   };
   return Object.entries(spec)
     .filter(([key, value]) => usual[key] !== value)
-    .map(([key, value]) => `--${key.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}${text(value)}`)
+    .map(([key, value]) => flagOf(key) + text(value))
     .join(' ');
 }
 

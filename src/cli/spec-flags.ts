@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../data/errors.ts';
 import { describeValue } from '../data/messages.ts';
+import { DEFAULT_MEAN_WEIGHT, DEFAULT_VARIANCE_WEIGHT } from '../kernel-machines/spec-schema.ts';
 import { toNumber } from './flags.ts';
 
 type Kind = 'word' | 'number' | 'class weights' | 'switch';
@@ -12,8 +13,12 @@ const SPEC_FLAGS: [flags: string, kind: Kind, description: string][] = [
   ['--gamma <number>', 'number', "the kernel's γ (default: 1 / the sum of the scaled columns' variances)"],
   ['--degree <n>', 'number', "the poly kernel's degree (default: 3)"],
   ['--coef0 <number>', 'number', 'the constant of the poly and sigmoid kernels (default: 0)'],
-  ['--variance-weight <number>', 'number', 'how hard LDM pulls the margins together (default: 0.25)'],
-  ['--mean-weight <number>', 'number', 'how hard LDM pushes the mean margin up (default: 0.25)'],
+  [
+    '--variance-weight <number>',
+    'number',
+    `how hard LDM pulls the margins together (default: ${DEFAULT_VARIANCE_WEIGHT})`,
+  ],
+  ['--mean-weight <number>', 'number', `how hard LDM pushes the mean margin up (default: ${DEFAULT_MEAN_WEIGHT})`],
   ['--lambda1 <number>', 'number', "the paper's λ₁, in place of --variance-weight"],
   ['--lambda2 <number>', 'number', "the paper's λ₂, in place of --mean-weight"],
   ['--intercept <kind>', 'word', 'free (SVM only), penalized or none (default: free for SVM, else penalized)'],

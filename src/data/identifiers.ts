@@ -43,7 +43,7 @@ function differs(column: Column, a: number, b: number): boolean {
 }
 
 /** Whether a column runs 0, 1, 2, ... or 1, 2, 3, ... */
-export function countsRows(column: Column): boolean {
+function countsRows(column: Column): boolean {
   if (column.kind !== 'number') return false;
   const first = column.values[0];
   return (first === 0 || first === 1) && column.values.every((value, row) => value === first + row);

@@ -32,6 +32,11 @@ export function columnArgument(name: string): string {
   return /^[\p{L}\p{N}_.-]+$/u.test(name) ? name : JSON.stringify(name);
 }
 
+/** The flag that sets an option: `--variance-weight` for `varianceWeight`. */
+export function flagOf(option: string): string {
+  return `--${option.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
 export function describeValue(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.length > 60 ? `${value.slice(0, 57)}...` : value);
   if (typeof value === 'bigint') return `the BigInt ${value}`;

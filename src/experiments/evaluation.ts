@@ -1,6 +1,5 @@
-import { classIndices } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { BaseModel, unknownLabelNotice } from '../model/base-model.ts';
+import { BaseModel, truthOf } from '../model/base-model.ts';
 import type { AsyncPredictOptions, Model } from '../model/model.ts';
 import { marginsOf, type Verdict } from '../model/verdict.ts';
 import { type Assessment, assess } from './assessment.ts';
@@ -8,9 +7,7 @@ import type { Outcome } from './metrics.ts';
 
 /** A model's answers on labelled rows, beside the right ones. */
 export async function evaluate(model: Model, data: Dataset, options: AsyncPredictOptions): Promise<Outcome & Verdict> {
-  const truth = classIndices(data, model.classes);
-  const unknown = truth.indexOf(-1);
-  if (unknown >= 0) options.onNotice?.(unknownLabelNotice(data.y?.[unknown], truth));
+  const truth = truthOf(data, model.classes, options);
   const verdict = await BaseModel.verdictOf(model, data, options);
   return { ...verdict, truth, classCount: model.classes.length, weights: data.weights };
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { InputError } from '../data/errors.ts';
-import { describeValue } from '../data/messages.ts';
+import { describeValue, flagOf } from '../data/messages.ts';
 import type { FilledMachineSpec, KernelName, LdmSpec, SvmSpec } from './spec.ts';
 
 /** Their kernel matrix is factored, in O(landmarks³). */
@@ -53,8 +53,8 @@ export const optionsOf = (model: MachineName): string[] => Object.keys(shapes[mo
 
 /** "gamma", or "varianceWeight (--variance-weight)" where the flag is spelled otherwise. */
 function optionName(key: string): string {
-  const flag = key.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-  return flag === key ? key : `${key} (--${flag})`;
+  const flag = flagOf(key);
+  return flag === `--${key}` ? key : `${key} (${flag})`;
 }
 
 /** Returns a checked copy, without the options that are undefined. */

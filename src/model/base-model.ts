@@ -1,5 +1,5 @@
 import { classIndices } from '../data/classes.ts';
-import { type DataInput, type FeatureInput, toDataset } from '../data/dataset.ts';
+import { type DataInput, type Dataset, type FeatureInput, toDataset } from '../data/dataset.ts';
 import { InputError } from '../data/errors.ts';
 import { toDense } from '../data/matrix.ts';
 import {
@@ -86,9 +86,7 @@ export abstract class BaseModel<Spec extends { readonly model: string }> impleme
 
   margins(input: DataInput, options?: PredictOptions): number[] {
     const data = toDataset(input);
-    const truth = classIndices(data, this.classes);
-    const unknown = truth.indexOf(-1);
-    if (unknown >= 0) options?.onNotice?.(unknownLabelNotice(data.y?.[unknown], truth));
+    const truth = truthOf(data, this.classes, options);
     return Array.from(marginsOf(this.judge(this.matrixOf(data, options)), truth, this.classes.length));
   }
 
@@ -135,10 +133,17 @@ export abstract class BaseModel<Spec extends { readonly model: string }> impleme
   }
 }
 
-export function unknownLabelNotice(example: Label | undefined, truth: Int32Array): string {
+/** Each row's index among a model's classes, or −1, with a notice, for a label that is not there. */
+export function truthOf(data: Dataset, classes: readonly Label[], options?: PredictOptions): Int32Array {
+  const truth = classIndices(data, classes);
+  const unknown = truth.indexOf(-1);
+  if (unknown < 0) return truth;
   const count = truth.filter((index) => index < 0).length;
   const rows = count === 1 ? '1 row has a label' : `${count} rows have labels`;
-  return `${rows} that training never saw, such as ${JSON.stringify(example)}; each counts as an error.`;
+  options?.onNotice?.(
+    `${rows} that training never saw, such as ${JSON.stringify(data.y?.[unknown])}; each counts as an error.`,
+  );
+  return truth;
 }
 
 /** Reads back what `BaseModel` stored, around a spec that the family has checked. */

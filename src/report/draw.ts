@@ -4,7 +4,7 @@ import { parseHTML } from 'linkedom/worker';
 import { Html } from './html.ts';
 
 /** Three of these fit side by side on the page, and one fits a phone, at about their natural size. */
-export const FIGURE_WIDTH = 360;
+const FIGURE_WIDTH = 360;
 export const WIDE_FIGURE_WIDTH = 480;
 
 const FONT_SIZE = 12;

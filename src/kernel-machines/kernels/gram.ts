@@ -17,7 +17,7 @@ export interface Gram {
 }
 
 /** What a stored entry costs to read, in multiply-adds. */
-export const READ_COST = 8;
+const READ_COST = 8;
 const COMBINED_COLUMNS = 1024;
 
 /** Lines of kernel values in the heap, `stride` apart. */

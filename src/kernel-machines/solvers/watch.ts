@@ -35,7 +35,7 @@ const THINNEST_MARGIN = 1e-7;
 export const LEAST_PATIENCE = 4e10;
 
 /** Any w with margins of 1 or more has ‖w‖ ≥ Σ yᵢaᵢ / ‖Σ aᵢφᵢ‖, so a tiny ratio proves that there is none. */
-export function provesInseparable(problem: Problem, certificate: Certificate, largestNorm: number): boolean {
+function provesInseparable(problem: Problem, certificate: Certificate, largestNorm: number): boolean {
   if (!isHard(problem) || problem.lambda1 > 0 || problem.lambda2 > 0 || Number.isFinite(certificate.objective)) {
     return false;
   }
