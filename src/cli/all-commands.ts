@@ -4,6 +4,7 @@ import { addData } from './commands/data.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addExport } from './commands/export.ts';
 import { addMargins } from './commands/margins.ts';
+import { addPlayground } from './commands/playground.ts';
 import { addPredict } from './commands/predict.ts';
 import { addReproduce } from './commands/reproduce.ts';
 import { addSvmPredict } from './commands/svm-predict.ts';
@@ -11,6 +12,7 @@ import { addSvmTrain } from './commands/svm-train.ts';
 import { addSweep } from './commands/sweep.ts';
 import { addTrain } from './commands/train.ts';
 import { addTune } from './commands/tune.ts';
+import { addWorker } from './commands/worker.ts';
 import { runProgram } from './program.ts';
 
 await runProgram([
@@ -26,5 +28,7 @@ await runProgram([
   addSvmPredict,
   addReproduce,
   addData,
+  addWorker,
+  addPlayground,
   addDoctor,
 ]);

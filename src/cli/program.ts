@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { InputError } from '../data/errors.ts';
+import { InputError, MachineError } from '../data/errors.ts';
 import { interruption, printable } from './session.ts';
 
 const EXIT = { failed: 1, badInput: 2, interrupted: 130 };
@@ -46,9 +46,9 @@ Examples:
       process.exitCode = EXIT.interrupted;
     } else if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
-    } else if (error instanceof InputError) {
+    } else if (error instanceof InputError || error instanceof MachineError) {
       console.error(`error: ${printable(error.message)}`);
-      process.exitCode = EXIT.badInput;
+      process.exitCode = error instanceof InputError ? EXIT.badInput : EXIT.failed;
     } else {
       console.error(error);
       process.exitCode = EXIT.failed;

@@ -50,6 +50,12 @@ export class Session {
     this.#tell('warning', texts, this.warnings);
   }
 
+  /** For what is happening now, and is no part of the result. */
+  status(text: string): void {
+    this.clearBar();
+    console.error(printable(text));
+  }
+
   /** Prints the JSON or the text, whichever was asked for. */
   finish(json: object, lines: () => string[]): void {
     const { warnings, notices } = this;

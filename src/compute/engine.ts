@@ -1,6 +1,7 @@
 import { platform } from '#platform';
 import { fromBase64 } from '../data/base64.ts';
 import { InputError } from '../data/errors.ts';
+import { bindModule, type KernelSetup } from './binding.ts';
 import { WASM_BASE64 } from './generated/kernels.ts';
 import { KERNEL_VARIANTS } from './job.ts';
 import type { NativeAddon, RunKernel } from './platform.ts';
@@ -14,27 +15,9 @@ export interface EngineInfo {
 }
 
 /** The kernels of one WebAssembly module. The native add-on holds every group. */
-export interface KernelGroup {
+export interface KernelGroup extends Pick<KernelSetup, 'variants' | 'first'> {
   wasmBase64: string;
-  /** The compiled functions, which are numbered in this order from `first` on. */
-  variants: string[];
-  first: number;
 }
-
-/** What a thread needs to run kernels in a heap. It can be posted to a worker. */
-export interface KernelSetup extends Omit<KernelGroup, 'wasmBase64'> {
-  memory: WebAssembly.Memory;
-  /** Absent for the native engine. */
-  module?: WebAssembly.Module;
-  thread: number;
-}
-
-export const MAX_THREADS = 128;
-const STACK_BYTES = 1 << 15;
-/** The module's own constants and first stack lie below this. */
-const MODULE_BYTES = 1 << 17;
-/** The first byte of a heap that is free for other uses. */
-export const HEAP_START = MODULE_BYTES + MAX_THREADS * STACK_BYTES;
 
 const GENERAL_KERNELS: KernelGroup = { wasmBase64: WASM_BASE64, variants: KERNEL_VARIANTS, first: 0 };
 
@@ -72,11 +55,7 @@ export function kernelSetup(memory: WebAssembly.Memory, group: KernelGroup = GEN
   return { memory, module: compiled.get(group), variants, first, thread: 0 };
 }
 
-export function bindKernels({ memory, module, variants, first, thread }: KernelSetup): RunKernel {
-  if (!module) return (platform.loadNative() as NativeAddon).bind(new Uint8Array(memory.buffer, 0, 1));
-  const { exports } = new WebAssembly.Instance(module, { env: { memory } });
-  if ((exports.__heap_base as WebAssembly.Global).value > MODULE_BYTES) throw new Error('MODULE_BYTES is too small.');
-  (exports.__stack_pointer as WebAssembly.Global).value = MODULE_BYTES + (thread + 1) * STACK_BYTES;
-  const kernels = variants.map((name) => exports[name] as (...values: number[]) => void);
-  return (kernel, job, chunk) => kernels[kernel - first](0, job, chunk, thread);
+export function bindKernels(setup: KernelSetup): RunKernel {
+  if (setup.module) return bindModule(setup);
+  return (platform.loadNative() as NativeAddon).bind(new Uint8Array(setup.memory.buffer, 0, 1));
 }

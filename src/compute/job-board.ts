@@ -1,4 +1,5 @@
-import { HEAP_START } from './engine.ts';
+import { MachineError } from '../data/errors.ts';
+import { HEAP_START } from './binding.ts';
 import type { Job } from './job.ts';
 import type { RunKernel } from './platform.ts';
 
@@ -65,14 +66,14 @@ export class JobBoard {
   }
 
   /** Takes part in the posted job, and then waits for the chunks that other threads have taken. */
-  finish(): void {
+  finish(maySleep: boolean): void {
     const counters = this.#counters;
     while (this.runChunk());
     for (let spin = 0; !this.finished; spin++) {
       if (spin < SPINS_BEFORE_SLEEP) continue;
       // A worker's error event cannot arrive while this thread is busy.
-      if (Atomics.load(counters, CRASHED)) throw new Error('A worker thread crashed.');
-      Atomics.wait(counters, CRASHED, 0, NAP_MILLISECONDS);
+      if (Atomics.load(counters, CRASHED)) throw new MachineError('A worker thread crashed.');
+      if (maySleep) Atomics.wait(counters, CRASHED, 0, NAP_MILLISECONDS);
     }
   }
 

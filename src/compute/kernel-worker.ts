@@ -1,5 +1,6 @@
 import { workerData } from 'node:worker_threads';
-import { bindKernels, type KernelSetup } from './engine.ts';
+import type { KernelSetup } from './binding.ts';
+import { bindKernels } from './engine.ts';
 import { JobBoard } from './job-board.ts';
 
 const setup: KernelSetup = workerData;

@@ -1,7 +1,13 @@
-import type { Platform } from './platform.ts';
+import type { Platform, Thread } from './platform.ts';
+
+/** kernel-worker-browser.ts as one script, set by the build, so that no bundler has a file to find. */
+declare const KERNEL_WORKER_SCRIPT: string;
+
+let scriptUrl: string | undefined;
 
 export const platform: Platform = {
-  cores: () => 1,
+  // Only a page that is isolated from other origins can share memory with a worker.
+  cores: () => (globalThis.crossOriginIsolated ? navigator.hardwareConcurrency : 1),
   totalMemory: () => Number.POSITIVE_INFINITY,
   forcedEngine: () => undefined,
   loadNative: () => 'a browser runs no native code',
@@ -10,7 +16,22 @@ export const platform: Platform = {
     throw new Error('a browser runs no native code');
   },
   loadDawn: () => Promise.reject(new Error('this browser has no WebGPU, or the page is not on HTTPS')),
-  startThread: () => undefined,
+  hasTaskWorkers: false,
+  maySleep: typeof document === 'undefined',
+
+  startThread(_, { data, onError }): Thread | undefined {
+    if (!globalThis.crossOriginIsolated) return undefined;
+    try {
+      scriptUrl ??= URL.createObjectURL(new Blob([KERNEL_WORKER_SCRIPT], { type: 'text/javascript' }));
+      const worker = new Worker(scriptUrl);
+      // One that the page's policy forbids has an error without a message. It took no work, so nothing is lost.
+      worker.onerror = ({ message }) => message && onError(new Error(message));
+      worker.postMessage(data);
+      return { stop: () => worker.terminate() };
+    } catch {
+      return undefined;
+    }
+  },
 
   // A message is not held back for 4 ms, or for a second in a hidden tab, as a timer is.
   nextTurn: () =>

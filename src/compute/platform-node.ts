@@ -49,6 +49,9 @@ export const platform: Platform = {
     return import(packageName);
   },
 
+  hasTaskWorkers: true,
+  maySleep: true,
+
   startThread(entry, { data, keepAlive, onMessage, onError }): Thread | undefined {
     const { Worker }: typeof import('node:worker_threads') = require('node:worker_threads');
     let worker: InstanceType<typeof Worker>;

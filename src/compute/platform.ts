@@ -38,6 +38,10 @@ export interface Platform {
   loadTensorFlow(packageName: string): void;
   /** The npm package `webgpu`. */
   loadDawn(): Promise<Dawn>;
+  /** Whether whole tasks can go to other threads, and not only chunks of a kernel's job. */
+  hasTaskWorkers: boolean;
+  /** Whether the calling thread may sleep, which a page's may not. */
+  maySleep: boolean;
   /** Undefined where threads cannot start. */
   startThread(entry: 'kernel-worker' | 'task-worker', options: ThreadOptions): Thread | undefined;
   /** Lets timers, input and signals have their turn. */

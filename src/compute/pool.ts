@@ -1,7 +1,8 @@
 import { platform } from '#platform';
 import { InputError } from '../data/errors.ts';
 import { counted } from '../data/messages.ts';
-import { engine, MAX_THREADS } from './engine.ts';
+import { MAX_THREADS } from './binding.ts';
+import { engine } from './engine.ts';
 import { MAX_HEAP_BYTES, MEGABYTE } from './heap.ts';
 import type { Work } from './job.ts';
 import { Workspace } from './workspace.ts';

@@ -1,5 +1,7 @@
 import { platform } from '#platform';
-import { bindKernels, type KernelGroup, type KernelSetup, kernelSetup } from './engine.ts';
+import { MachineError } from '../data/errors.ts';
+import type { KernelSetup } from './binding.ts';
+import { bindKernels, type KernelGroup, kernelSetup } from './engine.ts';
 import { Heap } from './heap.ts';
 import type { Job, Work } from './job.ts';
 import { JobBoard } from './job-board.ts';
@@ -56,7 +58,7 @@ export class Workspace {
   /** Runs one job on all its threads, without a pause. */
   runBlocking(job: Job): void {
     this.#board.post(job, this.#threadsFor(job));
-    this.#board.finish();
+    this.#board.finish(platform.maySleep);
   }
 
   /** Runs `work` on all its threads, giving the event loop regular turns. */
@@ -72,7 +74,9 @@ export class Workspace {
         if (performance.now() < this.#turnEnds) continue;
         await platform.nextTurn();
         signal?.throwIfAborted();
-        if (this.#crash && !board.finished) throw new Error('A worker thread crashed.', { cause: this.#crash });
+        if (this.#crash && !board.finished) {
+          throw new MachineError(`A worker thread crashed: ${this.#crash.message}`, { cause: this.#crash });
+        }
         this.#turnEnds = performance.now() + TURN_MILLISECONDS;
       } while (!board.finished);
     }

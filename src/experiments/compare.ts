@@ -7,7 +7,7 @@ import type { TrainOptions } from '../model/options.ts';
 import type { Comparison, DatasetComparison, ModelResult } from './comparison-result.ts';
 import type { TaskData } from './fold-task.ts';
 import { givenSpecs, type OptionGrid } from './grid.ts';
-import { runTasks } from './runner.ts';
+import { runTasks, type TaskRunner } from './runner.ts';
 import { checkSearchOptions, requireRowsPerClass, type SearchOptions } from './search.ts';
 import type { SplitScore, SplitTask } from './split-task.ts';
 import { meanAndStd, pairedTTest, SIGNIFICANCE } from './statistics.ts';
@@ -28,7 +28,7 @@ export interface CompareOptions extends SearchOptions, TrainOptions {
   testFraction?: number;
 }
 
-const MAX_REPEATS = 10_000;
+export const MAX_REPEATS = 10_000;
 
 function protocolOf(models: readonly string[], options: CompareOptions): Comparison['protocol'] {
   const { repeats = 30, testFraction = 0.5 } = options;
@@ -66,10 +66,19 @@ async function summarize(scores: SplitScore[], first?: ModelResult): Promise<Mod
 }
 
 /** Tunes and tests each model on the same repeated random splits, and tests their differences. The result is plain JSON. */
-export async function compare(
+export function compare(
   input: NamedData | readonly NamedData[],
-  { models = ['svm', 'ldm'], ...grid }: ComparisonGrid = {},
+  grid: ComparisonGrid = {},
   options: CompareOptions = {},
+): Promise<Comparison> {
+  return compareOn(runTasks, input, grid, options);
+}
+
+export async function compareOn(
+  run: TaskRunner,
+  input: NamedData | readonly NamedData[],
+  { models = ['svm', 'ldm'], ...grid }: ComparisonGrid,
+  options: CompareOptions,
 ): Promise<Comparison> {
   if ('model' in grid && grid.model !== undefined) {
     throw new InputError("compare takes a list of models, not a model: { models: ['svm', 'ldm'] }.");
@@ -92,7 +101,7 @@ export async function compare(
       }),
     ),
   );
-  const scores = await runTasks('comparing', datasets, tasks, options);
+  const scores = await run('comparing', datasets, tasks, options);
 
   const winTieLoss = Object.fromEntries(models.slice(1).map((model) => [model, { win: 0, tie: 0, loss: 0 }]));
   const compared: DatasetComparison[] = [];

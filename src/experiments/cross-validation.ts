@@ -70,6 +70,7 @@ const RULES = {
 } as const;
 
 export type Rule = keyof typeof RULES;
+export const RULE_NAMES = Object.keys(RULES) as Rule[];
 
 export const CHOICES = ['margins', 'metric'] as const;
 

@@ -2,23 +2,34 @@ import { platform } from '#platform';
 import { MEGABYTE } from '../compute/heap.ts';
 import type { Thread } from '../compute/platform.ts';
 import { threadCount } from '../compute/pool.ts';
-import { InputError } from '../data/errors.ts';
+import { InputError, MachineError } from '../data/errors.ts';
 import type { Progress, TrainOptions } from '../model/options.ts';
 import type { TaskData } from './fold-task.ts';
-import { type ResultOf, type Task, takeTasks, type WorkerMessage, type WorkerSetup } from './tasks.ts';
+import {
+  dataPositions,
+  type ResultOf,
+  type Task,
+  takeTasks,
+  trainsNet,
+  type WorkerMessage,
+  type WorkerSetup,
+} from './tasks.ts';
 
 /** Work that is nearly done by then would be over before a worker was ready. */
 const WORKER_DELAY_MILLISECONDS = 50;
 
-/** How many tasks fit in memory side by side, each with its copies of the data and its kernel rows. */
-function lanesThatFit(datasets: TaskData[], memory = 1024): number {
-  let bytes = 100 * MEGABYTE;
-  for (const { data } of datasets) {
-    const [rows, columns] = data.x.shape;
-    bytes +=
-      32 * ('data' in data.x ? data.x.data.length : rows * columns) + Math.min(memory * MEGABYTE, 40 * rows * rows);
-  }
-  return Math.max(1, Math.floor(platform.totalMemory() / 2 / bytes));
+/** How many tasks fit in memory side by side, each with a copy of all the data, its own rows prepared, and its kernel rows. */
+function lanesThatFit(datasets: TaskData[], tasks: Task[], memory = 1024): number {
+  let copies = 100 * MEGABYTE;
+  const needs = datasets.map(({ data: { x } }) => {
+    const [rows, columns] = x.shape;
+    const cells = 'data' in x ? x.data.length : rows * columns;
+    copies += 'data' in x ? x.data.byteLength : 8 * cells;
+    return 24 * cells + Math.min(memory * MEGABYTE, 40 * rows * rows);
+  });
+  const needOf = (task: Task): number => dataPositions(task).reduce((total, position) => total + needs[position], 0);
+  const largest = tasks.reduce((most, task) => Math.max(most, needOf(task)), 0);
+  return Math.max(1, Math.floor(platform.totalMemory() / 2 / (copies + largest)));
 }
 
 export interface RunOptions extends TrainOptions {
@@ -26,7 +37,10 @@ export interface RunOptions extends TrainOptions {
   onResult?: (index: number, result: ResultOf<Task>, seconds: number) => void;
 }
 
-/** Runs tasks on the calling thread and on workers, and gives their results in order. */
+/** Runs tasks somewhere, and gives their results in order. */
+export type TaskRunner = typeof runTasks;
+
+/** Runs tasks on the calling thread and on workers. */
 export async function runTasks<Given extends Task>(
   stage: string,
   datasets: TaskData[],
@@ -35,8 +49,10 @@ export async function runTasks<Given extends Task>(
 ): Promise<ResultOf<Given>[]> {
   if (tasks.length === 0) return [];
   // A function cannot be sent to another thread, and tasks take turns on a GPU.
-  const inTurn = kernel || tasks.some((task: Task) => 'engine' in task && (task.engine ?? 'cpu') !== 'cpu');
-  const lanes = inTurn ? 1 : Math.min(threadCount(allowed), tasks.length, lanesThatFit(datasets, memory));
+  const onGpu = (task: Task): boolean =>
+    trainsNet(task) && !['cpu', 'auto', undefined].includes('engine' in task ? task.engine : engine);
+  const inTurn = kernel || !platform.hasTaskWorkers || tasks.some(onGpu);
+  const lanes = inTurn ? 1 : Math.min(threadCount(allowed), tasks.length, lanesThatFit(datasets, tasks, memory));
   const threads = Math.floor(threadCount(allowed) / lanes);
   const results: ResultOf<Task>[] = [];
   const workers: (Thread | undefined)[] = [];
@@ -65,7 +81,7 @@ export async function runTasks<Given extends Task>(
       platform.startThread('task-worker', {
         data: setup,
         keepAlive: true,
-        onError: (cause) => reject(new Error('A worker thread crashed.', { cause })),
+        onError: (cause) => reject(new MachineError(`A worker thread crashed: ${cause.message}`, { cause })),
         onMessage(message) {
           try {
             record(message as WorkerMessage);

@@ -23,10 +23,21 @@ export type ResultOf<Given extends Task> = Awaited<ReturnType<RunnerOf<Given['ki
 
 type Runner = (task: Task, data: TaskData, options: TrainOptions, test?: TaskData) => Promise<ResultOf<Task>>;
 
+/** Those of its data set, and of its test set if it has one. */
+export function dataPositions(task: Task): number[] {
+  const { testDataset } = task as { testDataset?: number };
+  return testDataset === undefined ? [task.dataset] : [task.dataset, testDataset];
+}
+
+export function trainsNet(task: Task): boolean {
+  const specs = 'spec' in task ? [task.spec] : 'specs' in task ? task.specs : 'given' in task ? task.given : [];
+  return specs.some(({ model }) => model === 'net');
+}
+
 export async function runTask(task: Task, datasets: TaskData[], options: TrainOptions): Promise<ResultOf<Task>> {
   const run = (await RUNNERS[task.kind]()) as Runner;
-  const { testDataset } = task as { testDataset?: number };
-  return run(task, datasets[task.dataset], options, testDataset === undefined ? undefined : datasets[testDataset]);
+  const [data, test] = dataPositions(task).map((position) => datasets[position]);
+  return run(task, data, options, test);
 }
 
 /** What a task worker starts with. */

@@ -8,7 +8,7 @@ import { meanOverFolds } from './cross-validation.ts';
 import type { FoldScore, FoldTask, Measured } from './fold-task.ts';
 import { type Grid, givenSpecs } from './grid.ts';
 import type { Metric } from './metrics.ts';
-import { runTasks } from './runner.ts';
+import { runTasks, type TaskRunner } from './runner.ts';
 import { checkSearchOptions, requireRowsPerClass, type SearchOptions, search, type TrialResult } from './search.ts';
 
 export interface TuneOptions extends SearchOptions, TrainOptions {}
@@ -28,13 +28,17 @@ export interface TuneResult {
 }
 
 /** Chooses among a grid's specs by stratified cross-validation, and trains the best on all the rows. */
-export async function tune(input: DataInput, grid: Grid = {}, options: TuneOptions = {}): Promise<TuneResult> {
+export function tune(input: DataInput, grid: Grid = {}, options: TuneOptions = {}): Promise<TuneResult> {
+  return tuneOn(runTasks, input, grid, options);
+}
+
+export async function tuneOn(run: TaskRunner, input: DataInput, grid: Grid, options: TuneOptions): Promise<TuneResult> {
   const protocol = { ...checkSearchOptions(options), seed: checkSeed(options.seed) };
   const given = givenSpecs(grid);
   const data = toDataset(input);
   const whole = { data, ...encodeClasses(data) };
   requireRowsPerClass(whole, 2, 'tuning');
-  const runFolds = (tasks: FoldTask[]): Promise<FoldScore[][]> => runTasks('tuning', [whole], tasks, options);
+  const runFolds = (tasks: FoldTask[]): Promise<FoldScore[][]> => run('tuning', [whole], tasks, options);
   const { model, best, trials, folds, warnings } = await search(whole, given, protocol, runFolds, options);
   let measured: { accuracy: number; value: number } = best;
   // A calibrated model answers with its most probable class, which may be far from the vote that it was chosen by.
@@ -53,7 +57,7 @@ export async function tune(input: DataInput, grid: Grid = {}, options: TuneOptio
         folds,
       }),
     );
-    const scores = await runTasks('validating', [whole], tasks, options);
+    const scores = await run('validating', [whole], tasks, options);
     measured = meanOverFolds(scores.flat()) as Measured;
   }
   const validation = { accuracy: measured.accuracy, metric: protocol.metric, value: measured.value };

@@ -5,9 +5,9 @@ import { InputError } from '../data/errors.ts';
 import { describeValue, flagOf } from '../data/messages.ts';
 import type { NamedSet } from '../data/named/named-set.ts';
 import type { TaskData } from '../experiments/fold-task.ts';
-import { runTasks } from '../experiments/runner.ts';
+import type { TaskRunner } from '../experiments/runner.ts';
 import type { Reproduction, StudyContext, StudySettings } from '../experiments/studies/study.ts';
-import type { ResultOf, Task } from '../experiments/tasks.ts';
+import { dataPositions, type ResultOf, type Task } from '../experiments/tasks.ts';
 import { checkSeed } from '../families/train.ts';
 import type { PredictOptions } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
@@ -82,13 +82,13 @@ class Shelf {
 function keysOf(datasets: TaskData[], tasks: Task[]): string[] {
   const checksums = datasets.map(({ data }) => dataChecksum(data));
   return tasks.map((task) => {
-    const { dataset, testDataset = -1 } = task as { dataset: number; testDataset?: number };
-    return checksumOf({ ...task, dataset: checksums[dataset], testDataset: checksums[testDataset] }).slice(0, 32);
+    const [dataset, testDataset] = dataPositions(task).map((position) => checksums[position]);
+    return checksumOf({ ...task, dataset, testDataset }).slice(0, 32);
   });
 }
 
 /** Runs a study, or what an earlier run in the same folder left of it, and writes its results there. */
-export async function reproduce(name: string, options: ReproduceOptions): Promise<Reproduction> {
+export async function reproduce(runTasks: TaskRunner, name: string, options: ReproduceOptions): Promise<Reproduction> {
   const { out, own, settings, quick = false } = options;
   const study = await STUDIES[name].study();
   for (const [key, value] of Object.entries(settings)) {

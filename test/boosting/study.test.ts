@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { toDataset } from '../../src/data/dataset.ts';
+import { runTasks } from '../../src/experiments/runner.ts';
 import { boostingClaims } from '../../src/experiments/studies/boosting-margins/claims.ts';
 import type { BoostingFindings, SetFindings } from '../../src/experiments/studies/boosting-margins/findings.ts';
 import { gaoZhouBound, summarizeMargins, train } from '../../src/index.ts';
@@ -12,7 +13,13 @@ import { temporaryFolder } from '../support/folder.ts';
 const folder = temporaryFolder();
 
 async function run(out: string, own: Parameters<typeof reproduce>[1]['own'], settings = {}) {
-  const result = await reproduce('boosting-margins', { out: folder.path(out), own, quick: true, threads: 1, settings });
+  const result = await reproduce(runTasks, 'boosting-margins', {
+    out: folder.path(out),
+    own,
+    quick: true,
+    threads: 1,
+    settings,
+  });
   return { ...result, ...(result.findings as BoostingFindings) };
 }
 

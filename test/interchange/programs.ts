@@ -1,10 +1,11 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { blobs, type Rows, toLibsvm } from '../support/data.ts';
 import { temporaryFolder } from '../support/folder.ts';
+import { lacks } from '../support/programs.ts';
 
 /** Debian's libsvm-tools and liblinear-tools. */
-export const lacksPrograms = ['svm-predict', 'liblinear-predict'].some((name) => spawnSync(name).error);
+export const lacksPrograms = ['svm-predict', 'liblinear-predict'].some((name) => lacks(name));
 
 export const run = (name: string, ...args: string[]) => execFileSync(name, args, { encoding: 'utf8', stdio: 'pipe' });
 

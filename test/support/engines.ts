@@ -7,7 +7,7 @@ import { root } from './processes.ts';
 const installed = `${root}.test-engines`;
 
 /** Until scripts/install-test-engines.sh has run, the tests of those engines skip, or fail where they are required. */
-export const lacksTestEngines = !existsSync(`${installed}/installed-by`) && !process.env.MARGINKIT_REQUIRE_ENGINES;
+export const lacksTestEngines = !existsSync(`${installed}/installed-by`) && !process.env.MARGINKIT_SKIP_NOTHING;
 
 /** Under these, a new process finds tfjs-node, and lavapipe as its only Vulkan driver. */
 export const TEST_ENGINES = {

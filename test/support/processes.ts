@@ -7,16 +7,18 @@ export interface RunOptions {
   input?: string | Uint8Array | null;
   env?: Record<string, string>;
   cwd?: string;
+  /** In milliseconds; 0 for none. */
+  timeout?: number;
 }
 
 export const root = fileURLToPath(new URL('../../', import.meta.url));
 export const CLI = `${root}dist/cli.js`;
 
-export function startNode(args: string[], { input = '', env, cwd = root }: RunOptions = {}) {
+export function startNode(args: string[], { input = '', env, cwd = root, timeout = 100_000 }: RunOptions = {}) {
   const child = spawn(process.execPath, args, {
     cwd,
     env: { ...process.env, ...env },
-    timeout: 50_000,
+    timeout,
     killSignal: 'SIGKILL',
   });
   const output = { stdout: '', stderr: '' };

@@ -1,6 +1,5 @@
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { engineText } from '../../compute/pool.ts';
 import type { Dataset } from '../../data/dataset.ts';
 import { counted } from '../../data/messages.ts';
 import type { Comparison, DatasetComparison } from '../../experiments/comparison-result.ts';
@@ -18,12 +17,14 @@ import {
   type SearchFlags,
 } from '../flags.ts';
 import { figure, percent, table } from '../format.ts';
+import { addQueueFlags, placeText, type QueueFlags, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, gridFrom } from '../spec-flags.ts';
 
 type Flags = CommonFlags &
   ReadFlags &
-  SearchFlags & { models?: string; repeats?: number; testFraction?: number; out?: string };
+  SearchFlags &
+  QueueFlags & { models?: string; repeats?: number; testFraction?: number; out?: string };
 
 function describeDataset(
   { name, rows, features, results }: DatasetComparison,
@@ -71,7 +72,7 @@ function withoutDetails(comparison: Comparison): object {
 }
 
 async function run(session: Session, paths: string[], flags: Flags): Promise<void> {
-  const { compare } = await import('../../experiments/compare.ts');
+  const { compareOn } = await import('../../experiments/compare.ts');
   const { out, folds, metric, chooseBy, repeats, testFraction } = flags;
   const grid = { ...(await gridFrom(flags)), models: flags.models?.split(',').map((model) => model.trim()) };
   await checkFiles([...paths, flags.labels], undefined);
@@ -82,14 +83,8 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
   await checkFiles(paths, report ?? undefined);
 
   const start = performance.now();
-  const comparison = await compare(datasets, grid, {
-    ...session.options,
-    folds,
-    metric,
-    chooseBy,
-    repeats,
-    testFraction,
-  });
+  const options = { ...session.options, folds, metric, chooseBy, repeats, testFraction };
+  const comparison = await withRunner(session, flags, (runner) => compareOn(runner, datasets, grid, options));
   const seconds = (performance.now() - start) / 1000;
   session.note(comparison.notices);
   session.warn(comparison.warnings);
@@ -100,7 +95,7 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
   }
   session.finish({ ...withoutDetails(comparison), report }, () => [
     ...describe(comparison),
-    `${seconds.toFixed(1)} s on ${engineText(flags.threads)}`,
+    `${seconds.toFixed(1)} s on ${placeText(flags)}`,
     report ? `Report: ${report}` : 'For the report with its figures, add --out DIR.',
   ]);
 }
@@ -117,7 +112,7 @@ export function addCompare(program: Command): void {
   addSpecFlags(addSearchFlags(command), 'The grid (as for tune; each model takes the flags that apply to it):', [
     '--model',
   ]);
-  addCommonFlags(addMemoryFlag(addReadFlags(command)), [
+  addCommonFlags(addQueueFlags(addMemoryFlag(addReadFlags(command))), [
     'compare patients.csv --out results',
     'compare tables/*.csv --kernel linear --repeats 10 --metric balanced-accuracy',
   ]).action((paths: string[], flags: Flags) => withSession(flags, (session) => run(session, paths, flags)));

@@ -16,9 +16,14 @@ import {
   type TestFlags,
 } from '../flags.ts';
 import { claimLines, table } from '../format.ts';
+import { addQueueFlags, type QueueFlags, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
 
-type Flags = CommonFlags & ReadFlags & TestFlags & StudySettings & { data?: string; out?: string; quick?: boolean };
+type Flags = CommonFlags &
+  ReadFlags &
+  TestFlags &
+  StudySettings &
+  QueueFlags & { data?: string; out?: string; quick?: boolean };
 
 const names = (text: string): string[] => text.split(',').map((name) => name.trim());
 
@@ -48,7 +53,8 @@ async function run(session: Session, name: string, paths: string[], flags: Flags
   if (quick && full) throw new InputError('--quick and --full ask for different sizes. Give only one.');
   const own = await readOwnSets(session, paths, flags);
   const settings = { repeats, epochs, rows, sets, nets, full, engine };
-  const result = await reproduce(name, { ...session.options, out, data, own, quick, settings });
+  const options = { ...session.options, out, data, own, quick, settings };
+  const result = await withRunner(session, flags, (runner) => reproduce(runner, name, options));
   session.warn(result.warnings);
   const report = resolve(out, 'report.html');
   const { tasks, resumedTasks, seconds } = result.run;
@@ -79,7 +85,7 @@ export function addReproduce(program: Command): void {
     .option('--test <data>', 'held-out rows for your own file')
     .option('--test-labels <file>', 'their labels, for an IDX or npy file')
     .addHelpText('after', `\nExperiments:\n${studies.join('\n')}`);
-  addCommonFlags(addMemoryFlag(addReadFlags(command)), [
+  addCommonFlags(addQueueFlags(addMemoryFlag(addReadFlags(command))), [
     'reproduce ldm-vs-svm',
     'reproduce delta-sweep --data datasets --out results/sweep',
     'reproduce boosting-margins patients.csv --label diagnosis',

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { engineText } from '../../compute/pool.ts';
 import { counted } from '../../data/messages.ts';
 import { evaluate } from '../../experiments/evaluation.ts';
 import { metricValue } from '../../experiments/metrics.ts';
@@ -17,23 +16,22 @@ import {
   type TestFlags,
 } from '../flags.ts';
 import { percent, specFlags, table } from '../format.ts';
+import { addQueueFlags, placeText, type QueueFlags, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, gridFrom } from '../spec-flags.ts';
 
-type Flags = CommonFlags & ReadFlags & TestFlags & SearchFlags & { out?: string };
+type Flags = CommonFlags & ReadFlags & TestFlags & SearchFlags & QueueFlags & { out?: string };
 
 async function run(session: Session, path: string, flags: Flags): Promise<void> {
-  const { tune } = await import('../../experiments/tune.ts');
+  const { tuneOn } = await import('../../experiments/tune.ts');
   const grid = await gridFrom(flags);
   await checkFiles(trainingInputs(path, flags), flags.out);
   const data = await readWithNotices(session, path, flags);
   const start = performance.now();
-  const { model, warnings, ...result } = await tune(data, grid, {
-    ...session.options,
-    folds: flags.folds,
-    metric: flags.metric,
-    chooseBy: flags.chooseBy,
-  });
+  const options = { ...session.options, folds: flags.folds, metric: flags.metric, chooseBy: flags.chooseBy };
+  const { model, warnings, ...result } = await withRunner(session, flags, (runner) =>
+    tuneOn(runner, data, grid, options),
+  );
   const seconds = (performance.now() - start) / 1000;
   session.note(model.fit.notices);
   session.warn(warnings);
@@ -50,7 +48,7 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
     `accuracy ${percent(accuracy)}${metric === 'accuracy' ? '' : `, ${metric} ${percent(value)}`}`;
   session.finish({ ...result, test, label: data.labelName ?? null, seconds: { tune: seconds } }, () =>
     table([
-      ['Tried', `${counted(candidates, 'candidate')} in ${seconds.toFixed(2)} s on ${engineText(flags.threads)}`],
+      ['Tried', `${counted(candidates, 'candidate')} in ${seconds.toFixed(2)} s on ${placeText(flags)}`],
       ['Best', specFlags(best)],
       ['Validation', scoreText(validation)],
       ...(test ? [['Test', scoreText(test)]] : []),
@@ -69,7 +67,7 @@ export function addTune(program: Command): void {
     command,
     'The grid (each a value, a list or an expression; C, γ, the variance weight, λ, θ, rounds and depth are searched unless given):',
   );
-  addCommonFlags(addMemoryFlag(addReadFlags(command)), [
+  addCommonFlags(addQueueFlags(addMemoryFlag(addReadFlags(command))), [
     'tune patients.csv --out model.json',
     "tune patients.csv --model svm --C '2 .^ (-5:2:15)' --gamma 0.01,0.1,1",
     'tune loans.csv --model svm,ldm --kernel linear,rbf --metric auc --test held-out.csv',

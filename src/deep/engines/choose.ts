@@ -27,6 +27,15 @@ async function openAnyGpu(tf: Tf): Promise<NetEngine | undefined> {
   }
 }
 
+const unknownEngine = (name: string): InputError =>
+  new InputError(`There is no engine ${JSON.stringify(name)}. Choose from ${NET_ENGINES.join(', ')}.`);
+
+/** What `name` stands for. Only `auto` opens anything, since the engine may be another machine's. */
+export async function resolveEngine(name: string = 'auto'): Promise<Exclude<NetEngineName, 'auto'>> {
+  if (!NET_ENGINES.includes(name as NetEngineName)) throw unknownEngine(name);
+  return (name === 'auto' ? (await openEngine()).name : name) as Exclude<NetEngineName, 'auto'>;
+}
+
 /** The engine of that name, or an InputError that says how to get it. */
 export async function openEngine(name: NetEngineName = 'auto', options: NetEngineOptions = {}): Promise<NetEngine> {
   const tf = await loadTfjs();
@@ -41,6 +50,6 @@ export async function openEngine(name: NetEngineName = 'auto', options: NetEngin
     case 'webgpu':
       return openWebGpu(tf, await findAdapter());
     default:
-      throw new InputError(`There is no engine ${JSON.stringify(name)}. Choose from ${NET_ENGINES.join(', ')}.`);
+      throw unknownEngine(name);
   }
 }

@@ -1,4 +1,4 @@
-import { openEngine } from '../../../deep/engines/choose.ts';
+import { resolveEngine } from '../../../deep/engines/choose.ts';
 import type { Spec } from '../../../families/registry.ts';
 import { spearman } from '../../rank-correlation.ts';
 import { meanAndStd } from '../../statistics.ts';
@@ -83,7 +83,7 @@ export const all: Study<AllFindings> = {
   settings: ['repeats', 'rows', 'sets', 'engine'],
   async run(context) {
     const { quick, seed, repeats = quick ? 1 : 5, rows = quick ? 60 : 5000 } = context;
-    const engine = (await openEngine(context.engine as MarginsTask['engine'])).name as MarginsTask['engine'];
+    const engine = await resolveEngine(context.engine);
     const loaded = await context.load(quick && !context.sets ? SETS.slice(0, 1) : SETS);
     const datasets = halvedSets(context, loaded, { repeats, rows });
     const specs = Object.values(MODELS).map((spec): Spec => ({ ...spec, ...(quick && QUICK[spec.model as string]) }));

@@ -3,6 +3,7 @@ import { InputError } from '../../../data/errors.ts';
 import { counted } from '../../../data/messages.ts';
 import type { NamedSet } from '../../../data/named/named-set.ts';
 import { stratifiedSplit } from '../../../data/splits.ts';
+import { MAX_REPEATS } from '../../compare.ts';
 import { selectTaskRows, type TaskData } from '../../fold-task.ts';
 import { requireRowsPerClass } from '../../search.ts';
 import type { StudyContext } from '../study.ts';
@@ -10,7 +11,6 @@ import type { ContestTask, EntrantScore } from './task.ts';
 
 export const foldsOf = ({ quick }: StudyContext): number => (quick ? 2 : 5);
 export const TUNING_TOL = 1e-2;
-const MAX_REPEATS = 10_000;
 
 /** What one kind of contest adds to the common protocol. */
 export type Round = Pick<ContestTask, 'entrants' | 'damage'> & Partial<Pick<ContestTask, 'metric' | 'rules'>>;

@@ -1,5 +1,5 @@
 import { deriveSeed } from '../../../data/random.ts';
-import { openEngine } from '../../../deep/engines/choose.ts';
+import { resolveEngine } from '../../../deep/engines/choose.ts';
 import type { Study, StudyContext } from '../study.ts';
 import { claimsOf } from './claims.ts';
 import { type HalfwayFindings, type NetFindings, netFindings } from './findings.ts';
@@ -7,34 +7,33 @@ import { type NetKind, PAPER_SETS } from './paper.ts';
 import { type NetPlan, planFor, type SetPlan } from './plan.ts';
 import type { HalfwayResult, HalfwayTask } from './task.ts';
 
-type Engine = HalfwayTask['engine'];
-
 /** Within a trial the cheap nets go first. */
 const ROUNDS: NetKind[][] = [['small', 'large'], ['cnn']];
 
-/** Gives each net's results, one a loss. A task depends neither on the number of trials nor on the other sets. */
-async function runTrial(
-  context: StudyContext,
-  { title, train, test }: SetPlan,
-  nets: NetPlan[],
-  { trial, engine }: { trial: number; engine: Engine },
-): Promise<HalfwayResult[][]> {
-  const seed = deriveSeed(context.seed, 3, trial);
-  const common = {
-    kind: 'halfway',
-    dataset: 0,
-    testDataset: 1,
-    byObject: Boolean(train.groups),
-    engine,
-    seed,
-  } as const;
-  const tasks = nets.flatMap(({ spec, losses }) => losses.map((loss) => ({ ...common, spec: { ...spec, loss } })));
-  const stage = `${title}, ${nets.map((net) => net.title).join(' and ')}, trial ${trial + 1}`;
-  const results = await context.run<HalfwayTask>(stage, [train, test], tasks);
-  for (const [at, { spec }] of tasks.entries()) {
-    for (const warning of results[at].warnings) context.warn(`${title}, ${spec.layers}, ${spec.loss}: ${warning}`);
-  }
-  return nets.map(({ losses }) => results.splice(0, losses.length));
+/** One net's tasks in one trial, one a loss. They depend neither on the number of trials nor on the other sets. */
+interface NetTrial {
+  set: SetPlan;
+  net: NetPlan;
+  tasks: HalfwayTask[];
+}
+
+function trialsOf(plans: SetPlan[], engine: HalfwayTask['engine'], { seed }: StudyContext): NetTrial[] {
+  const most = Math.max(...plans.flatMap(({ nets }) => nets.map(({ trials }) => trials)));
+  const inRound = (trial: number, kinds: NetKind[]): NetTrial[] =>
+    plans.flatMap((set, at) => {
+      const common = {
+        kind: 'halfway',
+        dataset: 2 * at,
+        testDataset: 2 * at + 1,
+        byObject: Boolean(set.train.groups),
+        engine,
+        seed: deriveSeed(seed, 3, trial),
+      } as const;
+      return set.nets
+        .filter((net) => kinds.includes(net.kind) && trial < net.trials)
+        .map((net) => ({ set, net, tasks: net.losses.map((loss) => ({ ...common, spec: { ...net.spec, loss } })) }));
+    });
+  return Array.from({ length: most }, (_, trial) => ROUNDS.flatMap((kinds) => inRound(trial, kinds))).flat();
 }
 
 /** Table 1 and Figures 4 and 5 of Szymanski et al. It goes trial by trial, so a run cut short has whole trials. */
@@ -42,16 +41,21 @@ export const halfwayStudy: Study<HalfwayFindings> = {
   settings: ['repeats', 'epochs', 'rows', 'sets', 'nets', 'full', 'engine'],
 
   async run(context) {
-    const engine = (await openEngine(context.engine as Engine)).name as NonNullable<Engine>;
+    const engine = await resolveEngine(context.engine);
     const plans = (await context.load(Object.keys(PAPER_SETS))).map((set) => planFor(set, context));
     const results = new Map(plans.flatMap(({ nets }) => nets.map((net): [NetPlan, HalfwayResult[][]] => [net, []])));
-    const trials = Math.max(...[...results.keys()].map((net) => net.trials));
-    for (let trial = 0; trial < trials; trial++) {
-      for (const [round, plan] of ROUNDS.flatMap((kinds) => plans.map((set) => [kinds, set] as const))) {
-        const nets = plan.nets.filter((net) => round.includes(net.kind) && trial < net.trials);
-        if (nets.length === 0) continue;
-        const finished = await runTrial(context, plan, nets, { trial, engine });
-        for (const [at, net] of nets.entries()) results.get(net)?.push(finished[at]);
+    const trials = trialsOf(plans, engine, context);
+    const datasets = plans.flatMap(({ train, test }) => [train, test]);
+    const finished = await context.run(
+      'training',
+      datasets,
+      trials.flatMap(({ tasks }) => tasks),
+    );
+    for (const { set, net } of trials) {
+      const own = finished.splice(0, net.losses.length);
+      results.get(net)?.push(own);
+      for (const [at, loss] of net.losses.entries()) {
+        for (const warning of own[at].warnings) context.warn(`${set.title}, ${net.spec.layers}, ${loss}: ${warning}`);
       }
     }
 

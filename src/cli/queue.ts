@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import { engineText } from '../compute/pool.ts';
+import { InputError } from '../data/errors.ts';
+import type { TaskRunner } from '../experiments/runner.ts';
+import { countFlag } from './flags.ts';
+import type { Session } from './session.ts';
+
+export interface QueueFlags {
+  queue?: string;
+  wait?: number;
+}
+
+const WAIT_SECONDS = 60;
+
+export function addQueueFlags(command: Command): Command {
+  return command
+    .optionsGroup('Running:')
+    .option('--queue <url>', 'hand the tasks to "marginkit worker"s through Redis, such as redis://host:6379')
+    .option('--wait <seconds>', `how long to bear with no Redis or no worker (default: ${WAIT_SECONDS})`, countFlag);
+}
+
+/** Where the tasks ran, to follow "on". */
+export const placeText = ({ queue, threads }: QueueFlags & { threads?: number }): string =>
+  queue === undefined ? engineText(threads) : "the queue's workers";
+
+/** Gives `work` the runner that the flags ask for. */
+export async function withRunner<Result>(
+  session: Session,
+  { queue, wait }: QueueFlags,
+  work: (runner: TaskRunner) => Promise<Result>,
+): Promise<Result> {
+  if (queue === undefined) {
+    if (wait !== undefined) throw new InputError('--wait is for a queue. Add --queue, or leave it out.');
+    return work((await import('../experiments/runner.ts')).runTasks);
+  }
+  const { Coordinator } = await import('../node/queue/coordinator.ts');
+  const patience = { wait: wait ?? WAIT_SECONDS, onNotice: (text: string) => session.status(text) };
+  const coordinator = await Coordinator.open(queue, patience);
+  try {
+    return await work(coordinator.run);
+  } finally {
+    coordinator.close();
+  }
+}

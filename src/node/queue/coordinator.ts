@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { resolveEngine } from '../../deep/engines/choose.ts';
+import type { TaskData } from '../../experiments/fold-task.ts';
+import type { RunOptions, TaskRunner } from '../../experiments/runner.ts';
+import { dataPositions, type ResultOf, type Task, trainsNet } from '../../experiments/tasks.ts';
+import { checksumOf } from '../checksum.ts';
+import { Batch, type Channel, type PendingJob } from './batch.ts';
+import { type Connection, connect } from './connection.ts';
+import { type Order, ownKernels, PREFIX, queueName } from './protocol.ts';
+import { type Patience, watch } from './watchdog.ts';
+import { type Parcel, toParcel, toText } from './wire.ts';
+
+/** An interrupted command has half a second in all. */
+const WITHDRAW_MILLISECONDS = 300;
+
+/** Hands tasks to the workers of a queue, and gives what they would give here. */
+export class Coordinator {
+  readonly #connection: Connection;
+  readonly #patience: Patience;
+  readonly #channels = new Map<string, Channel>();
+  readonly #parcels = new WeakMap<TaskData, Parcel>();
+
+  private constructor(connection: Connection, patience: Patience) {
+    this.#connection = connection;
+    this.#patience = patience;
+  }
+
+  static async open(url: string, patience: Patience): Promise<Coordinator> {
+    return new Coordinator(await connect(url), patience);
+  }
+
+  readonly run: TaskRunner = async (stage, datasets, tasks, options) => {
+    if (tasks.length === 0) return [];
+    const nets = tasks.some(trainsNet) ? await resolveEngine(options.engine) : 'cpu';
+    const name = queueName({ ...ownKernels(), nets });
+    const jobs = tasks.map((task) => this.#jobOf(task, datasets, name));
+    return (await this.#collect(stage, name, jobs, options)) as never;
+  };
+
+  close(): void {
+    for (const { queue, events } of this.#channels.values()) void Promise.allSettled([queue.close(), events.close()]);
+    this.#connection.close();
+  }
+
+  #jobOf(task: Task, datasets: TaskData[], engine: string): PendingJob {
+    const parcels = dataPositions(task).map((position) => {
+      const parcel = this.#parcels.get(datasets[position]) ?? toParcel(datasets[position]);
+      this.#parcels.set(datasets[position], parcel);
+      return parcel;
+    });
+    const renumbered = { ...task, dataset: 0, testDataset: parcels.length > 1 ? 1 : undefined };
+    const order = toText({ engine, data: parcels.map(({ hash }) => hash), task: renumbered } satisfies Order);
+    return { id: checksumOf(order), order, parcels };
+  }
+
+  async #collect(
+    stage: string,
+    name: string,
+    jobs: PendingJob[],
+    { signal, onProgress, onResult }: RunOptions,
+  ): Promise<ResultOf<Task>[]> {
+    const positions = new Map<string, number[]>();
+    for (const [at, { id }] of jobs.entries()) if (!positions.get(id)?.push(at)) positions.set(id, [at]);
+    const results: ResultOf<Task>[] = [];
+    let done = 0;
+    const distinct = Array.from(positions.values(), ([first]) => jobs[first]);
+    const batch = new Batch(this.#connection, this.#channelOf(name), distinct, (id, { result, seconds }) => {
+      for (const at of positions.get(id) ?? []) {
+        results[at] = result as ResultOf<Task>;
+        onResult?.(at, results[at], seconds);
+        onProgress?.({ stage, fraction: ++done / jobs.length });
+      }
+    });
+    const stop = new AbortController();
+    const onAbort = (): void => stop.abort(signal?.reason);
+    signal?.throwIfAborted();
+    signal?.addEventListener('abort', onAbort);
+    const endWatch = watch(this.#connection, name, this.#patience, (error) => stop.abort(error));
+    try {
+      await batch.run(stop.signal);
+      return results;
+    } catch (error) {
+      await Promise.race([batch.withdraw(), sleep(WITHDRAW_MILLISECONDS)]);
+      throw error;
+    } finally {
+      endWatch();
+      signal?.removeEventListener('abort', onAbort);
+    }
+  }
+
+  #channelOf(name: string): Channel {
+    const { bullmq, redis } = this.#connection;
+    const options = { connection: redis, prefix: PREFIX };
+    const channel = this.#channels.get(name) ?? {
+      // The watchdog reports a lost connection.
+      queue: new bullmq.Queue(name, options).on('error', () => {}),
+      events: new bullmq.QueueEvents(name, options).on('error', () => {}),
+    };
+    this.#channels.set(name, channel);
+    return channel;
+  }
+}

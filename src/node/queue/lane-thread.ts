@@ -1,0 +1,25 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { InputError } from '../../data/errors.ts';
+import type { TaskData } from '../../experiments/fold-task.ts';
+import { runTask } from '../../experiments/tasks.ts';
+import type { LaneReply, LaneRequest } from './lanes.ts';
+import { checkTaskData } from './order-schema.ts';
+import { fromParcel, toText } from './wire.ts';
+
+/** Neighbouring tasks mostly share their data, and then also its prepared folds. */
+let last = new Map<string, TaskData>();
+
+async function answer({ task, data, parcels }: LaneRequest): Promise<LaneReply> {
+  try {
+    const datasets = data.map((hash, at) => last.get(hash) ?? checkTaskData(fromParcel(parcels[at])));
+    last = new Map(data.map((hash, at) => [hash, datasets[at]]));
+    const start = performance.now();
+    const result = await runTask(task, datasets, workerData);
+    return { outcome: toText({ result, seconds: (performance.now() - start) / 1000 }) };
+  } catch (error) {
+    if (error instanceof InputError) return { refusal: error.message };
+    throw error;
+  }
+}
+
+parentPort?.on('message', async (request: LaneRequest) => parentPort?.postMessage(await answer(request)));

@@ -1,0 +1,100 @@
+import * as Plot from '@observablehq/plot';
+import type { MarginProfile } from '../margin/describe.ts';
+import { brief } from '../report/format.ts';
+import { bars, commonAxes, errorSide, marginScale } from '../report/margin-axes.ts';
+import { COLOURS } from '../report/series.ts';
+import type { Axis, Point, Scene } from './scene.ts';
+import type { Fit } from './solve.ts';
+
+const FRAME = { width: 460, marginLeft: 46, marginRight: 12, style: { fontSize: '12px' } };
+
+const inUnits = ({ domain: [low, high] }: Axis, place: number): number => low + ((place + 1) / 2) * (high - low);
+
+function contours({ axes: [across, up] }: Scene, field: number[], options: Plot.ContourOptions): Plot.Markish {
+  const cells = Math.sqrt(field.length);
+  const [[x1, x2], [y1, y2]] = [across.domain, up.domain];
+  return Plot.contour(field, { width: cells, height: cells, x1, x2, y1, y2, value: Plot.identity, ...options });
+}
+
+function regions(scene: Scene, { field, earlierField }: Fit): Plot.Markish[] {
+  const negated = field.map((score) => -score);
+  const line = { stroke: 'currentColor', thresholds: [0] };
+  return [
+    [negated, field].map((scores, side) =>
+      contours(scene, scores, { thresholds: [0, 1], fill: COLOURS[side], fillOpacity: 0.09 }),
+    ),
+    contours(scene, field, { ...line, thresholds: [-1, 1], strokeDasharray: '6 5', strokeOpacity: 0.4 }),
+    earlierField &&
+      contours(scene, earlierField, { ...line, strokeDasharray: '0.1 5', strokeWidth: 2.2, strokeLinecap: 'round' }),
+    contours(scene, field, { ...line, strokeWidth: 2, className: 'boundary' }),
+  ];
+}
+
+/** `fresh` points are ringed. */
+export function plane(scene: Scene, fresh: Point[], fit: Fit | undefined): Element {
+  const [across, up] = scene.axes;
+  const axis = ({ name, domain }: Axis): Plot.ScaleOptions => ({
+    domain,
+    label: name,
+    labelArrow: false,
+    ticks: 5,
+    tickFormat: brief,
+  });
+  const place = { x: ({ x }: Point) => inUnits(across, x), y: ({ y }: Point) => inUnits(up, y) };
+  return Plot.plot({
+    ...FRAME,
+    height: 430,
+    marginTop: 22,
+    marginBottom: 34,
+    ariaLabel: 'The points and the boundary',
+    x: axis(across),
+    y: axis(up),
+    color: { type: 'identity' },
+    marks: [
+      fit && regions(scene, fit),
+      // A contour closes along the frame, which is drawn over it.
+      Plot.frame({ stroke: 'var(--paper)', strokeWidth: 4 }),
+      Plot.frame({ stroke: 'var(--muted)', className: 'frame' }),
+      Plot.dot(scene.points, {
+        ...place,
+        r: scene.points.length > 300 ? 2.5 : 4,
+        fill: ({ side }: Point) => COLOURS[side],
+        stroke: 'var(--paper)',
+        strokeWidth: 0.75,
+        className: 'points',
+      }),
+      Plot.dot(fresh, { ...place, r: 8, stroke: 'var(--bad)', strokeWidth: 2 }),
+    ],
+  });
+}
+
+/** One for each profile, on the same axes. */
+export function histograms(profiles: MarginProfile[]): Element[] {
+  const axes = commonAxes(profiles);
+  const counted = profiles.map((profile) => bars(profile, axes.binWidth));
+  const peak = Math.max(...counted.flat().map(({ share }) => share));
+  return profiles.map(({ summary }, at) =>
+    Plot.plot({
+      ...FRAME,
+      height: 160,
+      marginTop: 24,
+      marginBottom: 36,
+      ariaLabel: 'Histogram of margins',
+      x: marginScale(axes),
+      y: { domain: [0, peak], label: 'Share of points', labelArrow: false, ticks: 3, tickFormat: '.0%', grid: true },
+      marks: [
+        errorSide(axes),
+        Plot.rectY(counted[at], {
+          x1: 'low',
+          x2: 'high',
+          y: 'share',
+          fill: 'var(--muted)',
+          insetLeft: 0.75,
+          className: 'bars',
+        }),
+        Plot.ruleX([summary.mean], { strokeDasharray: '4 3' }),
+        Plot.ruleY([0]),
+      ],
+    }),
+  );
+}

@@ -1,0 +1,65 @@
+import { train } from '../families/train.ts';
+import type { KernelMachine } from '../kernel-machines/kernel-machine.ts';
+import { describeMargins, type MarginProfile } from '../margin/describe.ts';
+import { hasBothSides, type Point } from './scene.ts';
+
+export interface Settings {
+  kernel: 'rbf' | 'linear';
+  C: number;
+  gamma: number;
+  varianceWeight: number;
+  meanWeight: number;
+}
+
+export interface Problem {
+  settings: Settings;
+  points: Point[];
+  /** The points before their last change. */
+  earlier: Point[];
+}
+
+export interface Fit {
+  /** The scores at the centres of a square grid of cells, row after row from the bottom. */
+  field: number[];
+  earlierField?: number[];
+  /** The share of the plane whose class the last change altered. */
+  moved?: number;
+  margins: MarginProfile;
+  milliseconds: number;
+  warnings: readonly string[];
+}
+
+export type Fits = Record<'svm' | 'ldm', Fit>;
+
+const CELLS = 80;
+const centre = (cell: number): number => (2 * cell + 1) / CELLS - 1;
+const GRID = Array.from({ length: CELLS ** 2 }, (_, at) => [centre(at % CELLS), centre(Math.floor(at / CELLS))]);
+
+const dataOf = (points: Point[]): { x: number[][]; y: number[] } => ({
+  x: points.map(({ x, y }) => [x, y]),
+  y: points.map(({ side }) => side),
+});
+
+async function fitOne(model: keyof Fits, { settings, points, earlier }: Problem, signal: AbortSignal): Promise<Fit> {
+  const { kernel, C, gamma, ...weights } = settings;
+  // Both get LDM's kind of intercept, so that they differ by the two weights alone.
+  const shared = { kernel, C, ...(kernel === 'rbf' && { gamma }), scale: 'none', intercept: 'penalized' } as const;
+  const spec = model === 'svm' ? { model, ...shared } : { model, ...shared, ...weights };
+  const fieldOf = (machine: KernelMachine): Promise<number[]> =>
+    machine.scoresAsync(GRID, { signal }) as Promise<number[]>;
+  const data = dataOf(points);
+  const start = performance.now();
+  const machine = await train(data, spec, { signal });
+  const milliseconds = performance.now() - start;
+  const field = await fieldOf(machine);
+  const margins = describeMargins(machine.margins(data), data.y);
+  const result = { field, margins, milliseconds, warnings: machine.fit.warnings };
+  if (!hasBothSides(earlier)) return result;
+  const earlierField = await fieldOf(await train(dataOf(earlier), spec, { signal }));
+  const changed = field.filter((score, at) => score > 0 !== earlierField[at] > 0);
+  return { ...result, earlierField, moved: changed.length / field.length };
+}
+
+export async function solve(problem: Problem, signal: AbortSignal): Promise<Fits> {
+  return { svm: await fitOne('svm', problem, signal), ldm: await fitOne('ldm', problem, signal) };
+}

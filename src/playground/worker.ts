@@ -1,0 +1,38 @@
+import { readSample, type Sample } from './read-table.ts';
+import { type Fits, type Problem, solve } from './solve.ts';
+
+export type Request = { problem: Problem } | { file: File };
+export type Reply = { problem: Problem; fits: Fits } | { sample: Sample } | { failure: string; problem?: Problem };
+
+/** A fit that takes longer than this gives way to a newer request. A quicker one ends, so a drag shows frames. */
+const PATIENCE_MILLISECONDS = 250;
+
+const reply = (message: Reply): void => postMessage(message);
+let waiting: Problem | undefined;
+let running: AbortController | undefined;
+
+async function solveLatest(): Promise<void> {
+  while (waiting) {
+    const problem = waiting;
+    waiting = undefined;
+    running = new AbortController();
+    try {
+      reply({ problem, fits: await solve(problem, running.signal) });
+    } catch (error) {
+      if (!running.signal.aborted) reply({ problem, failure: (error as Error).message });
+    }
+  }
+  running = undefined;
+}
+
+self.onmessage = async ({ data: request }: MessageEvent<Request>): Promise<void> => {
+  if ('file' in request) {
+    const failed = ({ message }: Error): Reply => ({ failure: message });
+    reply(await readSample(request.file).then((sample) => ({ sample }), failed));
+    return;
+  }
+  waiting = request.problem;
+  const outdated = running;
+  if (outdated) setTimeout(() => outdated.abort(), PATIENCE_MILLISECONDS);
+  else await solveLatest();
+};

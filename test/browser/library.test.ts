@@ -1,0 +1,82 @@
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { build, preview } from 'vite';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { train } from '../../src/index.ts';
+import { blobs } from '../support/data.ts';
+import { expectClose } from '../support/expectations.ts';
+import { temporaryFolder } from '../support/folder.ts';
+import { root } from '../support/processes.ts';
+import { lacksChromium, useChromium } from './chromium.ts';
+
+const folder = temporaryFolder();
+const common = { root: folder.root, configFile: false, logLevel: 'error' } as const;
+const ISOLATED = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
+const NO_WORKERS = { ...ISOLATED, 'Content-Security-Policy': "worker-src 'none'" };
+const data = blobs(4000, 2, { width: 30 });
+const probe = data.x.slice(0, 50);
+
+/** A page that puts these of the package's exports in `marginkit`. */
+async function buildPage(name: string, exports: string) {
+  const script = `import { ${exports} } from 'marginkit'; window.marginkit = { ${exports} };`;
+  const input = folder.write(`${name}.html`, `<link rel="icon" href="data:,"><script type="module">${script}</script>`);
+  await build({ ...common, build: { outDir: name, rolldownOptions: { input, external: /^@tensorflow/ } } });
+}
+
+async function serve(name: string, headers = {}) {
+  const server = await preview({
+    ...common,
+    build: { outDir: name },
+    preview: { host: '127.0.0.1', port: 0, headers },
+  });
+  onTestFinished(() => server.close());
+  return `${server.resolvedUrls.local[0]}${name}.html`;
+}
+
+describe.skipIf(lacksChromium)('bundled by Vite, in Chromium', () => {
+  const open = useChromium();
+  let model: Awaited<ReturnType<typeof train>>;
+  beforeAll(async () => {
+    mkdirSync(folder.path('node_modules'));
+    symlinkSync(root, folder.path('node_modules/marginkit'), 'junction');
+    await buildPage('training', 'train, tune');
+    await buildPage('predicting', 'loadModel');
+    model = await train(data);
+  });
+
+  test('a page trains between its own turns, to the same model whether or not it may use threads', async () => {
+    const outcomes = [];
+    for (const headers of [{}, ISOLATED, NO_WORKERS]) {
+      const page = await open(await serve('training', headers), { allowed: /worker-src/ });
+      const outcome = await page.evaluate(
+        async ([data, probe]) => {
+          let turns = 0;
+          setInterval(() => turns++, 1);
+          const model = await marginkit.train(data, {}, { threads: 2 });
+          const paused = turns > 1;
+          const aborted = await marginkit.tune(data, {}, { signal: AbortSignal.timeout(50) }).catch(({ name }) => name);
+          return { paused, aborted, scores: model.scores(probe) };
+        },
+        [JSON.parse(JSON.stringify(data)), probe],
+      );
+      expect(page.workers().length > 0).toBe(headers === ISOLATED);
+      outcomes.push(outcome);
+    }
+    expectClose(outcomes[0].scores, model.scores(probe), 0.02);
+    expect(outcomes).toEqual(Array(3).fill({ paused: true, aborted: 'TimeoutError', scores: outcomes[0].scores }));
+  });
+
+  test('a page that only predicts loads under 100 KB gzipped', async () => {
+    const page = await open(await serve('predicting'));
+    const { labels, loaded } = await page.evaluate(
+      async ([stored, probe]) => ({
+        labels: (await marginkit.loadModel(stored)).predict(probe),
+        loaded: [location.href, ...performance.getEntriesByType('resource').map(({ name }) => name)],
+      }),
+      [JSON.stringify(model), probe],
+    );
+    const sizes = loaded.map((url) => gzipSync(readFileSync(folder.path(`predicting${new URL(url).pathname}`))).length);
+    expect([labels, sizes.length > 1]).toEqual([model.predict(probe), true]);
+    expect(sizes.reduce((total, size) => total + size)).toBeLessThan(100_000);
+  });
+});

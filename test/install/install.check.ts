@@ -1,0 +1,121 @@
+import { execFile } from 'node:child_process';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { build, preview } from 'vite';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { useChromium } from '../browser/chromium.ts';
+import { temporaryFolder } from '../support/folder.ts';
+import { root } from '../support/processes.ts';
+
+const folder = temporaryFolder();
+const tarball = folder.path(`marginkit-${JSON.parse(readFileSync(`${root}package.json`, 'utf8')).version}.tgz`);
+/** The first of these cannot require an ES module. */
+const NODES = ['20.5', '22', '24'];
+const nodeOf = (version: string) => `${root}build/nodes/${version}/bin/node`;
+
+/** Its output. It must succeed. */
+async function run(cwd: string, [command, ...words]: string[], env = {}) {
+  // Under `npm run`, these would point an install at this repository.
+  const own = Object.entries(process.env).filter(
+    ([name]) => !/^npm_(config_(local_)?prefix|package|lifecycle)/.test(name),
+  );
+  const options = { cwd, env: { ...Object.fromEntries(own), ...env } };
+  const failed = (error) => expect.fail(`${error.message}\n${error.stdout}`);
+  return (await promisify(execFile)(command, words, options).catch(failed)).stdout;
+}
+
+const JOB = `const data = await readData('node_modules/marginkit/samples/sonar.csv');
+  const { datasets } = await compare(data, { C: 4, gamma: 0.5 }, { repeats: 2, folds: 2 });
+  const model = await train(data, { model: 'svm' });
+  await saveModel(model, 'model.json');
+  const onnx = await exportModel(await readModel('model.json'), 'onnx');
+  const mean: number = datasets[0].results.ldm.mean;
+  console.log(JSON.stringify([mean, model.predict(data).length, onnx.bytes.length > 0]));
+  // @ts-expect-error: the types are real ones, not any.
+  await train(data, { model: 'forest' }).catch(() => {});`;
+const IMPORTS = `import { compare, exportModel, train } from 'marginkit';
+  import { readData, readModel, saveModel } from 'marginkit/node';`;
+const PAGE = `<link rel="icon" href="data:,"><script type="module">
+  import { compare } from 'marginkit';
+  const x = Array.from({ length: 40 }, (_, at) => [at % 2, at / 40]);
+  const { datasets } = await compare({ x, y: x.map(([side]) => side) }, { C: 4 }, { repeats: 2, folds: 2 });
+  document.body.append(Object.assign(document.createElement('output'), { value: datasets[0].results.ldm.mean }));
+</script>`;
+
+beforeAll(async () => {
+  await run(root, ['npm', 'pack', '--ignore-scripts', '--pack-destination', folder.root]);
+  for (const version of NODES.filter((version) => !existsSync(nodeOf(version)))) {
+    const from = ['--override-channels', '-c', 'conda-forge', `nodejs=${version}`];
+    await run(root, ['micromamba', 'create', '-qy', '-p', `${root}build/nodes/${version}`, ...from]);
+  }
+});
+
+const open = useChromium();
+
+test('publint finds nothing', () => run(root, ['npx', 'publint', 'run', tarball, '--strict']));
+test('arethetypeswrong finds nothing', () => run(root, ['npx', 'attw', tarball, '--no-definitely-typed']));
+
+describe.each([
+  { source: 'a tarball', name: 'packed', spec: tarball, env: {}, engine: 'native' },
+  // The last commit, built from its source by the install itself, on a machine that has nothing but Node.
+  { source: 'a git URL', name: 'cloned', spec: `git+${pathToFileURL(root)}`, env: { CC: 'none' }, engine: 'wasm' },
+])('installed from $source', ({ name, spec, env, engine }) => {
+  const home = folder.path(name);
+  const write = (file: string, text: string) => folder.write(`${name}/${file}`, text);
+  beforeAll(async () => {
+    mkdirSync(home);
+    write('package.json', '{}');
+    await run(home, ['npm', 'install', spec, '--no-audit', '--no-fund', '--prefer-offline'], env);
+    // The compiler turns the imports of a .cts file into calls of require.
+    for (const file of ['job.mts', 'job.cts']) write(file, `${IMPORTS}\nvoid (async () => {\n${JOB}\n})();`);
+    await run(home, [
+      `${root}node_modules/.bin/tsc`,
+      '--strict',
+      '--module',
+      'node16',
+      '--target',
+      'es2022',
+      '--skipDefaultLibCheck',
+      'job.mts',
+      'job.cts',
+    ]);
+  });
+
+  test('it takes under 60 MB, without its optional peers, and says how to get those', async () => {
+    const modules = join(home, 'node_modules');
+    const files = readdirSync(modules, { recursive: true }).map((path) => lstatSync(join(modules, path)));
+    console.log(
+      files.reduce((bytes, { size }) => bytes + size, 0),
+      files.reduce((bytes, { blocks }) => bytes + 512 * blocks, 0),
+    );
+    expect(files.reduce((bytes, { blocks }) => bytes + 512 * blocks, 0)).toBeLessThan(60e6);
+    expect(readdirSync(modules).filter((name) => /tensorflow|bullmq|redis|webgpu/.test(name))).toEqual([]);
+    await expect(run(home, ['npx', 'marginkit', 'worker', '--queue', 'redis://127.0.0.1:1'])).rejects.toThrow(
+      'npm install bullmq',
+    );
+    expect(JSON.parse(await run(home, ['npx', 'marginkit', 'doctor', '--json'])).engine).toBe(engine);
+  });
+
+  test.each(NODES)('on Node %s, the command, import and require give one result', async (version) => {
+    const node = (...words: string[]) => run(home, [nodeOf(version), ...words]);
+    expect(await node('--version')).toContain(`v${version}.`);
+    const words = 'compare node_modules/marginkit/samples/sonar.csv --C 4 --gamma 0.5 --repeats 2 --folds 2 --json';
+    const { datasets, report } = JSON.parse(
+      await node('node_modules/.bin/marginkit', ...words.split(' '), '--out', version),
+    );
+    const { mean } = datasets[0].results.ldm;
+    expect([mean > 0.7, readFileSync(report, 'utf8')]).toEqual([true, expect.stringContaining('<svg')]);
+    for (const file of ['job.mjs', 'job.cjs']) expect(JSON.parse(await node(file))).toEqual([mean, 208, true]);
+  });
+
+  test('Vite bundles it with no configuration, and the page compares two models', async () => {
+    write('index.html', PAGE);
+    const common = { root: home, configFile: false, logLevel: 'error' } as const;
+    await build(common);
+    const server = await preview({ ...common, preview: { host: '127.0.0.1', port: 0 } });
+    onTestFinished(() => server.close());
+    expect(await (await open(server.resolvedUrls.local[0])).innerText('output')).toBe('1');
+  });
+});
