@@ -4,6 +4,7 @@ import { describeValue } from '../data/messages.ts';
 import { NET_ENGINES } from '../deep/engines/names.ts';
 import { LDM_DEFAULTS, ODM_DEFAULTS } from '../kernel-machines/defaults.ts';
 import { toNumber } from './flags.ts';
+import { numbers } from './number-list.ts';
 
 type Kind = 'word' | 'number' | 'class weights' | 'switch';
 
@@ -47,8 +48,6 @@ const SPEC_FLAGS: [flags: string, kind: Kind, description: string][] = [
   ['--validation-fraction <number>', 'number', "the share of rows that choose a net's epoch (default: 0.1)"],
 ];
 
-const MAX_RANGE_LENGTH = 10_000;
-
 export function addSpecFlags(command: Command, heading: string, without: string[] = []): Command {
   command.optionsGroup(heading);
   for (const [flags, , description] of SPEC_FLAGS) {
@@ -67,33 +66,6 @@ function classWeights(text: string): unknown {
     );
   }
   return Object.fromEntries(entries.map(([, label, weight]) => [label.trim(), toNumber(weight)]));
-}
-
-const plainNumber = (text: string): number =>
-  /^inf(inity)?$/i.test(text.trim()) ? Number.POSITIVE_INFINITY : toNumber(text);
-
-/** A list such as `0.1,1,10`, or else a mathjs expression such as `2 .^ (-5:2:15)`. */
-export async function numbers(flag: string, text: string): Promise<number[]> {
-  const listed = text.split(',').map(plainNumber);
-  if (!listed.some(Number.isNaN)) return listed;
-  const math = await import('mathjs');
-  let values: unknown[];
-  try {
-    const expression = math.parse(`[${text}]`);
-    // Innermost first: a range is measured before anything builds it.
-    for (const node of expression.filter(math.isRangeNode).reverse()) {
-      const { start, end, step } = node as import('mathjs').RangeNode;
-      const length = (end.evaluate() - start.evaluate()) / (step?.evaluate() ?? 1);
-      if (!(length <= MAX_RANGE_LENGTH)) throw new Error(`a range may have at most ${MAX_RANGE_LENGTH} values`);
-    }
-    values = (expression as import('mathjs').ArrayNode).items.flatMap((item) => [item.evaluate().valueOf()].flat(2));
-  } catch (cause) {
-    throw new InputError(
-      `${flag}: ${describeValue(text)} is not a number, a list or an expression: ${(cause as Error).message}.`,
-    );
-  }
-  if (values.length > 0 && values.every((value) => typeof value === 'number')) return values;
-  throw new InputError(`${flag}: ${describeValue(text)} gives no list of real numbers.`);
 }
 
 /** The spec flags that were given, each as the list of its values. */

@@ -1,6 +1,6 @@
 import { checkedCsr, csrFromColumns, notANumber } from './csr.ts';
 import { InputError } from './errors.ts';
-import { checkCells, MAX_COLUMNS } from './limits.ts';
+import { checkCells, checkRows, MAX_COLUMNS } from './limits.ts';
 import { isSparse, selectDenseRows, selectSparseRows } from './matrix.ts';
 import { counted, describeColumn, describeValue } from './messages.ts';
 import { tableFromRecords } from './records.ts';
@@ -138,6 +138,7 @@ function checkedShape(shape: readonly number[]): Shape {
   if (!Array.isArray(shape) || shape.length !== 2 || !shape.every((size) => Number.isInteger(size) && size >= 0)) {
     throw new InputError(`The shape of x must be [rows, columns], but it is [${String(shape)}].`);
   }
+  checkRows(shape[0], 'x');
   if (shape[1] > MAX_COLUMNS) throw new InputError(`x has ${shape[1]} columns; the most is ${MAX_COLUMNS}.`);
   return [shape[0], shape[1]];
 }

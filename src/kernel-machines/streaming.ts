@@ -6,7 +6,7 @@ import { deriveSeed, shuffled } from '../data/random.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { classFactors } from '../model/class-weights.ts';
 import type { TrainOptions } from '../model/options.ts';
-import { classPairs } from '../model/pairs.ts';
+import { checkWeightCount, classPairs } from '../model/pairs.ts';
 import { Tally, type Voting } from '../model/tally.ts';
 import { linearDecision } from './decision.ts';
 import { type Evaluator, loadEvaluator } from './evaluator.ts';
@@ -59,6 +59,7 @@ export function* trainOnParts(
 ): Work<{ model: TrainedMachine; accuracy: number }> {
   const { classes, counts, totals, preparation, notices } = data;
   const width = outputWidth(preparation);
+  checkWeightCount(classes.length, width);
   const factors = classFactors(classes, totals, spec.classWeight);
   const pairs = classPairs(classes.length);
   const learners = pairs.map(([first, second]) => {

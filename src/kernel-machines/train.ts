@@ -5,7 +5,7 @@ import { toDense } from '../data/matrix.ts';
 import type { Matrix } from '../data/types.ts';
 import type { Trial } from '../model/family.ts';
 import type { TrainOptions } from '../model/options.ts';
-import { checkClassCount } from '../model/pairs.ts';
+import { checkClassCount, checkWeightCount } from '../model/pairs.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { decisionOf } from './decision.ts';
 import { kernelOf } from './kernels/of-spec.ts';
@@ -39,8 +39,10 @@ function checkPrecomputed({ matrix, origin, originRows }: TrainingSet): void {
   }
 }
 
-async function duelOptions(spec: FilledMachineSpec, set: TrainingSet, options: TrainOptions): Promise<DuelOptions> {
+async function duelOptions(specs: FilledMachineSpec[], set: TrainingSet, options: TrainOptions): Promise<DuelOptions> {
+  const [spec] = specs;
   checkClassCount(set.classes.length);
+  if (spec.kernel === 'linear') checkWeightCount(set.classes.length, set.matrix.shape[1], specs.length);
   if (spec.kernel === 'precomputed') checkPrecomputed(set);
   if (options.kernel && spec.kernel !== 'custom') {
     throw new InputError(`A kernel function was given, but the spec's kernel is ${spec.kernel}. Set kernel: 'custom'.`);
@@ -59,7 +61,7 @@ export async function trainMachine(
   set: TrainingSet,
   options: TrainOptions,
 ): Promise<TrainedMachine> {
-  const shared = await duelOptions(spec, set, options);
+  const shared = await duelOptions([spec], set, options);
   const inStage = (stage: string): DuelOptions => ({
     ...shared,
     onProgress: (fraction, gap) => options.onProgress?.({ stage, fraction, ...(Number.isFinite(gap) && { gap }) }),
@@ -99,7 +101,7 @@ export async function tryMachines(
   heldOut: Matrix,
   options: TrainOptions,
 ): Promise<Trial[]> {
-  const shared = await duelOptions(specs[0], set, options);
+  const shared = await duelOptions(specs, set, options);
   const onProgress = (fraction: number): void => options.onProgress?.({ stage: 'tuning', fraction });
   return compute(options, (workspace) => tryTogether(workspace, specs, set, heldOut, { ...shared, onProgress }));
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../data/errors.ts';
+import { MAX_CELLS } from '../data/limits.ts';
 
 /** The duels of one-against-one, in LIBSVM's order: (0, 1), (0, 2), …, (1, 2), …. A duel's score is positive for its second class. */
 export function classPairs(classCount: number): [number, number][] {
@@ -13,6 +14,15 @@ export const pairCount = (classCount: number): number => (classCount * (classCou
 
 /** The duels grow as the square of the classes: this many make about half a million. */
 export const MAX_CLASSES = 1000;
+
+/** A linear model holds a weight for each column in each duel. */
+export function checkWeightCount(classCount: number, width: number, models = 1): void {
+  if (pairCount(classCount) * width * models <= MAX_CELLS) return;
+  throw new InputError(
+    `${models > 1 ? `${models} linear models` : 'A linear model'} of ${classCount} classes and ${width} columns would hold ` +
+      `more than the limit of ${MAX_CELLS} weights. Renumber the features without gaps, or use fewer.`,
+  );
+}
 
 export function checkClassCount(count: number): void {
   if (count <= MAX_CLASSES) return;

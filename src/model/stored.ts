@@ -76,6 +76,11 @@ function parseJson(text: string): unknown {
   }
 }
 
+/** Copying and freezing a head recurse into it. */
+function isShallow(value: unknown, levels = 32): boolean {
+  return !isObject(value) || (levels > 0 && Object.values(value).every((member) => isShallow(member, levels - 1)));
+}
+
 function checkedHead(value: unknown): Record<string, unknown> {
   if (!isObject(value) || value.format !== FORMAT) notAModel();
   const { formatVersion } = value;
@@ -85,6 +90,7 @@ function checkedHead(value: unknown): Record<string, unknown> {
       `The model has format version ${formatVersion}, and this marginkit reads up to ${FORMAT_VERSION}. Upgrade marginkit.`,
     );
   }
+  demand(isShallow(value), 'it is nested too deeply');
   return value;
 }
 

@@ -2,6 +2,7 @@ import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { parseData } from '../../src/data/formats/parse.ts';
 import { npy } from '../support/npy.ts';
+import { workbook } from '../support/workbook.ts';
 import { bytesOf, columnsOf, parse, rowsOf } from './helpers.ts';
 
 const withLabels = (data: Uint8Array, labels: string | Uint8Array) =>
@@ -69,17 +70,6 @@ test('IDX images stay bytes, and need as many labels as rows', async () => {
 });
 
 describe('xlsx', () => {
-  const workbook = (...sheets: string[]) =>
-    zipSync({
-      'xl/workbook.xml': bytesOf(
-        `<workbook>${sheets.map((_, i) => `<sheet name="S${i}" r:id="r${i}"/>`).join('')}</workbook>`,
-      ),
-      'xl/_rels/workbook.xml.rels': bytesOf(
-        sheets.map((_, i) => `<Relationship Id="r${i}" Target="s${i}.xml"/>`).join(''),
-      ),
-      'xl/sharedStrings.xml': bytesOf('<sst><si><r><t>R&amp;</t></r><r><t>D</t></r><rPh><t>x</t></rPh></si></sst>'),
-      ...Object.fromEntries(sheets.map((rows, i) => [`xl/s${i}.xml`, bytesOf(`<sheetData>${rows}</sheetData>`)])),
-    });
   const text = (at: string, value: string) => `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
   const cover = `<row r="1">${text('A1', 'Notes')}</row>`;
   const table = (cell: string) =>
@@ -93,9 +83,10 @@ describe('xlsx', () => {
     expect(data.notices).toContainEqual(expect.stringMatching(/sheet "S1".*--sheet/));
   });
 
-  test('an unknown sheet and an uncomputed formula are refused', async () => {
+  test('an unknown sheet, an uncomputed formula and a lost text are refused', async () => {
     await expect(parse(workbook(cover), { sheet: 'Data' })).rejects.toThrow(/no sheet "Data".*"S0"/);
     await expect(parse(workbook(table('<c r="B5"><f>1+1</f></c>')))).rejects.toThrow(/row 5, column 2: the formula/);
+    await expect(parse(workbook(table('<c r="B5" t="s"><v>1</v></c>')))).rejects.toThrow(/row 5, column 2: .* missing/);
   });
 });
 

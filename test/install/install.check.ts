@@ -67,7 +67,7 @@ describe.each([
   beforeAll(async () => {
     mkdirSync(home);
     write('package.json', '{}');
-    await run(home, ['npm', 'install', spec, '--no-audit', '--no-fund', '--prefer-offline'], env);
+    await run(home, ['npm', 'install', spec, '--no-audit', '--no-fund', '--loglevel=error'], env);
     // The compiler turns the imports of a .cts file into calls of require.
     for (const file of ['job.mts', 'job.cts']) write(file, `${IMPORTS}\nvoid (async () => {\n${JOB}\n})();`);
     await run(home, [
@@ -86,10 +86,6 @@ describe.each([
   test('it takes under 60 MB, without its optional peers, and says how to get those', async () => {
     const modules = join(home, 'node_modules');
     const files = readdirSync(modules, { recursive: true }).map((path) => lstatSync(join(modules, path)));
-    console.log(
-      files.reduce((bytes, { size }) => bytes + size, 0),
-      files.reduce((bytes, { blocks }) => bytes + 512 * blocks, 0),
-    );
     expect(files.reduce((bytes, { blocks }) => bytes + 512 * blocks, 0)).toBeLessThan(60e6);
     expect(readdirSync(modules).filter((name) => /tensorflow|bullmq|redis|webgpu/.test(name))).toEqual([]);
     await expect(run(home, ['npx', 'marginkit', 'worker', '--queue', 'redis://127.0.0.1:1'])).rejects.toThrow(

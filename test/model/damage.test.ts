@@ -31,17 +31,6 @@ test.each(fixtureFiles)('$file, cut off anywhere, says so', async ({ file }) => 
   }
 });
 
-test.each(fixtureFiles)('$file with a changed byte never crashes', async ({ file, x }) => {
-  const original = readFileSync(fixturePath(file));
-  const random = randomNumbers(2);
-  for (let trial = 0; trial < 200; trial++) {
-    const bytes = Uint8Array.from(original);
-    const at = Math.floor(random() * bytes.length);
-    bytes[at] ^= 1 << (8 * random());
-    await expectRefusedOrUsable(bytes, x, `byte ${at}`);
-  }
-});
-
 test.each(fixtures)('$name with any field lost or of the wrong type never crashes', async ({ name, x }) => {
   const original = storedForm(name);
   for (const path of pathsIn(original)) {

@@ -6,6 +6,7 @@ import { blobs, sample, toCsv, toLibsvm } from '../support/data.ts';
 import { temporaryFolder } from '../support/folder.ts';
 import { cli, cliJson } from '../support/processes.ts';
 import { lacks } from '../support/programs.ts';
+import { crashingThreads } from '../support/threads.ts';
 import { type Fleet, freePort, freezeMidTask, startFleet, until } from './fleet.ts';
 
 const folder = temporaryFolder();
@@ -177,6 +178,16 @@ describe.skipIf(lacks('redis-server')).concurrent('a queue', () => {
     await queue.add('task', { code: 'process.exit(3)' });
     await until(() => worker.output.stderr.includes('not a valid task'));
     expect(await resultOf(fleet.start(TUNE))).toMatchObject({ candidates: 2 });
+  });
+
+  test.for([
+    { crashes: 1, status: 0, stderr: /^(note.*\n)*$/ },
+    { crashes: 99, status: 1, stderr: /error: A task crashed every time.*planted/ },
+  ])('whose worker loses $crashes threads ends with status $status', async ({ crashes, status, stderr }, { fleet }) => {
+    const worker = await fleet.startWorker(crashingThreads(folder, crashes));
+    const run = await fleet.start(TUNE, { MARGINKIT_ENGINE: 'wasm' }).ended;
+    expect(run).toMatchObject({ status, stderr: expect.stringMatching(stderr) });
+    expect([worker.output.stderr, worker.child.exitCode]).toEqual([expect.stringContaining('planted'), null]);
   });
 
   describe('with a password', () => {

@@ -22,8 +22,8 @@ import {
   type TestFlags,
 } from '../flags.ts';
 import { claimLines, figure, percent, table } from '../format.ts';
+import { numbers } from '../number-list.ts';
 import { type Session, withSession } from '../session.ts';
-import { numbers } from '../spec-flags.ts';
 
 type Flags = CommonFlags &
   ReadFlags &

@@ -16,7 +16,8 @@ export interface ArffRow {
   readonly weight?: number;
 }
 
-const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
+/** The escapes are bounded, since the matcher's stack grows with them. */
+const QUOTED = String.raw`'[^'\\]*(?:\\.[^'\\]*){0,99999}'|"[^"\\]*(?:\\.[^"\\]*){0,99999}"`;
 const ATTRIBUTE = new RegExp(String.raw`^@attribute\s+(${QUOTED}|[^\s{]+)\s*(.*)$`, 'i');
 const TOKEN = new RegExp(String.raw`${QUOTED}|%.*|[,{}]|[^\s,{}%]+`, 'g');
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
@@ -27,16 +28,18 @@ export function parseArffSyntax(text: string, source: string): { attributes: Att
   const lines = text.split('\n');
   let inData = false;
   for (let i = 0; i < lines.length; i++) {
-    let line = lines[i].trim();
+    const line = lines[i].trim();
     const place = `${source}, line ${i + 1}`;
     if (line === '' || line[0] === '%') continue;
     if (inData) rows.push(parseRow(line, i + 1, attributes.length, place));
     else if (/^@data\b/i.test(line)) inData = true;
     else if (/^@attribute\b/i.test(line)) {
-      const isOpen = (): boolean => tokensOf(line).includes('{') && !tokensOf(line).includes('}');
-      while (isOpen() && i + 1 < lines.length && !lines[i + 1].trim().startsWith('@'))
-        line = `${tokensOf(line).join(' ')} ${lines[++i].trim()}`;
-      attributes.push(parseAttribute(line, place));
+      const parts = [tokensOf(line)];
+      // A list of values may run over several lines.
+      const isOpen = (): boolean => !parts[parts.length - 1].includes('}');
+      while (parts[0].includes('{') && isOpen() && i + 1 < lines.length && !lines[i + 1].trim().startsWith('@'))
+        parts.push(tokensOf(lines[++i]));
+      attributes.push(parseAttribute(parts.length > 1 ? parts.flat().join(' ') : line, place));
     } else if (line[0] !== '@') {
       throw new InputError(
         `${place}: expected @attribute or @data but found ${describeValue(line)}. A comment starts with %.`,

@@ -2,6 +2,7 @@ import { parsePlainNumber } from '../cells.ts';
 import type { Dataset } from '../dataset.ts';
 import { type SparseFeatures, trusted } from '../features.ts';
 import { hasIdName } from '../identifiers.ts';
+import { checkTableSize } from '../limits.ts';
 import { columnArgument, describeColumn, describeValue, listed } from '../messages.ts';
 import { type Column, textColumn } from '../table.ts';
 import { type ArffRow, type Attribute, parseArffSyntax } from './arff-syntax.ts';
@@ -10,6 +11,7 @@ import type { FileBytes, ParseOptions } from './options.ts';
 import { assignRoles } from './roles.ts';
 import type { Reading, TableSource } from './source.ts';
 import { datasetFromTable, labelsFrom } from './table-dataset.ts';
+import { checkTableText } from './table-size.ts';
 import { decodeText } from './text.ts';
 
 export interface ArffTable extends TableSource {
@@ -19,7 +21,10 @@ export interface ArffTable extends TableSource {
 
 export function arffTable(file: FileBytes): ArffTable {
   const { source } = file;
-  const { attributes, rows } = parseArffSyntax(decodeText(file), source);
+  const text = decodeText(file);
+  checkTableText(text, source, ', \t');
+  const { attributes, rows } = parseArffSyntax(text, source);
+  checkTableSize(source, rows.length, attributes.length, 0);
   const names = distinctNames(
     attributes.map(({ name }) => name),
     attributes.length,

@@ -1,7 +1,7 @@
 import type { Dataset } from '../dataset.ts';
 import { InputError } from '../errors.ts';
 import { type Features, trusted } from '../features.ts';
-import { checkCells, MAX_COLUMNS } from '../limits.ts';
+import { checkCells, checkRows, MAX_COLUMNS, MAX_TABLE_COLUMNS } from '../limits.ts';
 import { positionalName } from '../messages.ts';
 import { columnsOf } from '../table.ts';
 import type { Label, NumericArray } from '../types.ts';
@@ -91,6 +91,9 @@ export function datasetFromArray({ source, shape: axes, values }: NdArray): Data
         `${values[k]}. Correct it, or write NaN for a missing value.`,
     );
   }
+  if (hasGaps && shape[1] > MAX_TABLE_COLUMNS) {
+    throw new InputError(`${source} has NaN, which is filled in for at most ${MAX_TABLE_COLUMNS} columns. Replace it.`);
+  }
   const dense = { data: values, shape };
   const x = trusted<Features>(hasGaps ? { columns: columnsOf(dense), shape, named: false } : dense);
   const isImage = axes.length === 3 || (axes.length === 4 && axes[3] <= 4);
@@ -105,6 +108,7 @@ export function datasetFromArray({ source, shape: axes, values }: NdArray): Data
 
 /** One label a row, or one-hot rows, whose classes count from 0. */
 export function labelsFromArray({ source, shape, values, isBoolean }: NdArray): Label[] {
+  checkRows(shape[0] ?? 1, source);
   const width = product(shape.slice(1));
   if (width === 1) {
     if (Array.isArray(values)) return values;

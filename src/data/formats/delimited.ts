@@ -4,6 +4,7 @@ import type { FileBytes, ParseOptions } from './options.ts';
 import { sheetFromGrid } from './sheet.ts';
 import type { TableSource } from './source.ts';
 import { BLANKS, commonest, filledCount, type Grid, splitText } from './split.ts';
+import { checkTableText } from './table-size.ts';
 import { decodeText } from './text.ts';
 import { typedSheet } from './typed-sheet.ts';
 
@@ -20,6 +21,11 @@ export async function parseDelimited(file: FileBytes, options: ParseOptions): Pr
   const declared = /^"?sep=(.)"?[,;\t]*(?=\n)/i.exec(whole);
   const text = declared ? whole.slice(declared[0].length) : whole;
   const given = options.separator ?? declared?.[1] ?? (options.format === 'tsv' ? '\t' : undefined);
+  checkTableText(
+    text,
+    file.source,
+    `${SEPARATORS.join('')} ${given === undefined || SEPARATOR_NAMES.has(given) ? '' : given[0]}`,
+  );
   const separator = given === undefined ? await detectSeparator(text) : (SEPARATOR_NAMES.get(given) ?? given);
   const grid = await evenGrid(text, separator);
   if (grid.brokenQuote !== undefined) {

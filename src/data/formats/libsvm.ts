@@ -3,7 +3,7 @@ import { sortEntries } from '../csr.ts';
 import type { Dataset } from '../dataset.ts';
 import { InputError } from '../errors.ts';
 import { type SparseFeatures, trusted } from '../features.ts';
-import { MAX_COLUMNS } from '../limits.ts';
+import { checkRows, MAX_COLUMNS } from '../limits.ts';
 import { describeValue } from '../messages.ts';
 import type { Label } from '../types.ts';
 import { ByteScanner, COLON, endsToken } from './byte-scanner.ts';
@@ -26,7 +26,7 @@ export function parseLibsvm({ source, bytes }: FileBytes): Dataset {
   const lines: number[] = [];
   const labels: (Label | undefined)[] = [];
   while (scanner.nextContentLine()) {
-    lines.push(scanner.line);
+    checkRows(lines.push(scanner.line), source);
     labels.push(readLabel(row));
     readEntries(row);
     indptr.push(row.count);

@@ -1,4 +1,5 @@
 import { InputError } from '../errors.ts';
+import { checkRows } from '../limits.ts';
 import { ELEMENT_TYPES, type NdArray, product, readElements } from './arrays.ts';
 import type { FileBytes } from './options.ts';
 
@@ -16,6 +17,7 @@ export function parseNpy({ source, bytes }: FileBytes): NdArray {
 
   let values: NdArray['values'];
   if ((kind === 'U' || kind === 'S') && Number(size) > 0) {
+    checkRows(count, source);
     const length = Number(size);
     const units = read(kind === 'U' ? 'u4' : 'u1', count * length) as Uint32Array | Uint8Array;
     values = Array.from({ length: count }, (_, i) => decodeString(units.subarray(i * length, (i + 1) * length)));

@@ -1,6 +1,7 @@
 import { parsePlainNumber } from '../cells.ts';
 import type { Dataset } from '../dataset.ts';
 import { InputError } from '../errors.ts';
+import { checkRows, MAX_ROWS } from '../limits.ts';
 import type { Label } from '../types.ts';
 import type { NdArray } from './arrays.ts';
 import { type Detected, detect } from './detect.ts';
@@ -71,10 +72,9 @@ async function parseLabels(file: FileBytes): Promise<Label[]> {
   }
   if (found.format !== 'csv')
     throw new InputError(`${file.source}: --labels takes IDX, npy, or text with one label a line.`);
-  const lines = decodeText(found.file)
-    .split('\n')
-    .map((line) => line.trim().replace(/^"(.*)"$/, '$1'))
-    .filter(Boolean);
+  const split = decodeText(found.file).split('\n', MAX_ROWS + 2);
+  checkRows(split.length - 1, file.source);
+  const lines = split.map((line) => line.trim().replace(/^"(.*)"$/, '$1')).filter(Boolean);
   if (/^(?:labels?|class|target)$/i.test(lines[0])) lines.shift();
   const numbers = lines.map((line) => parsePlainNumber(line) + 0);
   return numbers.every(Number.isFinite) ? numbers : lines;

@@ -12,6 +12,9 @@ export interface Grid {
 /** Stands for any run of spaces and tabs. */
 export const BLANKS = 'blanks';
 
+/** The count is bounded, since the matcher's stack grows with it. */
+const BLANK_PARTED = /"[^"]*(?:""[^"]*){0,99999}"(?![^ \t])|'[^']*'(?![^ \t])|[^ \t]+/g;
+
 export async function splitText(text: string, separator: string): Promise<Grid> {
   if (separator === BLANKS) return splitAtBlanks(text);
   const lastQuote = text.lastIndexOf('"');
@@ -76,9 +79,7 @@ async function splitQuoted(text: string, separator: string): Promise<Grid> {
 function splitAtBlanks(text: string): Grid {
   const cellOf = (token: string): Cell =>
     /^".*"$/.test(token) ? tidyCell(token.slice(1, -1).replaceAll('""', '"')) : cellAt(token, 0, token.length, false);
-  const rows = text
-    .split('\n')
-    .map((line) => line.match(/"(?:[^"]|"")*"(?![^ \t])|'[^']*'(?![^ \t])|[^ \t]+/g)?.map(cellOf) ?? []);
+  const rows = text.split('\n').map((line) => line.match(BLANK_PARTED)?.map(cellOf) ?? []);
   return { rows, lines: rows.map((_, index) => index + 1) };
 }
 

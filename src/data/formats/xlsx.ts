@@ -1,6 +1,6 @@
 import { Parser } from 'htmlparser2';
 import { InputError } from '../errors.ts';
-import { checkCells } from '../limits.ts';
+import { checkTableSize } from '../limits.ts';
 import { describeValue, listed } from '../messages.ts';
 import { type Cell, tidyCell } from './numbers.ts';
 import type { ParseOptions } from './options.ts';
@@ -126,6 +126,11 @@ function readGrid(archive: Archive, path: string, strings: readonly string[]): G
     },
     close(tag, text): void {
       if (tag === 'v' || tag === 't') cell.text += text;
+      if (tag === 'c' && cell.type === 's' && cell.text !== '' && strings[Number(cell.text)] === undefined) {
+        throw new InputError(
+          `${archive.source}, row ${line}, column ${column + 1}: the cell's text is missing. The workbook is damaged: save it again.`,
+        );
+      }
       if (tag === 'c' && cell.text !== '') row[column] = cellValue(cell.type, cell.text, strings);
       else if (tag === 'c' && cell.formula && cell.type === 'n') {
         throw new InputError(
@@ -135,11 +140,10 @@ function readGrid(archive: Archive, path: string, strings: readonly string[]): G
       }
       if (tag !== 'row' || row.length === 0) return;
       width = Math.max(width, row.length);
-      rows.push(row);
+      checkTableSize(archive.source, rows.push(row), width);
       lines.push(line);
     },
   });
-  checkCells(rows.length, width, archive.source);
   return { rows: rows.map((cells) => Array.from({ length: width }, (_, j) => cells[j] ?? '')), lines };
 }
 
@@ -152,7 +156,7 @@ function columnNumber(reference: string | undefined): number | undefined {
 function cellValue(type: string, text: string, strings: readonly string[]): Cell {
   if (type === 'n' && Number.isFinite(Number(text))) return Number(text);
   if (type === 'b') return text === '1' ? 'TRUE' : 'FALSE';
-  const value = type === 's' ? (strings[Number(text)] ?? '') : text;
+  const value = type === 's' ? strings[Number(text)] : text;
   return tidyCell(
     value.replace(/_x([0-9A-F]{4})_/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16))),
   );

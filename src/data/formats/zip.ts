@@ -23,14 +23,17 @@ export function openArchive({ source, bytes }: FileBytes): Archive {
   }
   const sizes = new Map<string, number>();
   unzip(({ name, originalSize }) => {
-    if (!name.endsWith('/') && !name.startsWith('__MACOSX/')) sizes.set(name, originalSize);
+    // fflate reads a size of 2 to 4 GB as a negative number.
+    const size = originalSize < 0 ? originalSize >>> 0 : originalSize;
+    if (!name.endsWith('/') && !name.startsWith('__MACOSX/')) sizes.set(name, size);
     return false;
   });
+  let unpacked = 0;
   function read(name: string): Uint8Array {
     const size = sizes.get(name);
     if (size === undefined) throw damaged();
-    if (size > MAX_BYTES)
-      throw new InputError(`${source}: ${name} unpacks to more than the limit of 2 GB. Use fewer rows.`);
+    unpacked += size;
+    if (unpacked > MAX_BYTES) throw new InputError(`${source} unpacks to more than the limit of 2 GB. Use fewer rows.`);
     return unzip((member) => member.name === name)[name];
   }
   return { source, sizes, read };

@@ -1,0 +1,98 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { blobs, sample, toCsv } from '../support/data.ts';
+import { temporaryFolder } from '../support/folder.ts';
+import { CLI, cli, cliJson, scriptJson } from '../support/processes.ts';
+import { crashingThreads } from '../support/threads.ts';
+
+const folder = temporaryFolder();
+const filesIn = (path: string) =>
+  Object.fromEntries(readdirSync(path).map((name) => [name, readFileSync(`${path}/${name}`, 'utf8')]));
+
+function folderWith(name: string, files: string[]) {
+  mkdirSync(folder.path(name));
+  for (const file of files) folder.write(`${name}/${file}`, 'earlier');
+  return folder.path(name);
+}
+
+describe.skipIf(process.platform === 'win32')('a disk that fills', () => {
+  /** Under `ulimit -f`, a write fails part of the way through, as on a full disk. */
+  const withRoom = (blocks: number, cwd: string, words: string[]) =>
+    spawnSync('sh', ['-c', `ulimit -f ${blocks}; exec "$@"`, 'sh', process.execPath, CLI, ...words], {
+      cwd,
+      encoding: 'utf8',
+    });
+  const oneError = { status: 1, stderr: expect.stringMatching(/^(note: .*\n)*error: Cannot write .*\n$/) };
+
+  test.each([
+    ['train', '--out', 'model.json'],
+    ['compare', '--repeats', '1', '--C', '1', '--gamma', '1', '--out', '.'],
+  ])('leaves the earlier output of %s whole, and nothing else', (command, ...flags) => {
+    const home = folderWith(command, ['model.json', 'comparison.json', 'report.html']);
+    const before = filesIn(home);
+    expect(withRoom(1, home, [command, sample('iris'), ...flags])).toMatchObject(oneError);
+    expect(filesIn(home)).toEqual(before);
+  });
+
+  test("loses none of a study's finished tasks", async () => {
+    const home = folderWith('study', []);
+    const words = ['reproduce', 'robustness', folder.write('few.csv', toCsv(blobs(24))), '--quick', '--out', home];
+    expect(withRoom(4, home, words)).toMatchObject(oneError);
+    const finished = filesIn(home)['journal.jsonl'].split('\n').length - 2;
+    expect([finished > 0, (await cliJson(words)).run.resumedTasks]).toEqual([true, finished]);
+  });
+
+  test.runIf(existsSync('/dev/full'))('is called full', async () => {
+    const { status, stderr } = await cli(['train', sample('iris'), '--out', '/dev/full']);
+    expect([status, stderr]).toEqual([1, expect.stringContaining('error: Cannot write /dev/full: the disk is full.')]);
+  });
+});
+
+test('an exit during a write leaves the earlier file, and no other', async () => {
+  const home = folderWith('exit', ['model']);
+  const during = await scriptJson(`
+    import { readdirSync } from 'node:fs';
+    import { saveModel } from 'marginkit/node';
+    saveModel({ toBytes: () => new Uint8Array(2 ** 22) }, ${JSON.stringify(`${home}/model`)});
+    const count = () => readdirSync(${JSON.stringify(home)}).length;
+    while (count() < 2) await new Promise(setImmediate);
+    console.log(count());
+    process.exit();`);
+  expect([during, filesIn(home)]).toEqual([2, { model: 'earlier' }]);
+});
+
+test.each([
+  ['a kernel', ['train']],
+  ['a task', ['tune', '--gamma', '1']],
+])('a thread that crashes in %s ends the command with a message, and the earlier model stays', async (name, words) => {
+  const rows = folder.write('rows.csv', toCsv(blobs(9000, 2, { width: 40, spread: 4 })));
+  const out = folder.write(name, 'earlier');
+  const { status, stderr } = await cli([...words, rows, '--C', '100', '--threads', '2', '--out', out], {
+    env: crashingThreads(folder),
+  });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/error: A worker thread crashed: planted\n$/)]);
+  expect(readFileSync(out, 'utf8')).toBe('earlier');
+});
+
+test('a thousand fits leave nothing behind', async () => {
+  const [before, after] = await scriptJson(
+    `import { loadModel, train } from 'marginkit';
+    const data = ${JSON.stringify(blobs(40, 3))};
+    const specs = [{ model: 'svm' }, {}, { model: 'odm' }, { kernel: 'linear' }, { model: 'adaboost', rounds: 5 }];
+    const { signal } = new AbortController();
+    async function heldAfter(fits) {
+      for (let fit = 0; fit < fits; fit++) {
+        (await loadModel((await train(data, specs[fit % 5], { signal })).toBytes())).predict(data.x);
+      }
+      gc();
+      await new Promise(setImmediate);
+      gc();
+      return process.memoryUsage();
+    }
+    console.log(JSON.stringify([await heldAfter(300), await heldAfter(1000)]));`,
+    ['--expose-gc'],
+  );
+  // Keeping even the 2 KB of each fit's rows would show.
+  expect(after.heapUsed + after.external - before.heapUsed - before.external).toBeLessThan(1.5e6);
+});
