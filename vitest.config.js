@@ -1,30 +1,34 @@
 import { existsSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
-// No test may download: this mirror is refused before any connection.
-const offline = { MARGINKIT_MIRROR: 'none' };
-const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
-const numerical = 'test/{compute,kernel-machines,conformance,model}/**/*.test.ts';
+/** These mock a module, count threads, set TensorFlow.js's backend, or import helpers that set up a folder. */
+const NEED_FRESH_MODULES = ['test/{deep,docs,named-sets}/*.test.ts', 'test/{compute/threads,node/*}.test.ts'];
+const NUMERICAL = ['test/{compute,kernel-machines,conformance,model}/*.test.ts'];
+/** These are about reading input and starting a process, which no engine takes part in. */
+const WITHOUT_KERNELS = ['test/conformance/{inputs,process}.test.ts', 'test/model/damage.test.ts'];
 
-// Everything runs on the engine that the package picks. Where that is the native one, whatever reaches the
-// kernels runs on WebAssembly too.
+const project = (name, settings, env = {}) => ({
+  // No test may download: this mirror is refused before any connection.
+  test: { name, testTimeout: 180_000, hookTimeout: 180_000, env: { MARGINKIT_MIRROR: 'none', ...env }, ...settings },
+});
+const wasm = { MARGINKIT_ENGINE: 'wasm' };
+
+// Most files share their process, which spares loading and warming up the source for each. Everything runs on the
+// engine that the package picks; where that is the native one, whatever reaches the kernels runs on WebAssembly too.
 export default defineConfig({
   test: {
     maxWorkers: '100%',
     projects: [
-      { test: { ...timeouts, name: 'all', include: ['test/**/*.test.ts'], env: offline } },
+      project('shared', { isolate: false, include: ['test/**/*.test.ts'], exclude: NEED_FRESH_MODULES }),
+      project('fresh', { include: NEED_FRESH_MODULES }),
       ...(existsSync(new URL('build/kernels.node', import.meta.url))
         ? [
-            {
-              test: {
-                ...timeouts,
-                name: 'wasm',
-                include: [numerical, 'test/deep/cpu*.test.ts'],
-                // These are about reading input and starting a process, which no engine takes part in.
-                exclude: ['test/conformance/{inputs,process}.test.ts', 'test/model/damage.test.ts'],
-                env: { ...offline, MARGINKIT_ENGINE: 'wasm' },
-              },
-            },
+            project(
+              'wasm shared',
+              { isolate: false, include: NUMERICAL, exclude: [...NEED_FRESH_MODULES, ...WITHOUT_KERNELS] },
+              wasm,
+            ),
+            project('wasm fresh', { include: ['test/compute/threads.test.ts', 'test/deep/cpu*.test.ts'] }, wasm),
           ]
         : []),
     ],

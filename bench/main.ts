@@ -4,11 +4,13 @@ import { DATA } from './datasets.ts';
 import { THREADS } from './processes.ts';
 import { benchAgreement } from './sections/agreement.ts';
 import { benchBoosting } from './sections/boosting.ts';
+import { benchBrowser } from './sections/browser.ts';
 import { benchApproximations, benchScaling } from './sections/large.ts';
 import { benchLargeLdm, benchLdm, benchWholeMnistLdm } from './sections/ldm.ts';
 import { benchLinear } from './sections/linear.ts';
 import { benchNets } from './sections/nets.ts';
 import { benchStartUp, benchThreads, benchTune } from './sections/overheads.ts';
+import { benchQueue } from './sections/queue.ts';
 import { benchSvm, SVM_CASES } from './sections/svm.ts';
 
 const USUAL: Record<string, () => void | Promise<void>> = {
@@ -23,9 +25,11 @@ const USUAL: Record<string, () => void | Promise<void>> = {
   scaling: benchScaling,
   approximations: benchApproximations,
   nets: benchNets,
+  browser: benchBrowser,
+  queue: benchQueue,
 };
 const SECTIONS: typeof USUAL = { ...USUAL, 'large-ldm': benchLargeLdm, 'ldm-60k': benchWholeMnistLdm };
-const WITHOUT_DATA = ['start-up', 'scaling', 'nets'];
+const WITHOUT_DATA = ['start-up', 'scaling', 'nets', 'browser', 'queue'];
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL);
 const unknown = chosen.find((name) => !Object.hasOwn(SECTIONS, name));

@@ -1,7 +1,13 @@
+/**
+ * Training, tuning, comparing and margin statistics, for Node and the browser.
+ *
+ * @module marginkit
+ */
+
 export type { BoostedModel, DecisionTree, MarginsByRoundOptions } from './boosting/boosted-model.ts';
 export type { BoostingSpec } from './boosting/spec.ts';
 export type { Resources } from './compute/pool.ts';
-export type { DataInput, Dataset, FeatureInput } from './data/dataset.ts';
+export type { DataInput, Dataset, FeatureInput, LabelledInput } from './data/dataset.ts';
 export { InputError } from './data/errors.ts';
 export type { Scale } from './data/preparation.ts';
 export type { DataRecord, DenseMatrix, Label, SparseMatrix } from './data/types.ts';

@@ -4,7 +4,7 @@ import { InputError } from '../data/errors.ts';
 import { selectMatrixRows } from '../data/matrix.ts';
 import { counted, describeValue, listed } from '../data/messages.ts';
 import { concatenated, pick } from '../data/vectors.ts';
-import { weighClasses } from '../model/class-weights.ts';
+import { TOO_FEW_CLASSES, weighClasses } from '../model/class-weights.ts';
 import { checkClassCount, classPairs } from '../model/pairs.ts';
 import type { Voting } from '../model/tally.ts';
 import type { TrainingSet } from '../model/training-set.ts';
@@ -22,6 +22,8 @@ export interface Ensemble {
 
 export type BoostedDuels = { ensemble: Ensemble; warnings: string[]; notices: string[] } | { failure: string };
 
+/** How the notice starts. A stored model keeps no other record of it. */
+export const ENDED_EARLY = 'Boosting ended early';
 const PROGRESS_STEP = 0.001;
 
 export function checkSize({ matrix, classes }: TrainingSet, memory = Number.POSITIVE_INFINITY): void {
@@ -44,8 +46,7 @@ export function* boostDuels(
   const { classes, classIndex } = set;
   const { weights, members } = weighClasses(set, spec.classWeight);
   const absent = [...members.keys()].filter((index) => members[index].length === 0);
-  if (classes.length - absent.length < 2)
-    return { failure: 'Fewer than two classes have a weight above 0. Training needs two or more.' };
+  if (classes.length - absent.length < 2) return { failure: TOO_FEW_CLASSES };
   if (!weights.every(Number.isFinite)) return { failure: 'The weights overflowed. Use smaller row or class weights.' };
 
   const grown: Forest<number[], number[]> = {
@@ -98,8 +99,8 @@ export function* boostDuels(
       (names) => `No tree did better than a constant answer for ${names}. Raise --depth, or check the columns.`,
     ),
     notices: [
-      ...told(ended.perfect, (names) => `Boosting ended early, at a tree that makes no error: ${names}.`),
-      ...told(ended.exhausted, (names) => `Boosting ended early, as no further tree improved the vote: ${names}.`),
+      ...told(ended.perfect, (names) => `${ENDED_EARLY}, at a tree that makes no error: ${names}.`),
+      ...told(ended.exhausted, (names) => `${ENDED_EARLY}, as no further tree improved the vote: ${names}.`),
     ],
   };
 }

@@ -1,5 +1,6 @@
 import type { Work } from '../compute/job.ts';
 import { compute } from '../compute/pool.ts';
+import { finish } from '../compute/steps.ts';
 import { type DataInput, type FeatureInput, toDataset } from '../data/dataset.ts';
 import { InputError } from '../data/errors.ts';
 import { describeValue } from '../data/messages.ts';
@@ -17,11 +18,6 @@ import type { BoostingSpec } from './spec.ts';
 
 /** A gigabyte of numbers. */
 const MAX_STAGED_SCORES = 2 ** 27;
-
-/** Boosting's work calls no kernel, so it needs no workspace. */
-function finish<Result>(work: Work<Result>): Result {
-  for (let step = work.next(); ; step = work.next()) if (step.done) return step.value;
-}
 
 function checkRounds(rounds: readonly number[], most: number): void {
   const expected = `rounds: expected a list of whole numbers from 1 to ${most} but found`;

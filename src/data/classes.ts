@@ -5,8 +5,6 @@ import { aboutData, describeColumn, describeValue, listed } from './messages.ts'
 import { type Column, isTable } from './table.ts';
 import type { Label } from './types.ts';
 
-export { describeRow } from './messages.ts';
-
 /** The sorted classes of training data, and each row's index into them. */
 export function encodeClasses(data: Dataset): { classes: Label[]; index: Int32Array } {
   if (data.x.shape[0] === 0) throw new InputError(aboutData(data, 'there are no rows to train on.'));

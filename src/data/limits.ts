@@ -13,9 +13,9 @@ export const MAX_BYTES = 2 ** 31 - 1;
 
 // A text table or a worksheet has to fit in the JavaScript heap, cell by cell.
 export const MAX_TEXT_BYTES = 2 ** 28;
-export const MAX_TABLE_ROWS = 2 ** 22;
+const MAX_TABLE_ROWS = 2 ** 22;
 export const MAX_TABLE_COLUMNS = 2 ** 20;
-export const MAX_TABLE_CELLS = 2 ** 26;
+const MAX_TABLE_CELLS = 2 ** 26;
 
 export function checkRows(rows: number, source = 'The data'): void {
   if (rows <= MAX_ROWS) return;

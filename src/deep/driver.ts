@@ -1,6 +1,6 @@
 import { platform } from '#platform';
+import type { Steps } from '../compute/steps.ts';
 import type { NetEngine } from './engines/engine.ts';
-import type { Steps } from './steps.ts';
 import type { Tensor } from './tensorflow.ts';
 
 const TURN_MILLISECONDS = 50;

@@ -1,3 +1,4 @@
+import type { Steps } from '../compute/steps.ts';
 import { deriveSeed, shuffled } from '../data/random.ts';
 import { pick, sum } from '../data/vectors.ts';
 import { adamStep, type Moments } from './adam.ts';
@@ -7,7 +8,6 @@ import { lossOf } from './losses.ts';
 import { createNetwork, gradientSteps, type Network } from './network.ts';
 import { outputCount } from './outputs.ts';
 import type { NetProblem, TrainingState } from './problem.ts';
-import type { Steps } from './steps.ts';
 import type { Tensor } from './tensorflow.ts';
 
 /** The random streams that one seed gives. */

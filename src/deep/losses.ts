@@ -44,7 +44,7 @@ export function halfway({ classWeighting = true, oneSided = false } = {}): Loss 
 }
 
 /** Cross-entropy of the outputs' softmax, for one-hot labels. */
-export const softmax: Loss = (tf, outputs, labels) => {
+const softmax: Loss = (tf, outputs, labels) => {
   const shifted = tf.sub(outputs, tf.max(outputs, 1, true));
   const powers = tf.exp(shifted);
   const total = tf.sum(powers, 1, true);

@@ -1,8 +1,8 @@
+import { finish, type Steps } from '../compute/steps.ts';
 import { deriveSeed } from '../data/random.ts';
 import { type Architecture, sizeOf } from './architectures.ts';
 import { backwardLayer, forwardLayer, hasWeights, type LayerInput, type LayerOutput, uniform } from './layers.ts';
 import type { Loss } from './losses.ts';
-import { finish, type Steps } from './steps.ts';
 import type { Tensor, Tf } from './tensorflow.ts';
 
 /** An architecture with its weights on the current backend. Whoever makes one disposes of `weights`. */

@@ -3,7 +3,7 @@ import { deriveSeed } from '../data/random.ts';
 import { stratifiedSplit } from '../data/splits.ts';
 import type { Matrix } from '../data/types.ts';
 import { pick, range } from '../data/vectors.ts';
-import { weighClasses } from '../model/class-weights.ts';
+import { TOO_FEW_CLASSES, weighClasses } from '../model/class-weights.ts';
 import type { Trial } from '../model/family.ts';
 import type { FitSummary } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
@@ -51,7 +51,7 @@ async function learn(
   const { weights, members } = weighClasses(set, spec.classWeight);
   const absent = [...classes.keys()].filter((index) => members[index].length === 0);
   if (classes.length - absent.length < 2) {
-    throw new UntrainableError('Fewer than two classes have a weight above 0. Training needs two or more.');
+    throw new UntrainableError(TOO_FEW_CLASSES);
   }
   const rows = range(weights.length).filter((row) => weights[row] > 0);
   const split = holdOut(rows, classIndex, spec.validationFraction, seed);

@@ -20,6 +20,8 @@ export function meanAndStd(values: ArrayLike<number>): { mean: number; std: numb
   return { mean, std: count > 1 ? Math.sqrt((variance * count) / (count - 1)) : 0 };
 }
 
+export const meanOf = (values: ArrayLike<number>): number => meanAndStd(values).mean;
+
 /**
  * The two-sided paired t-test. Identical samples, or one pair, give p = 1; a constant other difference gives p = 0.
  * With `testToTraining`, the ratio of a split's two sizes, it is Nadeau and Bengio's corrected resampled test.

@@ -6,6 +6,8 @@ import type { TrainingSet } from './training-set.ts';
 
 export type ClassWeight = 'balanced' | Readonly<Record<string, number>> | null;
 
+export const TOO_FEW_CLASSES = 'Fewer than two classes have a weight above 0. Training needs two or more.';
+
 export interface WeightedClasses {
   /** Each row's own weight times its class's. */
   weights: Float64Array;

@@ -1,3 +1,9 @@
+/**
+ * Data and models in files.
+ *
+ * @module marginkit/node
+ */
+
 export type { FileOptions } from '../data/formats/options.ts';
 export { checkpointFile } from './checkpoints.ts';
 export { type ReadModelOptions, readModel, saveModel } from './model-files.ts';

@@ -7,7 +7,7 @@ function verdictCell(text: Claim['verdict']): Cell {
   return text === 'did not hold' ? { text, tone: 'loss' } : text;
 }
 
-export function claimsTable(claims: readonly Claim[]): TableBlock {
+function claimsTable(claims: readonly Claim[]): TableBlock {
   return {
     kind: 'table',
     caption: 'The claims, and what this run found.',

@@ -33,7 +33,7 @@ const squaredDistance = (a: Vector, b: Vector) => sum(a, (j) => (a[j] - b[j]) **
 
 /** The custom and the precomputed subjects use the RBF kernel with this γ. */
 export const OWN_GAMMA = 0.5;
-export const ownKernel = (a: Vector, b: Vector) => Math.exp(-OWN_GAMMA * squaredDistance(a, b));
+const ownKernel = (a: Vector, b: Vector) => Math.exp(-OWN_GAMMA * squaredDistance(a, b));
 
 export function kernelValue({ kernel, gamma = 0, degree = 0, coef0 = 0 }: MachineSpec, a: Vector, b: Vector) {
   if (kernel === 'rbf') return Math.exp(-gamma * squaredDistance(a, b));

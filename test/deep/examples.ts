@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { randomNumbers } from '../support/data.ts';
+import { idx } from '../support/idx.ts';
 
 // These files stand for what users have saved, so they are never written again.
 export const fixture = (name: string) => fileURLToPath(new URL(`../fixtures/nets/${name}`, import.meta.url));
@@ -15,8 +16,6 @@ export function stripes(rows: number, height = 4, width = 4, seed = 1) {
 
 /** Gives the arguments that name the two files. */
 export function writeIdx(folder, { x, y }, shape: number[]) {
-  const idx = (axes, values) =>
-    Uint8Array.from([0, 0, 8, axes.length, ...axes.flatMap((n) => [0, 0, 0, n]), ...values]);
   const images = folder.write('images.idx', idx([x.length, ...shape], x.flat()));
   return [images, '--labels', folder.write('labels.idx', idx([y.length], y))];
 }

@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { loadNamedSet, UnavailableError } from '../../src/node/named-sets/load.ts';
 import { refusalOf } from '../support/expectations.ts';
+import { idx } from '../support/idx.ts';
 import { folderWith, reasonOf, tarOf } from './helpers.ts';
 
 type Files = Record<string, Uint8Array>;
@@ -11,8 +12,6 @@ const count = (length: number, first = 0) => Array.from({ length }, (_, k) => fi
 const gzipped = (files: Files, folder = '') =>
   Object.fromEntries(Object.entries(files).map(([name, bytes]) => [`${folder}${name}.gz`, gzipSync(bytes)]));
 const integers = (values: number[]) => Buffer.from(Int32Array.from(values).buffer);
-const idx = (shape: number[], values: number[]) =>
-  Buffer.concat([Buffer.of(0, 0, 8, shape.length), integers(shape).swap32(), Buffer.from(values)]);
 
 describe('MNIST', () => {
   const files = {

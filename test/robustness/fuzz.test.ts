@@ -12,6 +12,7 @@ import { checkOrder } from '../../src/node/queue/order-schema.ts';
 import { bytesOf } from '../data/helpers.ts';
 import { fixtureFiles } from '../model/fixtures.ts';
 import { temporaryFolder } from '../support/folder.ts';
+import { idx } from '../support/idx.ts';
 import { npy } from '../support/npy.ts';
 import { root } from '../support/processes.ts';
 import { workbookMembers } from '../support/workbook.ts';
@@ -43,7 +44,6 @@ const TEXTS = {
 };
 const x = npy('<f4', [4, 1, 2], Float32Array.of(1, 2, 3, 4, 5, 6, 7, 9), true);
 const y = npy('<U1', [4], Uint32Array.of(97, 98, 97, 98));
-const idx = Uint8Array.of(0, 0, 8, 2, 0, 0, 0, 4, 0, 0, 0, 2, 1, 2, 3, 4, 5, 6, 7, 9);
 const sheet = [1, 2, 3, 4].map(
   (n) =>
     `<row r="${n}"><c r="A${n}"><v>${n}.5</v></c><c t="s"><v>0</v></c><c r="C${n}" t="b"><v>${n % 2}</v></c></row>`,
@@ -65,7 +65,7 @@ describe('a damaged file gives a model or a named error', () => {
     ['npy', (mutate) => [mutate(x), y]],
     ['npy labels', (mutate) => [x, mutate(y)]],
     ['text labels', (mutate) => [x, mutate('label\na\nb\na\nb\n')]],
-    ['IDX', (mutate) => [mutate(idx), y]],
+    ['IDX', (mutate) => [mutate(idx([4, 2], [1, 2, 3, 4, 5, 6, 7, 9])), y]],
     ['npz', (mutate) => [mutate(zipped({ 'x.npy': x, 'y.npy': y }))]],
     ...Object.keys(members).map((name): [string, (mutate: Mutate) => Uint8Array[]] => [
       `xlsx, in ${name}`,

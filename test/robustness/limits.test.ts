@@ -14,7 +14,7 @@ const folder = temporaryFolder();
 const ARFF = '@relation r\n@attribute a string\n@attribute class {p,q}\n@data\n';
 
 function zipClaiming(size: number) {
-  const bytes = Buffer.from(zipSync({ 'rows.csv': Uint8Array.of(49) }));
+  const bytes = Buffer.from(zipSync({ 'rows.csv': new Uint8Array(size / 512) }, { level: 0 }));
   bytes.writeUInt32LE(size, bytes.indexOf('PK\x01\x02') + 24);
   return bytes;
 }

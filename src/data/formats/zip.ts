@@ -23,9 +23,7 @@ export function openArchive({ source, bytes }: FileBytes): Archive {
   }
   const sizes = new Map<string, number>();
   unzip(({ name, originalSize }) => {
-    // fflate reads a size of 2 to 4 GB as a negative number.
-    const size = originalSize < 0 ? originalSize >>> 0 : originalSize;
-    if (!name.endsWith('/') && !name.startsWith('__MACOSX/')) sizes.set(name, size);
+    if (!name.endsWith('/') && !name.startsWith('__MACOSX/')) sizes.set(name, originalSize);
     return false;
   });
   let unpacked = 0;

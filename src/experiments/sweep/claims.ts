@@ -1,8 +1,9 @@
 import { counted } from '../../data/messages.ts';
+import { meanOf } from '../statistics.ts';
 import type { Claim } from '../studies/study.ts';
 import { type Criterion, choiceBy, leastPositions, valuesOf } from './choices.ts';
 import type { SweepCurve } from './result.ts';
-import { average, inPoints, shortNumber } from './summary.ts';
+import { inPoints, shortNumber } from './summary.ts';
 
 type Curve = Pick<SweepCurve, 'points' | 'choices'>;
 type Statistic = Criterion['statistic'];
@@ -58,7 +59,7 @@ export function claimsOf(curves: readonly Curve[]): Claim[] {
   const best = `the test error is least at δ = ${span(curves.flatMap(bestDeltas))}`;
   const chosen = (statistic: Statistic): string => {
     const choices = curves.map((curve) => choiceBy(curve, training(statistic)));
-    const cost = inPoints(average(choices.map((choice) => choice.cost)));
+    const cost = inPoints(meanOf(choices.map((choice) => choice.cost)));
     return `It is ${choices[0].prefers} at δ = ${span(choices.map(({ delta }) => delta))}, and ${best}. Choosing by it costs ${cost} points of test error${several ? ' on average' : ''}.`;
   };
   const misses = (claim: string, statistic: Statistic): Claim =>
@@ -81,7 +82,7 @@ export function claimsOf(curves: readonly Curve[]): Claim[] {
       'The geometric margin climbs with δ.',
       climbs,
       'It rises without a fall of 1%',
-      `It peaks at δ = ${span(peaks)}, and ends the grid at ${Math.round(100 * average(lastShares))}% of its peak${several ? ' on average' : ''}.`,
+      `It peaks at δ = ${span(peaks)}, and ends the grid at ${Math.round(100 * meanOf(lastShares))}% of its peak${several ? ' on average' : ''}.`,
     ),
     misses('The largest geometric margin does not pick the best δ.', 'geometricMargin'),
     misses('The largest mean margin does not pick the best δ.', 'mean'),

@@ -1,4 +1,4 @@
-import { summarizeMargins } from '../../margin/index.ts';
+import { meanOf } from '../statistics.ts';
 import { choiceBy, nameOf } from './choices.ts';
 import type { SweepChoice, SweepCurve } from './result.ts';
 
@@ -23,7 +23,6 @@ const TOLERABLE_COST = 0.01;
 
 export const isTolerable = ({ meanCost }: ChoiceSummary): boolean => meanCost <= TOLERABLE_COST + 1e-12;
 
-export const average = (values: number[]): number => summarizeMargins(values).mean;
 export const inPoints = (fraction: number): string => (100 * fraction).toFixed(1);
 export const shortNumber = (value: number): string => String(Number(value.toPrecision(3)));
 
@@ -51,13 +50,13 @@ export function summarizeCurves(curves: readonly Pick<SweepCurve, 'points' | 'ch
     const costs = own.map(({ cost }) => cost);
     const found = own.flatMap(({ correlation }) => correlation ?? []);
     const correlation =
-      found.length > 0 ? { mean: average(found), min: Math.min(...found), max: Math.max(...found) } : null;
-    return { margins, statistic, prefers, correlation, meanCost: average(costs), worstCost: Math.max(...costs) };
+      found.length > 0 ? { mean: meanOf(found), min: Math.min(...found), max: Math.max(...found) } : null;
+    return { margins, statistic, prefers, correlation, meanCost: meanOf(costs), worstCost: Math.max(...costs) };
   });
   const excess = curves.map(({ points }) => {
     const least = Math.min(...points.map(({ testError }) => testError));
     return points.map(({ testError }) => testError - least);
   });
-  const blind = { random: average(excess.map(average)), smallest: average(excess.map(([first]) => first)) };
+  const blind = { random: meanOf(excess.map(meanOf)), smallest: meanOf(excess.map(([first]) => first)) };
   return { choices, blind, advice: adviceOf(choices, blind, curves.length) };
 }

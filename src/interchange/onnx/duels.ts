@@ -11,7 +11,7 @@ export interface GraphVerdict {
 
 const LEAST_PROBABILITY = 1e-7;
 
-export const logistic = (graph: Graph, x: Value): Value =>
+const logistic = (graph: Graph, x: Value): Value =>
   graph.op('Div', [1, graph.op('Add', [graph.op('Exp', [graph.op('Neg', [x])]), 1])]);
 
 /** `couple`, with its equations (Q + 11ᵀ)p = 1 solved by Gauss-Jordan steps. `loses[row, i, j]` is the probability that j beats i. */

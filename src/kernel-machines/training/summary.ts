@@ -1,6 +1,7 @@
 import { counted, describeValue } from '../../data/messages.ts';
 import type { Label } from '../../data/types.ts';
 import { concatenated } from '../../data/vectors.ts';
+import { TOO_FEW_CLASSES } from '../../model/class-weights.ts';
 import type { FitSummary } from '../../model/model.ts';
 import { classPairs } from '../../model/pairs.ts';
 import type { Voting } from '../../model/tally.ts';
@@ -13,7 +14,7 @@ const fitted = (duels: Duels): DuelFit[] => duels.filter((duel) => duel !== unde
 
 /** Why these duels make no model, if they do not. */
 export function failureOf(duels: Duels, classes: Label[]): string | undefined {
-  if (fitted(duels).length === 0) return 'Fewer than two classes have a weight above 0. Training needs two or more.';
+  if (fitted(duels).length === 0) return TOO_FEW_CLASSES;
   const pairs = classPairs(classes.length);
   for (const [pair, duel] of duels.entries()) {
     if (!duel) continue;

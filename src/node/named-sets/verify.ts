@@ -9,7 +9,7 @@ import { memoryFolder } from './folder.ts';
 import { readSet } from './read-set.ts';
 
 /** The checksum of a CSV file's numbers, whatever their spelling and the order of the rows. */
-export function rowsChecksum(csv: Uint8Array): string {
+function rowsChecksum(csv: Uint8Array): string {
   const lines = new TextDecoder().decode(csv).trim().split('\n').slice(1);
   const rows = lines.map((line) => line.split(',').map(Number).join(',')).sort();
   return createHash('sha256').update(rows.join('\n')).digest('hex').slice(0, 16);

@@ -92,7 +92,7 @@ export function* rechunked(pieces: Uint8Array[], size: number): Generator<Buffer
   if (filled > 0) yield chunk.subarray(0, filled);
 }
 
-export function hashOf(pieces: Uint8Array[]): string {
+function hashOf(pieces: Uint8Array[]): string {
   const hash = createHash('sha256');
   // Node hashes at most 2 GiB at a time.
   for (const chunk of rechunked(pieces, 2 ** 16)) hash.update(chunk);

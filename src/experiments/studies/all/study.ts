@@ -1,9 +1,8 @@
 import { resolveEngine } from '../../../deep/engines/choose.ts';
 import type { Spec } from '../../../families/registry.ts';
 import { spearman } from '../../rank-correlation.ts';
-import { meanAndStd } from '../../statistics.ts';
+import { meanAndStd, meanOf } from '../../statistics.ts';
 import { halvedSets } from '../contest/contest.ts';
-import { meanOf } from '../contest/versus.ts';
 import { type Claim, type Study, verdictOn } from '../study.ts';
 import type { MarginsResult, MarginsTask, ScaledMargins } from './task.ts';
 

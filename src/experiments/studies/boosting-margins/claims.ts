@@ -1,8 +1,7 @@
 import { counted } from '../../../data/messages.ts';
-import { pairedTTest } from '../../statistics.ts';
+import { meanOf, pairedTTest } from '../../statistics.ts';
 import type { Claim } from '../study.ts';
 import { ALGORITHMS, type AlgorithmFindings, type BoundName, type Figure, type LearnerFindings } from './findings.ts';
-import { meanOf } from './means.ts';
 
 export const CLAIM_RULE =
   'A claim held if it is true in at least three quarters of the cases that can test it, and in part if in more than ' +
@@ -21,7 +20,7 @@ function verdictOf(held: number, cases: number): Claim['verdict'] {
 }
 
 async function averages(pairs: Pair[], format: (value: number) => string): Promise<string> {
-  const [greater, less] = [0, 1].map((side) => format(meanOf(pairs, (pair) => pair[side])));
+  const [greater, less] = [0, 1].map((side) => format(meanOf(pairs.map((pair) => pair[side]))));
   if (pairs.length < 2) return `${greater} against ${less}`;
   const { p } = await pairedTTest(
     pairs.map(([a]) => a),

@@ -1,23 +1,21 @@
-import { meanAndStd } from '../../statistics.ts';
+import { meanOf } from '../../statistics.ts';
 import { type AlgorithmFindings, BOUNDS, FIGURES, type RoundFigures, type SetFindings } from './findings.ts';
 import type { BoostingResult, BoostingRun } from './task.ts';
 
-export const meanOf = <Item>(items: Item[], value: (item: Item) => number): number => meanAndStd(items.map(value)).mean;
-
 function algorithmFindings(runs: BoostingRun[]): AlgorithmFindings {
   const curve = runs[0].curve.map(({ round }, stage) => {
-    const means = FIGURES.map((figure) => [figure, meanOf(runs, (run) => run.curve[stage][figure])]);
+    const means = FIGURES.map((figure) => [figure, meanOf(runs.map((run) => run.curve[stage][figure]))]);
     return { round, ...Object.fromEntries(means) } as RoundFigures;
   });
   const bounds = BOUNDS.map((name) => {
     const values = runs.map((run) => run.bounds[name]).filter((bound) => bound !== null);
     const splits = values.length;
-    return [name, splits > 0 ? { mean: meanAndStd(values).mean, least: Math.min(...values), splits } : null];
+    return [name, splits > 0 ? { mean: meanOf(values), least: Math.min(...values), splits } : null];
   });
   return {
     curve,
     last: curve[curve.length - 1],
-    quantiles: runs[0].quantiles.map((_, step) => meanOf(runs, ({ quantiles }) => quantiles[step])),
+    quantiles: runs[0].quantiles.map((_, step) => meanOf(runs.map(({ quantiles }) => quantiles[step]))),
     bounds: Object.fromEntries(bounds),
     endedEarly: runs.filter(({ endedEarly }) => endedEarly).length,
   };
@@ -32,9 +30,9 @@ function afterZero(runs: BoostingRun[]): SetFindings['afterZero'] {
   if (spans.length === 0) return null;
   return {
     splits: spans.length,
-    round: meanOf(spans, ({ first }) => first.round),
-    testError: meanOf(spans, ({ first }) => first.testError),
-    lastTestError: meanOf(spans, ({ last }) => last.testError),
+    round: meanOf(spans.map(({ first }) => first.round)),
+    testError: meanOf(spans.map(({ first }) => first.testError)),
+    lastTestError: meanOf(spans.map(({ last }) => last.testError)),
   };
 }
 

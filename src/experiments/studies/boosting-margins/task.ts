@@ -1,4 +1,5 @@
 import type { BoostedModel } from '../../../boosting/boosted-model.ts';
+import { ENDED_EARLY } from '../../../boosting/duels.ts';
 import { trainEnsemble } from '../../../boosting/train.ts';
 import type { Work } from '../../../compute/job.ts';
 import { compute } from '../../../compute/pool.ts';
@@ -125,7 +126,7 @@ export async function runBoostingTask(
     const margins = trained[stages.length - 1];
     const sorted = sortedMargins(margins);
     const quantiles = Array.from(range(QUANTILE_STEPS + 1), (step) => quantileOfSorted(sorted, step / QUANTILE_STEPS));
-    const endedEarly = model.fit.notices.some((notice) => notice.startsWith('Boosting ended early'));
+    const endedEarly = model.fit.notices.some((notice) => notice.startsWith(ENDED_EARLY));
     const bounds = boundsOf(model, margins, task.delta);
     return [{ curve, quantiles, bounds, endedEarly, warnings: model.fit.warnings }, margins];
   };

@@ -1,4 +1,4 @@
-import { meanAndStd, pairedTTest, SIGNIFICANCE, signedRankTest } from '../../statistics.ts';
+import { meanOf, pairedTTest, SIGNIFICANCE, signedRankTest } from '../../statistics.ts';
 import { type Claim, verdictOn } from '../study.ts';
 
 export interface WinTieLoss {
@@ -19,8 +19,6 @@ export interface Versus {
   /** Wilcoxon's signed-rank test across the sets; for one set, its corrected t-test. */
   p: number;
 }
-
-export const meanOf = (values: readonly number[]): number => meanAndStd(values).mean;
 
 /** `ours` and `theirs` hold one value for each set and half-and-half split. `repeated` sets count in no test across sets. */
 export async function versus(ours: number[][], theirs: number[][], repeated: boolean[] = []): Promise<Versus> {
@@ -50,6 +48,6 @@ export const pText = (p: number): string => (p < 0.001 ? p.toExponential(0) : p.
 /** "+0.42 points (p = 0.03)" */
 export const leadText = ({ difference, p }: Versus): string => `${points(difference)} points (p = ${pText(p)})`;
 
-/** It held if every lead is significant, and in part if some is. */
+/** A lead counts if it is significant. */
 export const verdictOnLeads = (leads: Versus[]): Claim['verdict'] =>
   verdictOn(leads.map(({ difference, p }) => difference > 0 && p < SIGNIFICANCE));

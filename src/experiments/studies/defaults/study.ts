@@ -1,9 +1,10 @@
 import { GROUPS } from '../../../data/named/names.ts';
 import type { Rule } from '../../cross-validation.ts';
+import { meanOf } from '../../statistics.ts';
 import { foldsOf, type RoundScores, runContests, TUNING_TOL } from '../contest/contest.ts';
 import { tuned, untuned } from '../contest/entrants.ts';
 import type { Entrant } from '../contest/task.ts';
-import { leadText, meanOf, points, type Versus, versus } from '../contest/versus.ts';
+import { leadText, points, type Versus, versus } from '../contest/versus.ts';
 import { DISTINCT_SETS } from '../ldm-vs-svm/paper.ts';
 import { type Claim, type Study, verdictOn } from '../study.ts';
 

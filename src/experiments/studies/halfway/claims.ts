@@ -1,6 +1,6 @@
 import type { LossName } from '../../../deep/spec.ts';
 import { SIGNIFICANCE } from '../../statistics.ts';
-import type { Claim } from '../study.ts';
+import { type Claim, verdictOn } from '../study.ts';
 import type { LossFindings, NetFindings } from './findings.ts';
 
 /** Leaving the class weights out must raise the error by this factor for them to count as critical. */
@@ -39,10 +39,9 @@ function judge({ claim, test, nets, less, more, measure = testError, factor = 1,
   const figures = cases.map(
     ({ net, low, high }) => `${net.set} ${net.net} ${low.toFixed(2)} against ${high.toFixed(2)}`,
   );
-  const share = holding.length / cases.length;
   return {
     claim,
-    verdict: share === 1 ? 'held' : share >= 0.5 ? 'held in part' : 'did not hold',
+    verdict: verdictOn(cases.map((each) => holding.includes(each))),
     evidence: `${test} in ${holding.length} of ${cases.length}${significance}: ${figures.join('; ')}.`,
   };
 }

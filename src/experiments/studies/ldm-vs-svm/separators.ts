@@ -2,7 +2,7 @@ import { deriveSeed } from '../../../data/random.ts';
 import { train } from '../../../families/train.ts';
 import type { MachineSpec } from '../../../kernel-machines/spec.ts';
 import { summarizeMargins } from '../../../margin/index.ts';
-import { meanOf } from '../contest/versus.ts';
+import { meanOf } from '../../statistics.ts';
 
 type Point = [number, number];
 

@@ -1,8 +1,8 @@
 import type { Rule } from '../../cross-validation.ts';
 import { combinations } from '../../grid.ts';
-import { meanAndStd } from '../../statistics.ts';
+import { meanAndStd, meanOf } from '../../statistics.ts';
 import type { RoundScores } from '../contest/contest.ts';
-import { meanOf, type Versus, versus } from '../contest/versus.ts';
+import { type Versus, versus } from '../contest/versus.ts';
 import { type PaperCell, paperCell, REPEATED_SET } from './paper.ts';
 import { COLUMNS, type Column, KERNELS, MATCHES, PROTOCOLS, type TableKernel } from './protocols.ts';
 

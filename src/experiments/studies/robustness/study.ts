@@ -1,7 +1,8 @@
+import { meanOf } from '../../statistics.ts';
 import { foldsOf, type Round, type RoundScores, runContests, TUNING_TOL } from '../contest/contest.ts';
 import { tuned } from '../contest/entrants.ts';
 import type { Entrant, Tested } from '../contest/task.ts';
-import { leadText, meanOf, type Versus, verdictOnLeads, versus } from '../contest/versus.ts';
+import { leadText, type Versus, verdictOnLeads, versus } from '../contest/versus.ts';
 import { DISTINCT_SETS } from '../ldm-vs-svm/paper.ts';
 import type { Claim, Study } from '../study.ts';
 
