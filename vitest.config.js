@@ -2,7 +2,10 @@ import { existsSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
 /** These mock a module, count threads, set TensorFlow.js's backend, or import helpers that set up a folder. */
-const NEED_FRESH_MODULES = ['test/{deep,docs,named-sets}/*.test.ts', 'test/{compute/threads,node/*}.test.ts'];
+const NEED_FRESH_MODULES = [
+  'test/{deep,docs,named-sets}/*.test.ts',
+  'test/{compute/threads,data/files,node/*}.test.ts',
+];
 const NUMERICAL = ['test/{compute,kernel-machines,conformance,model}/*.test.ts'];
 /** These are about reading input and starting a process, which no engine takes part in. */
 const WITHOUT_KERNELS = ['test/conformance/{inputs,process}.test.ts', 'test/model/damage.test.ts'];

@@ -1,4 +1,4 @@
-import { appendFileSync, createReadStream, readFileSync } from 'node:fs';
+import { createReadStream, readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
@@ -6,6 +6,7 @@ import { createGunzip } from 'node:zlib';
 import { InputError } from '../data/errors.ts';
 import { shuffled } from '../data/random.ts';
 import { readError } from './read-bytes.ts';
+import { writeInPlace } from './write-file.ts';
 
 const NEWLINE = 0x0a;
 const QUOTE = 0x22;
@@ -122,11 +123,9 @@ export class DealtLines {
       if (first === end) continue;
       this.#filled.add(part);
       const own = Array.from(order.subarray(first, end), (at) => records[at]);
-      appendFileSync(this.#path(part, 'text'), Buffer.concat(own.map(({ text }) => text)));
-      appendFileSync(
-        this.#path(part, 'lines'),
-        new Uint8Array(new Float64Array(own.flatMap(({ lines }) => lines)).buffer),
-      );
+      const numbers = new Float64Array(own.flatMap(({ lines }) => lines));
+      writeInPlace(this.#path(part, 'text'), Buffer.concat(own.map(({ text }) => text)), 'a');
+      writeInPlace(this.#path(part, 'lines'), new Uint8Array(numbers.buffer), 'a');
     }
   }
 

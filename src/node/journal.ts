@@ -1,8 +1,7 @@
-import { appendFileSync } from 'node:fs';
 import { readFile, truncate } from 'node:fs/promises';
 import { InputError } from '../data/errors.ts';
 import { isObject } from '../model/stored.ts';
-import { writeAtomically, writeError } from './write-file.ts';
+import { writeAtomically, writeError, writeInPlace } from './write-file.ts';
 
 const FORMAT = 'marginkit-journal';
 const FORMAT_VERSION = 1;
@@ -74,11 +73,7 @@ export class Journal {
   /** The entry is kept as it will be read back, so that a resumed run folds the very same values. */
   add(entry: JournalEntry): void {
     const line = JSON.stringify(entry);
-    try {
-      appendFileSync(this.#path, `${line}\n`);
-    } catch (cause) {
-      throw writeError(this.#path, cause);
-    }
+    writeInPlace(this.#path, `${line}\n`, 'a');
     this.#entries.set(entry.key, JSON.parse(line));
   }
 }

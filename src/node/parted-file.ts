@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { platform } from '#platform';
@@ -16,6 +16,7 @@ import type { Part, PartedData } from '../kernel-machines/streaming.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { checkClassCount, MAX_CLASSES } from '../model/pairs.ts';
 import { blocksOf, DealtLines, sizeUp } from './deal-lines.ts';
+import { writeInPlace } from './write-file.ts';
 
 const PART_BYTES = 16 * MEGABYTE;
 /** Parsed, a part takes up to about this many times the room of its text. */
@@ -109,7 +110,7 @@ export async function partFile(
       // Notices that differ only in their counts are given once.
       for (const notice of applied.notices)
         notices.set(notice.replace(/\d+/g, ''), `In one of ${parts} parts: ${notice}`);
-      writeFileSync(partPath(part), serialize({ matrix: applied.matrix, classIndex, weights } satisfies Part));
+      writeInPlace(partPath(part), serialize({ matrix: applied.matrix, classIndex, weights } satisfies Part));
     });
     options.onProgress?.({ stage: 'reading', fraction: (part + 1) / parts });
     await platform.nextTurn();

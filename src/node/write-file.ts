@@ -1,7 +1,9 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { access, constants, mkdir, open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { InputError, MachineError } from '../data/errors.ts';
+
+type Content = string | Uint8Array;
 
 const PATH_PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: 'its folder does not exist',
@@ -39,30 +41,53 @@ function removePartials(): void {
   for (const partial of partials) rmSync(partial, { force: true });
 }
 
-/** Writes beside the target and then renames, so that a failure leaves any earlier file whole. */
-export async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
-  const existing = await stat(path).catch(() => undefined);
-  const target = existing?.isFile() ? await realpath(path) : path;
-  const temporary = `${dirname(target)}/.${crypto.randomUUID()}.partial`;
-  if (partials.size === 0) process.once('exit', removePartials);
-  partials.add(temporary);
+async function writeDurably(path: string, content: Content, mode?: number): Promise<void> {
+  const file = await open(path, 'wx', mode);
   try {
-    // A device or a pipe, such as /dev/stdout, must not be replaced.
-    if (existing && !existing.isFile()) return await writeFile(path, content);
-    const file = await open(temporary, 'wx', existing?.mode);
-    try {
-      await file.writeFile(content);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
-    await rename(temporary, target);
-  } catch (cause) {
-    await rm(temporary, { force: true }).catch(() => {});
-    throw writeError(path, cause);
+    await file.writeFile(content);
+    await file.sync();
   } finally {
-    partials.delete(temporary);
+    await file.close();
+  }
+}
+
+/** Writes all the files beside their targets and only then renames them, so that a full disk leaves the earlier set whole. */
+export async function writeTogether(files: Readonly<Record<string, Content>>): Promise<void> {
+  const staged: { path: string; partial: string; target: string }[] = [];
+  const blame = (path: string) => (cause: unknown) => Promise.reject(writeError(path, cause));
+  try {
+    for (const [path, content] of Object.entries(files)) {
+      const existing = await stat(path).catch(() => undefined);
+      // A device or a pipe, such as /dev/stdout, must not be replaced.
+      if (existing && !existing.isFile()) {
+        await writeFile(path, content).catch(blame(path));
+        continue;
+      }
+      const target = existing ? await realpath(path) : path;
+      const partial = `${dirname(target)}/.${crypto.randomUUID()}.partial`;
+      if (partials.size === 0) process.once('exit', removePartials);
+      partials.add(partial);
+      staged.push({ path, partial, target });
+      await writeDurably(partial, content, existing?.mode).catch(blame(path));
+    }
+    for (const { path, partial, target } of staged) await rename(partial, target).catch(blame(path));
+  } finally {
+    for (const { partial } of staged) {
+      await rm(partial, { force: true }).catch(() => {});
+      partials.delete(partial);
+    }
     if (partials.size === 0) process.off('exit', removePartials);
+  }
+}
+
+export const writeAtomically = (path: string, content: Content): Promise<void> => writeTogether({ [path]: content });
+
+/** For a scratch file or an appended line, which need no rename. */
+export function writeInPlace(path: string, content: Content, flag: 'w' | 'a' = 'w'): void {
+  try {
+    writeFileSync(path, content, { flag });
+  } catch (cause) {
+    throw writeError(path, cause);
   }
 }
 

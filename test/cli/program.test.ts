@@ -7,19 +7,28 @@ import { CLI, cli, cliJson, startNode } from '../support/processes.ts';
 
 const folder = temporaryFolder();
 
-test.each(['', 'train', 'predict', 'margins', 'tune', 'compare', 'compress', 'doctor'])(
-  'the help of "%s" shows examples, whose flags it lists',
-  async (command) => {
-    const { status, stdout } = await cli([command, '--help'].filter(Boolean));
-    const [usage, examples] = stdout.split('Examples:');
-    expect(status).toBe(0);
-    expect(examples).toContain(`marginkit ${command}`);
-    if (!command) return;
-    for (const flag of [...(examples.match(/--[\w-]+/g) ?? []), '--json', '--threads', '--seed']) {
-      expect(usage).toContain(`${flag} `);
-    }
-  },
-);
+test.each([
+  '',
+  'train',
+  'predict',
+  'margins',
+  'tune',
+  'compare',
+  'compress',
+  'doctor',
+  'worker',
+  'playground',
+  'data fetch',
+])('the help of "%s" shows examples, whose flags it lists', async (command) => {
+  const { status, stdout } = await cli([...command.split(' '), '--help'].filter(Boolean));
+  const [usage, examples] = stdout.split('Examples:');
+  expect(status).toBe(0);
+  expect(examples).toContain(`marginkit ${command}`);
+  if (!command) return;
+  for (const flag of [...(examples.match(/--[\w-]+/g) ?? []), '--json', '--threads', '--seed']) {
+    expect(usage).toContain(`${flag} `);
+  }
+});
 
 test('doctor says which engine runs and why', async () => {
   const json = await cliJson(['doctor', '--threads', '1'], { env: { MARGINKIT_ENGINE: 'wasm' } });

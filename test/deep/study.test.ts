@@ -25,6 +25,11 @@ test('on a table it trains the dense nets, and one more trial reuses the earlier
   expect(readFileSync(folder.path('iris/report.html'), 'utf8')).not.toMatch(/NaN|undefined|Paper</);
 });
 
+test('without the small net, the report still draws the others', async () => {
+  await reproduce('large', sample('iris'), '--quick', '--nets', 'large');
+  expect(readFileSync(folder.path('large/outputs.svg'), 'utf8')).toContain('FC-500-500-2000: Halfway');
+});
+
 test('on images it trains a CNN too, and with two classes cannot test the class weights', async () => {
   const { findings, claims } = await reproduce('images', ...writeIdx(folder, stripes(30, 4, 6), [4, 6]), '--quick');
   expect(findings.nets.map(({ net }) => net)).toEqual(['FC-128-32', 'FC-500-500-2000', 'CNN']);

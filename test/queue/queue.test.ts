@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { Queue } from 'bullmq';
 import { test as base, beforeAll, describe, expect } from 'vitest';
+import { ParcelCache, storeParcel } from '../../src/node/queue/data-store.ts';
+import { fromParcel, toParcel } from '../../src/node/queue/wire.ts';
 import { blobs, sample, toCsv, toLibsvm } from '../support/data.ts';
 import { temporaryFolder } from '../support/folder.ts';
 import { cli, cliJson } from '../support/processes.ts';
@@ -127,6 +129,18 @@ describe.skipIf(lacks('redis-server')).concurrent('a queue', () => {
       expect(await resultOf(run)).toEqual(local);
       expect(worker.output.stderr).toContain('Redis is back');
     });
+  });
+
+  test('carries data of several chunks, and mends a copy that lacks one', async ({ fleet: { redis } }) => {
+    const values = new Int32Array(2_500_000).map((_, at) => at);
+    const parcel = toParcel({ values });
+    await storeParcel(redis, parcel);
+    await redis.hdel(`marginkit:data:${parcel.hash}`, '1');
+    const cache = new ParcelCache(redis);
+    expect(await cache.get(parcel.hash)).toBeUndefined();
+    await storeParcel(redis, parcel);
+    const copy = fromParcel(await cache.get(parcel.hash)).values;
+    expect([copy.length, copy.every((value, at) => value === at)]).toEqual([values.length, true]);
   });
 
   test('sends data again that was damaged in Redis', async ({ fleet }) => {

@@ -27,12 +27,23 @@ describe.skipIf(process.platform === 'win32')('a disk that fills', () => {
 
   test.each([
     ['train', '--out', 'model.json'],
+    ['train', '--stream', '--out', 'model.json'],
     ['compare', '--repeats', '1', '--C', '1', '--gamma', '1', '--out', '.'],
-  ])('leaves the earlier output of %s whole, and nothing else', (command, ...flags) => {
-    const home = folderWith(command, ['model.json', 'comparison.json', 'report.html']);
+  ])('leaves the earlier output of %s %s whole, and nothing else', (command, ...flags) => {
+    const home = folderWith(command + flags[0], ['model.json', 'comparison.json', 'report.html']);
     const before = filesIn(home);
     expect(withRoom(1, home, [command, sample('iris'), ...flags])).toMatchObject(oneError);
     expect(filesIn(home)).toEqual(before);
+  });
+
+  test('never pairs a new LIBSVM model with the range file of an earlier one', async () => {
+    const home = folderWith('export', ['model', 'model.range']);
+    // Scaling is stored for every column, and the weights for those in use: here the range file is the larger.
+    const wide = folder.write('wide.txt', '1 1:1\n-1 500:1\n');
+    await cliJson(['train', wide, '--kernel', 'linear', '--out', folder.path('wide.json')]);
+    const outcome = withRoom(1, home, ['export', folder.path('wide.json'), '--format', 'libsvm', '--out', 'model']);
+    expect(outcome.stderr).toContain('Cannot write model.range');
+    expect(filesIn(home)).toEqual({ model: 'earlier', 'model.range': 'earlier' });
   });
 
   test("loses none of a study's finished tasks", async () => {

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { FetchOutcome } from '../../node/named-sets/overview.ts';
-import { type CommonFlags, toNumber } from '../flags.ts';
+import { addCommonFlags, type CommonFlags, toNumber } from '../flags.ts';
 import { table } from '../format.ts';
 import { type Session, withSession } from '../session.ts';
 
-type Flags = Pick<CommonFlags, 'json'> & { cache?: string; mirror?: string; timeout?: number };
+type Flags = CommonFlags & { cache?: string; mirror?: string; timeout?: number };
 
 const STATUS_WORDS = { cached: 'cached', fetchable: 'can be fetched', local: 'needs a copy (--data)' };
 const VERIFIED_WORDS = { checksum: 'verified by checksum', shape: 'verified by shape and class counts' };
@@ -55,30 +55,27 @@ async function fetch(session: Session, names: string[], flags: Flags): Promise<v
   if (sets.some(missed)) process.exitCode = 1;
 }
 
-function addSharedFlags(command: Command): Command {
-  return command
-    .option('--cache <folder>', "where downloads are kept (default: MARGINKIT_CACHE, else the user's cache folder)")
-    .option('--json', 'print one JSON object on stdout, and nothing else there');
+function addSharedFlags(command: Command, examples: string[]): Command {
+  command.option(
+    '--cache <folder>',
+    "where downloads are kept (default: MARGINKIT_CACHE, else the user's cache folder)",
+  );
+  return addCommonFlags(command, examples);
 }
 
 export function addData(program: Command): void {
   const data = program.command('data').description('list and download the public data sets that the studies use');
-  addSharedFlags(data.command('list').description('each set, its size, and whether it is in the cache')).action(
-    (flags: Flags) => withSession(flags, (session) => list(session, flags)),
-  );
+  addSharedFlags(data.command('list').description('each set, its size, and whether it is in the cache'), [
+    'data list',
+  ]).action((flags: Flags) => withSession(flags, (session) => list(session, flags)));
   const fetching = data
     .command('fetch')
     .description('download sets from their publishers, build them and verify them')
     .argument('<names...>', 'names from data list, a group (uci, images, libsvm), or all')
     .option('--mirror <url>', "an address that stands in for the publishers' (default: MARGINKIT_MIRROR)")
     .option('--timeout <seconds>', 'how long a server may stay silent (default: 30)', secondsFlag);
-  addSharedFlags(fetching).action((names: string[], flags: Flags) =>
-    withSession(flags, (session) => fetch(session, names, flags)),
+  addSharedFlags(fetching, ['data fetch uci', 'data fetch mnist sonar --cache data']).action(
+    (names: string[], flags: Flags) => withSession(flags, (session) => fetch(session, names, flags)),
   );
-  for (const command of [data, fetching]) {
-    command.addHelpText(
-      'after',
-      '\nExamples:\n  marginkit data list\n  marginkit data fetch uci\n  marginkit data fetch mnist sonar --cache data',
-    );
-  }
+  data.addHelpText('after', '\nExamples:\n  marginkit data list\n  marginkit data fetch uci');
 }

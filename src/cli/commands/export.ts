@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { EXPORT_FORMATS, type ExportFormat, exportModel } from '../../interchange/export.ts';
 import { saveModel } from '../../node/model-files.ts';
-import { writeAtomically } from '../../node/write-file.ts';
+import { writeTogether } from '../../node/write-file.ts';
 import { checkFiles, readModelWithRange } from '../files.ts';
 import { addCommonFlags, addRangeFlag, type CommonFlags } from '../flags.ts';
 import { type Session, withSession } from '../session.ts';
@@ -17,14 +17,15 @@ async function run(session: Session, path: string, { format, out, range }: Flags
   else {
     const { bytes, beside, notices } = await exportModel(model, format);
     for (const kind of Object.keys(beside)) await checkFiles([path], `${out}.${kind}`);
-    await writeAtomically(out, bytes);
+    const contents = { [out]: bytes };
     for (const kind of ['range', 'labels'] as const) {
       const name = `${out}.${kind}`;
       if (beside[kind]) {
-        await writeAtomically(name, beside[kind]);
+        contents[name] = beside[kind];
         files[kind] = name;
       } else if (existsSync(name)) session.warn([`${name} is not this model's. Do not use the two together.`]);
     }
+    await writeTogether(contents);
     session.note(notices);
   }
   session.finish({ format, files }, () => [`Wrote ${Object.values(files).filter(Boolean).join(', ')}`]);

@@ -59,9 +59,7 @@ function variantsTable(nets: NetFindings[]): TableBlock {
       'normalised margin variance on the training rows, averaged over the outputs.',
     head: ['Data', 'Loss', 'Test error (%)', 'p against Halfway', 'NMV', 'Best epoch'],
     keys: 2,
-    rows: nets
-      .filter(({ kind }) => kind === 'small')
-      .flatMap((net) => lossesOf(net).map(([loss, found]) => row(net, loss, found))),
+    rows: nets.flatMap((net) => lossesOf(net).map(([loss, found]) => row(net, loss, found))),
   };
 }
 
@@ -102,9 +100,8 @@ function csvOf(nets: NetFindings[]): Document['csv'] {
 
 export function halfwayDocument({ findings, ownData }: Reproduction<HalfwayFindings>): Document {
   const { nets, engine } = findings;
-  // Each set's rows start with its small net.
-  const starts = [...nets.keys()].filter((at) => nets[at].kind === 'small');
-  const bySet = starts.map((start, at) => nets.slice(start, starts[at + 1]));
+  const small = nets.filter(({ kind }) => kind === 'small');
+  const bySet = findings.sets.map(({ name }) => nets.filter(({ set }) => set === name));
   return {
     title: 'The Halfway loss against softmax',
     summary:
@@ -116,8 +113,7 @@ export function halfwayDocument({ findings, ownData }: Reproduction<HalfwayFindi
       { kind: 'heading', text: 'Test error' },
       errorsTable(nets, !ownData),
       sizesTable(findings),
-      { kind: 'heading', text: 'Variants of the loss' },
-      variantsTable(nets),
+      ...(small.length > 0 ? [{ kind: 'heading', text: 'Variants of the loss' } as const, variantsTable(small)] : []),
       { kind: 'heading', text: 'Outputs' },
       outputsFigure(bySet),
       { kind: 'heading', text: 'From validation to test' },
