@@ -1,8 +1,15 @@
 import { engine } from '../../compute/engine.ts';
 import type { NetEngineName } from '../../deep/engines/names.ts';
+import { checksumOf } from '../checksum.ts';
 
 /** A hash of `src`, set by the build. Other code may give other results, so it gets other queues. */
 declare const SOURCE_HASH: string;
+
+/** JavaScript leaves the last bit of these open, and Node 24's powers differ from Node 22's. */
+const LOOSE_FUNCTIONS = [(x: number) => x ** 1.5, (x: number) => 2 ** x, Math.exp, Math.log, Math.log1p, Math.atanh];
+const ROUNDING_HASH = checksumOf(
+  LOOSE_FUNCTIONS.map((loose) => Float64Array.from({ length: 999 }, (_, at) => loose((at + 1) / 1000))),
+).slice(0, 6);
 
 export const PREFIX = 'marginkit';
 /** How long Redis keeps data and results after their last use. */
@@ -27,7 +34,8 @@ export const engineTitle = ({ kernels, instructionSet, nets }: TaskEngine): stri
   `${kernels}${kernels === 'native' ? `-${instructionSet}` : ''}${nets === 'cpu' ? '' : `+${nets}`}`;
 
 /** Each engine has a queue of its own, so only a worker that has it ever takes its tasks. */
-export const queueName = (taskEngine: TaskEngine): string => `${engineTitle(taskEngine)}@${SOURCE_HASH}`;
+export const queueName = (taskEngine: TaskEngine): string =>
+  `${engineTitle(taskEngine)}@${SOURCE_HASH}-${ROUNDING_HASH}`;
 
 /** A key that exists for as long as some worker serves the queue. */
 export const servedKey = (queue: string): string => `${PREFIX}:served:${queue}`;

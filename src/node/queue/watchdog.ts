@@ -19,7 +19,8 @@ async function whyUnserved({ redis, address }: Connection, queue: string): Promi
   const alike = served.filter(([, hash]) => hash === source).map(([name]) => name);
   const start = `No worker at ${address} serves the engine ${engine}`;
   if (served.length === 0) return `${start}. Start one with: marginkit worker --queue ${address}`;
-  if (alike.length === 0) return `${start}: those there run another version of marginkit. Install the same everywhere.`;
+  if (alike.length === 0)
+    return `${start}: those there run another version of marginkit or of Node. Install the same everywhere.`;
   return `${start}, only ${alike.sort().join(' and ')}. With MARGINKIT_ENGINE=wasm here, any worker can take part.`;
 }
 
