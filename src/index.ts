@@ -7,8 +7,9 @@
 export type { BoostedModel, DecisionTree, MarginsByRoundOptions } from './boosting/boosted-model.ts';
 export type { BoostingSpec } from './boosting/spec.ts';
 export type { Resources } from './compute/pool.ts';
-export type { DataInput, Dataset, FeatureInput, LabelledInput } from './data/dataset.ts';
+export type { DataInput, Dataset, LabelledInput } from './data/dataset.ts';
 export { InputError } from './data/errors.ts';
+export type { FeatureInput } from './data/features.ts';
 export type { Scale } from './data/preparation.ts';
 export type { DataRecord, DenseMatrix, Label, SparseMatrix } from './data/types.ts';
 export type { Net } from './deep/net.ts';

@@ -1,8 +1,9 @@
 import type { Work } from '../compute/job.ts';
 import { compute } from '../compute/pool.ts';
 import { finish } from '../compute/steps.ts';
-import { type DataInput, type FeatureInput, toDataset } from '../data/dataset.ts';
+import { type DataInput, toDataset } from '../data/dataset.ts';
 import { InputError } from '../data/errors.ts';
+import type { FeatureInput } from '../data/features.ts';
 import { describeValue } from '../data/messages.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { BaseModel, type ModelCore, truthOf } from '../model/base-model.ts';

@@ -35,6 +35,7 @@ Examples:
   marginkit compare patients.csv --out results      does LDM beat SVM on this table, and why?
   marginkit tune patients.csv --out model.json      choose the settings, and save the best model
   marginkit predict model.json new.csv              label new rows
+  marginkit playground                              watch both models train in a browser
   marginkit train --help                            a command's flags and examples`,
     );
   for (const add of commands) add(program);

@@ -1,3 +1,4 @@
+import { sortedClasses } from '../margin/classes.ts';
 import { parsePlainNumber } from './cells.ts';
 import type { Dataset } from './dataset.ts';
 import { InputError } from './errors.ts';
@@ -40,11 +41,6 @@ function otherLabelAdvice({ labelName, x }: Dataset): string {
   const candidates = isTable(x) ? x.columns.filter(hasFewValues).map(({ name }) => describeColumn(name)) : [];
   const hint = candidates.length > 0 ? ` These have few values: ${listed(candidates, 4)}.` : '';
   return ` If another column is the label, name it with --label.${hint}`;
-}
-
-/** The distinct labels: numbers by value, false before true, text by code unit. */
-export function sortedClasses(labels: readonly Label[]): Label[] {
-  return [...new Set(labels)].sort((a, b) => (a < b ? -1 : a > b ? 1 : 0));
 }
 
 /** A notice for each class that is spelled like an earlier one but for case, width, blanks or a last full stop. */

@@ -4,10 +4,6 @@ import { counted, describeRow, describeValue, type Provenance } from './messages
 import { gather } from './table.ts';
 import type { Label } from './types.ts';
 
-export type { FeatureInput, Features, SparseFeatures } from './features.ts';
-export { describeRow } from './messages.ts';
-export { type Column, isTable, type NumberColumn, type Table, type TextColumn } from './table.ts';
-
 /** Rows with their labels and weights. */
 export interface LabelledInput {
   readonly x: FeatureInput;

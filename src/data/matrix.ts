@@ -109,5 +109,3 @@ export function rowNorm(matrix: Matrix, row: number): number {
   for (let at = isSparse(matrix) ? matrix.indptr[row] : row * shape[1]; at < end; at++) total += data[at] * data[at];
   return total;
 }
-
-export { totalVariance } from './statistics.ts';

@@ -26,7 +26,7 @@ export interface LayerOutput {
   wantsInput: boolean;
 }
 
-const NORMALIZATION = { depthRadius: 4, bias: 1, alpha: 0.001 / 9, beta: 0.75 };
+export const NORMALIZATION = { depthRadius: 4, bias: 1, alpha: 0.001 / 9, beta: 0.75 };
 const CONVOLUTION = { strides: 1, pad: 'same', dataFormat: 'NHWC' } as const;
 
 export const hasWeights = (layer: Layer): boolean => layer.kind === 'dense' || layer.kind === 'convolution';

@@ -1,3 +1,3 @@
 // TensorFlow.js is handed to whatever needs it, so that importing that code loads nothing.
 export type { Tensor } from '@tensorflow/tfjs';
-export type { Tf } from './engines/tfjs.ts';
+export type Tf = typeof import('@tensorflow/tfjs');

@@ -1,4 +1,5 @@
-import type { DataInput, FeatureInput } from '../data/dataset.ts';
+import type { DataInput } from '../data/dataset.ts';
+import type { FeatureInput } from '../data/features.ts';
 import { outputWidth } from '../data/preparation.ts';
 import type { Matrix } from '../data/types.ts';
 import { range } from '../data/vectors.ts';
@@ -10,7 +11,8 @@ import type { Voting } from '../model/tally.ts';
 import { nested, type Verdict } from '../model/verdict.ts';
 import { architectureOf } from './architectures.ts';
 import { Driver } from './driver.ts';
-import { type NetEngine, openEngine } from './engines/choose.ts';
+import { openEngine } from './engines/choose.ts';
+import type { NetEngine } from './engines/engine.ts';
 import type { Net } from './net.ts';
 import { type NetParameters, outputsAtOnce, outputsOf } from './outputs.ts';
 import type { FilledNetSpec } from './spec.ts';

@@ -1,6 +1,6 @@
 import { InputError } from '../data/errors.ts';
 import { describeValue, listed } from '../data/messages.ts';
-import { classPairs } from '../model/pairs.ts';
+import { classPairs, pairCount } from '../model/pairs.ts';
 import { fitSigmoid, type Sigmoids } from '../model/probability.ts';
 import { Tally, type Voting } from '../model/tally.ts';
 import type { TrainingSet } from '../model/training-set.ts';
@@ -10,7 +10,7 @@ import type { Verdict } from '../model/verdict.ts';
 export function verdictOf(outputs: Float32Array, voting: Voting): Verdict {
   const { classCount } = voting;
   const tally = new Tally(voting, outputs.length / classCount);
-  const duels = new Float64Array((classCount * (classCount - 1)) / 2);
+  const duels = new Float64Array(pairCount(classCount));
   for (let row = 0, start = 0; start < outputs.length; row++, start += classCount) {
     for (let first = 0, pair = 0; first < classCount; first++) {
       if (!Number.isFinite(outputs[start + first])) {

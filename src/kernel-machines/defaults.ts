@@ -1,4 +1,4 @@
-import { totalVariance } from '../data/matrix.ts';
+import { totalVariance } from '../data/statistics.ts';
 import { sum } from '../data/vectors.ts';
 import { weighClasses } from '../model/class-weights.ts';
 import type { TrainingSet } from '../model/training-set.ts';

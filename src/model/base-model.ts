@@ -1,6 +1,7 @@
 import { classIndices } from '../data/classes.ts';
-import { type DataInput, type Dataset, type FeatureInput, toDataset } from '../data/dataset.ts';
+import { type DataInput, type Dataset, toDataset } from '../data/dataset.ts';
 import { InputError } from '../data/errors.ts';
+import type { FeatureInput } from '../data/features.ts';
 import { toDense } from '../data/matrix.ts';
 import {
   applyPreparation,

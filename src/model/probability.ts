@@ -7,7 +7,7 @@ export type Sigmoids = Float64Array;
 const logistic = (x: number): number => 1 / (1 + Math.exp(-x));
 const softplus = (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
 /** Keeps the coupling's equations well conditioned. */
-const LEAST_PROBABILITY = 1e-7;
+export const LEAST_PROBABILITY = 1e-7;
 
 export interface Example {
   score: number;

@@ -3,8 +3,6 @@ import { type ScoredLabels, scoresFromTable } from '../data/formats/scores.ts';
 import { readBytes } from './read-bytes.ts';
 import type { TableOptions } from './read-data.ts';
 
-export type { ScoredLabels };
-
 /** Reads a table with a `label` column and either one `score` column or one column a class, named after it. */
 export async function readScores(path: string, options: TableOptions = {}): Promise<ScoredLabels> {
   return scoresFromTable(await parseTableSource(await readBytes(path), options));

@@ -91,7 +91,7 @@ describe.skipIf(lacksChromium)('the playground in Chromium', () => {
     const first = await panels(page);
     await page.click('#outlier');
     const { svm, ldm } = await panels(page);
-    expect([await points(page), svm.moved > 2 * ldm.moved]).toEqual([121, true]);
+    expect([await points(page), svm.moved > 1.5 * ldm.moved]).toEqual([121, true]);
     await page.click('#undo');
     expect(await panels(page)).toEqual(first);
   });

@@ -2,8 +2,9 @@ import { matrix, sparse } from 'mathjs';
 import { Matrix } from 'ml-matrix';
 import { describe, expect, test } from 'vitest';
 import { classIndices, encodeClasses } from '../../src/data/classes.ts';
-import { describeRow, selectRows, toDataset } from '../../src/data/dataset.ts';
+import { selectRows, toDataset } from '../../src/data/dataset.ts';
 import { InputError } from '../../src/data/errors.ts';
+import { describeRow } from '../../src/data/messages.ts';
 import { columnsOf, rowsOf } from './helpers.ts';
 
 const rows = [

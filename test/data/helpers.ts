@@ -1,7 +1,8 @@
-import type { Dataset, Table } from '../../src/data/dataset.ts';
+import type { Dataset } from '../../src/data/dataset.ts';
 import type { ParseOptions } from '../../src/data/formats/options.ts';
 import { parseData } from '../../src/data/formats/parse.ts';
 import { toDense } from '../../src/data/matrix.ts';
+import type { Table } from '../../src/data/table.ts';
 import { cellText } from '../../src/data/table.ts';
 import type { Matrix } from '../../src/data/types.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { selectRows, toDataset } from '../../src/data/dataset.ts';
-import { isSparse, selectMatrixRows, toSparse, totalVariance } from '../../src/data/matrix.ts';
+import { isSparse, selectMatrixRows, toSparse } from '../../src/data/matrix.ts';
 import {
   applyPreparation,
   featureNames,
@@ -9,6 +9,7 @@ import {
   restorePreparation,
   storePreparation,
 } from '../../src/data/preparation.ts';
+import { totalVariance } from '../../src/data/statistics.ts';
 import type { Matrix } from '../../src/data/types.ts';
 import { rowsOf, seeded } from './helpers.ts';
 

@@ -11,6 +11,7 @@ import { root } from '../support/processes.ts';
 
 const folder = temporaryFolder();
 const tarball = folder.path(`marginkit-${JSON.parse(readFileSync(`${root}package.json`, 'utf8')).version}.tgz`);
+const repository = folder.path('marginkit.git');
 /** The first of these cannot require an ES module. */
 const NODES = ['20.5', '22', '24'];
 const nodeOf = (version: string) => `${root}build/nodes/${version}/bin/node`;
@@ -46,6 +47,11 @@ const PAGE = `<link rel="icon" href="data:,"><script type="module">
 
 beforeAll(async () => {
   await run(root, ['npm', 'pack', '--ignore-scripts', '--pack-destination', folder.root]);
+  // A repository of the files as they stand, committed or not.
+  await run(root, ['git', 'init', '--quiet', '--bare', repository]);
+  const git = ['git', '--git-dir', repository, '--work-tree', root, '-c', 'user.name=test', '-c', 'user.email=test'];
+  await run(root, [...git, 'add', '--all']);
+  await run(root, [...git, 'commit', '--quiet', '--no-gpg-sign', '--message', 'Test']);
   for (const version of NODES.filter((version) => !existsSync(nodeOf(version)))) {
     const from = ['--override-channels', '-c', 'conda-forge', `nodejs=${version}`];
     await run(root, ['micromamba', 'create', '-qy', '-p', `${root}build/nodes/${version}`, ...from]);
@@ -59,8 +65,14 @@ test('arethetypeswrong finds nothing', () => run(root, ['npx', 'attw', tarball, 
 
 describe.each([
   { source: 'a tarball', name: 'packed', spec: tarball, env: {}, engine: 'native' },
-  // The last commit, built from its source by the install itself, on a machine that has nothing but Node.
-  { source: 'a git URL', name: 'cloned', spec: `git+${pathToFileURL(root)}`, env: { CC: 'none' }, engine: 'wasm' },
+  // Built from its source by the install itself, on a machine that has nothing but Node.
+  {
+    source: 'a git URL',
+    name: 'cloned',
+    spec: `git+${pathToFileURL(repository)}`,
+    env: { CC: 'none' },
+    engine: 'wasm',
+  },
 ])('installed from $source', ({ name, spec, env, engine }) => {
   const home = folder.path(name);
   const write = (file: string, text: string) => folder.write(`${name}/${file}`, text);

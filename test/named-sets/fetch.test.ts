@@ -1,7 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { type DownloadProgress, loadNamedSet } from '../../src/node/named-sets/load.ts';
+import type { DownloadProgress } from '../../src/node/named-sets/download.ts';
+import { loadNamedSet } from '../../src/node/named-sets/load.ts';
 import { readData } from '../../src/node/read-data.ts';
 import { sample } from '../support/data.ts';
 import { refusalOf } from '../support/expectations.ts';

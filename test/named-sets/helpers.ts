@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { packTar } from 'modern-tar';
 import { afterAll } from 'vitest';
-import { UnavailableError } from '../../src/node/named-sets/load.ts';
+import { UnavailableError } from '../../src/node/named-sets/unavailable.ts';
 import { sample } from '../support/data.ts';
 import { temporaryFolder } from '../support/folder.ts';
 import { root } from '../support/processes.ts';

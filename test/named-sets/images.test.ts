@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { loadNamedSet, UnavailableError } from '../../src/node/named-sets/load.ts';
+import { loadNamedSet } from '../../src/node/named-sets/load.ts';
+import { UnavailableError } from '../../src/node/named-sets/unavailable.ts';
 import { refusalOf } from '../support/expectations.ts';
 import { idx } from '../support/idx.ts';
 import { folderWith, reasonOf, tarOf } from './helpers.ts';

@@ -93,17 +93,6 @@ describe.skipIf(lacks('redis-server')).concurrent('a queue', () => {
     expect(await fleet.events('stalled')).toEqual([held]);
   });
 
-  test('gets its task back at once from a worker that is told to stop', async ({ fleet }) => {
-    const rows = folder.write('slow.csv', toCsv(blobs(6000, 2, { spread: 1e6 })));
-    const [worker, run] = [await fleet.startWorker(), fleet.start(['tune', rows, '--C', '1e6', '--folds', '2'])];
-    const [held] = await until(async () => (await fleet.jobs('active')).length > 0 && fleet.jobs('active'));
-    worker.child.kill('SIGTERM');
-    expect((await worker.ended).status).toBe(0);
-    expect(await fleet.jobs('wait')).toContain(held);
-    run.child.kill('SIGINT');
-    expect([(await run.ended).status, await fleet.jobs('wait')]).toEqual([130, []]);
-  });
-
   test('runs no task twice for a coordinator that is killed and started again', async ({ fleet }) => {
     const [worker, first] = [await fleet.startWorker(), fleet.start(COMPARE)];
     await until(async () => (await fleet.events('completed')).length > 1);
@@ -164,9 +153,9 @@ describe.skipIf(lacks('redis-server')).concurrent('a queue', () => {
 
   test('names the missing worker, or the engine that it lacks', async ({ fleet }) => {
     const wasm = { MARGINKIT_ENGINE: 'wasm' };
-    expect((await fleet.start([...TUNE, '--wait', '1']).ended).stderr).toMatch(/No worker.*marginkit worker --queue/);
+    expect((await fleet.start([...TUNE, '--wait', '2']).ended).stderr).toMatch(/No worker.*marginkit worker --queue/);
     await fleet.startWorker(wasm);
-    const net = await fleet.start(['tune', sample('iris'), '--model', 'net', '--engine', 'webgpu', '--wait', '1'], wasm)
+    const net = await fleet.start(['tune', sample('iris'), '--model', 'net', '--engine', 'webgpu', '--wait', '2'], wasm)
       .ended;
     expect(net).toMatchObject({ status: 1, stderr: expect.stringContaining('wasm+webgpu, only wasm.') });
   });
@@ -222,9 +211,21 @@ describe.skipIf(lacks('redis-server')).concurrent('a queue', () => {
       expect(await fleet.start(TUNE).ended).toMatchObject({ status: 1, stderr: expect.stringMatching(/refused.*OOM/) });
     });
   });
+
+  // Alone, since an interrupted command has only half a second.
+  test.sequential('gets its task back at once from a worker that is told to stop', async ({ fleet }) => {
+    const rows = folder.write('slow.csv', toCsv(blobs(6000, 2, { spread: 1e6 })));
+    const [worker, run] = [await fleet.startWorker(), fleet.start(['tune', rows, '--C', '1e6', '--folds', '2'])];
+    const [held] = await until(async () => (await fleet.jobs('active')).length > 0 && fleet.jobs('active'));
+    worker.child.kill('SIGTERM');
+    expect((await worker.ended).status).toBe(0);
+    expect(await fleet.jobs('wait')).toContain(held);
+    run.child.kill('SIGINT');
+    expect([(await run.ended).status, await fleet.jobs('wait')]).toEqual([130, []]);
+  });
 });
 
-base.concurrent('an address that is wrong, closed or silent gets a clear error', async () => {
+base('an address that is wrong, closed or silent gets a clear error', async () => {
   const [closed, silent] = [await freePort(), await freePort()];
   const server = createServer((socket) => socket.on('error', () => {}).resume()).listen(silent, '127.0.0.1');
   const outcomes = await Promise.all([

@@ -1,4 +1,5 @@
-import { findAcrossTypes, sortedClasses } from '../classes.ts';
+import { sortedClasses } from '../../margin/classes.ts';
+import { findAcrossTypes } from '../classes.ts';
 import { InputError } from '../errors.ts';
 import { hasIdName } from '../identifiers.ts';
 import { counted, describeColumn, describeRow, describeValue, listed, positionalName } from '../messages.ts';

@@ -9,8 +9,6 @@ import { loadTfjs } from './tfjs.ts';
 import { openWebGpu } from './webgpu.ts';
 import { builtInGpu, findAdapter, isSoftware } from './webgpu-adapter.ts';
 
-export type { NetEngine };
-
 async function openHardwareWebGpu(tf: Tf): Promise<NetEngine | undefined> {
   const adapter = await findAdapter();
   // A GPU in software is many times slower than the cpu engine.

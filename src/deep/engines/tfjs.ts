@@ -1,6 +1,5 @@
 import { InputError } from '../../data/errors.ts';
-
-export type Tf = typeof import('@tensorflow/tfjs');
+import type { Tf } from '../tensorflow.ts';
 
 /** The first line of an error's message: a failed import goes on to list every module that led to it. */
 export const briefly = (error: unknown): string =>

@@ -1,9 +1,9 @@
 import { compute } from '../../compute/pool.ts';
 import { InputError } from '../../data/errors.ts';
-import { totalVariance } from '../../data/matrix.ts';
 import { aboutData, describeValue, listed } from '../../data/messages.ts';
 import { applyPreparation } from '../../data/preparation.ts';
 import { stratifiedFolds } from '../../data/splits.ts';
+import { totalVariance } from '../../data/statistics.ts';
 import { DIRECT_MAX_ROWS } from '../../kernel-machines/solvers/kernel-solver.ts';
 import type { TrainOptions } from '../../model/options.ts';
 import { prepareTraining, type TrainingSet } from '../../model/training-set.ts';

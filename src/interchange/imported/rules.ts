@@ -1,3 +1,4 @@
+import { LEAST_PROBABILITY } from '../../model/probability.ts';
 import type { ModelFile } from '../libsvm/model-file.ts';
 
 /** What a program makes of one row's outputs, class by class in the file's order. */
@@ -9,7 +10,6 @@ export interface Ruling {
 }
 
 const logistic = (x: number): number => 1 / (1 + Math.exp(-x));
-const LEAST_PROBABILITY = 1e-7;
 
 const firstGreatest = (values: Float64Array): number =>
   values.reduce((best, value, index) => (value > values[best] ? index : best), 0);

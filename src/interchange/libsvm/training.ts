@@ -1,7 +1,8 @@
 import { MEGABYTE } from '../../compute/heap.ts';
 import { encodeClasses } from '../../data/classes.ts';
-import { type Dataset, type SparseFeatures, selectRows } from '../../data/dataset.ts';
+import { type Dataset, selectRows } from '../../data/dataset.ts';
 import { InputError } from '../../data/errors.ts';
+import type { SparseFeatures } from '../../data/features.ts';
 import { checkCells } from '../../data/limits.ts';
 import { describeRow, describeValue } from '../../data/messages.ts';
 import { stratifiedFolds } from '../../data/splits.ts';

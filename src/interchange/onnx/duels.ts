@@ -1,3 +1,4 @@
+import { LEAST_PROBABILITY } from '../../model/probability.ts';
 import type { Voting } from '../../model/tally.ts';
 import { duelOf } from '../libsvm/model-file.ts';
 import type { Graph, Value } from './graph.ts';
@@ -8,8 +9,6 @@ export interface GraphVerdict {
   scores: Value;
   probabilities?: Value;
 }
-
-const LEAST_PROBABILITY = 1e-7;
 
 const logistic = (graph: Graph, x: Value): Value =>
   graph.op('Div', [1, graph.op('Add', [graph.op('Exp', [graph.op('Neg', [x])]), 1])]);

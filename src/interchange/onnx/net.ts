@@ -1,5 +1,5 @@
 import { architectureOf, type Layer } from '../../deep/architectures.ts';
-import { hasWeights } from '../../deep/layers.ts';
+import { hasWeights, NORMALIZATION } from '../../deep/layers.ts';
 import type { Net } from '../../deep/net.ts';
 import { inputShape } from '../../deep/spec-schema.ts';
 import { restoreVoting } from '../../model/array-reader.ts';
@@ -22,9 +22,17 @@ function addLayer(graph: Graph, layer: Layer, x: Value, [kernel, bias]: Value[])
       const { size, stride } = layer;
       return graph.op('MaxPool', [x], { kernel_shape: [size, size], strides: [stride, stride], auto_pad: SAME });
     }
-    case 'normalization':
-      // That of deep/layers.ts. ONNX divides α by the window's size, and TensorFlow does not.
-      return graph.op('LRN', [x], { size: 9, alpha: { real: 0.001 }, beta: { real: 0.75 }, bias: { real: 1 } });
+    case 'normalization': {
+      const { depthRadius, alpha, beta, bias: offset } = NORMALIZATION;
+      const size = 2 * depthRadius + 1;
+      // ONNX divides α by the window's size, and TensorFlow does not.
+      return graph.op('LRN', [x], {
+        size,
+        alpha: { real: alpha * size },
+        beta: { real: beta },
+        bias: { real: offset },
+      });
+    }
     case 'dropout':
       return x;
   }

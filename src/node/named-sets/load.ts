@@ -4,9 +4,6 @@ import type { FetchOptions } from './fetch-set.ts';
 import { openFolder } from './folder.ts';
 import { readSet } from './read-set.ts';
 
-export type { DownloadProgress } from './download.ts';
-export { UnavailableError } from './unavailable.ts';
-
 export interface LoadOptions extends FetchOptions {
   /** A folder that holds a copy. With it, nothing is downloaded. */
   data?: string;

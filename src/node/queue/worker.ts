@@ -27,7 +27,7 @@ const LOCKS = { lockDuration: 6000, lockRenewTime: 1500, stalledInterval: 2000 }
 const MAX_STALLS = 5;
 const HEARTBEAT_SECONDS = 2;
 /** For handing tasks back, which cannot be done at all while Redis is away. */
-const GOODBYE_MILLISECONDS = 400;
+const GOODBYE_MILLISECONDS = 2000;
 
 export interface WorkerOptions extends Pick<TrainOptions, 'threads' | 'memory' | 'engine'> {
   /** How many tasks at once; one a thread by default. */
@@ -119,6 +119,6 @@ export async function serveQueue(url: string, options: WorkerOptions): Promise<v
   const threadsEach = Math.max(1, Math.floor(threads / tasks));
   options.onReady({ address, engines: engines.map(engineTitle), tasks, threadsEach });
   if (!signal.aborted) await once(signal, 'abort');
-  await Promise.race([Promise.allSettled(stops.map((stop) => stop())), sleep(GOODBYE_MILLISECONDS)]);
+  await Promise.race([Promise.allSettled(stops.map((stop) => stop())), sleep(GOODBYE_MILLISECONDS, 0, { ref: false })]);
   connection.close();
 }

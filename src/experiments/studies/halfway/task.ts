@@ -1,8 +1,8 @@
 import { classIndices } from '../../../data/classes.ts';
-import { isTable } from '../../../data/dataset.ts';
 import { isSparse } from '../../../data/matrix.ts';
 import { applyPreparation } from '../../../data/preparation.ts';
 import { deriveSeed, shuffled } from '../../../data/random.ts';
+import { isTable } from '../../../data/table.ts';
 import { pick, range } from '../../../data/vectors.ts';
 import { architectureOf } from '../../../deep/architectures.ts';
 import { fitNet } from '../../../deep/fit.ts';
