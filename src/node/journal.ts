@@ -1,6 +1,7 @@
 import { readFile, truncate } from 'node:fs/promises';
 import { InputError } from '../data/errors.ts';
 import { isObject } from '../model/stored.ts';
+import { checksumOf } from './checksum.ts';
 import { writeAtomically, writeError, writeInPlace } from './write-file.ts';
 
 const FORMAT = 'marginkit-journal';
@@ -23,9 +24,22 @@ function parseLine(line: string): Record<string, unknown> | undefined {
   }
 }
 
+/** A line ends in the checksum of the text before it. Nothing else could tell a changed number from a true one. */
+const CHECKSUM_FIELD = /,"checksum":"(\w*)"\}\r?$/;
+const lineChecksum = (text: string): string => checksumOf(text).slice(0, 16);
+
+function parseEntry(line: string): JournalEntry | undefined {
+  const field = CHECKSUM_FIELD.exec(line);
+  if (field && field[1] !== lineChecksum(line.slice(0, field.index))) return undefined;
+  const { key, engine, seconds, result } = parseLine(line) ?? {};
+  if (typeof key !== 'string' || typeof engine !== 'string' || typeof seconds !== 'number') return undefined;
+  return result === undefined ? undefined : { key, engine, seconds, result };
+}
+
 async function readEntries(path: string, bytes: Buffer): Promise<JournalEntry[]> {
   const whole = bytes.lastIndexOf('\n') + 1;
-  const [head, ...lines] = bytes.toString('utf8', 0, whole).split('\n').slice(0, -1).map(parseLine);
+  const [firstLine = '', ...lines] = bytes.toString('utf8', 0, whole).split('\n').slice(0, -1);
+  const head = parseLine(firstLine);
   if (head?.format !== FORMAT) {
     throw new InputError(`${path} is not a marginkit journal. Move it away, or choose another --out.`);
   }
@@ -34,9 +48,8 @@ async function readEntries(path: string, bytes: Buffer): Promise<JournalEntry[]>
       `${path} has format version ${head.formatVersion}, and this marginkit reads ${FORMAT_VERSION}. Upgrade marginkit.`,
     );
   }
-  const damaged = lines.findIndex(
-    (line) => typeof line?.key !== 'string' || typeof line.seconds !== 'number' || !('result' in line),
-  );
+  const entries = lines.map(parseEntry);
+  const damaged = entries.indexOf(undefined);
   if (damaged >= 0) {
     throw new InputError(
       `${path}, line ${damaged + 2}: the entry is damaged. Delete that line, and its task runs again.`,
@@ -44,7 +57,7 @@ async function readEntries(path: string, bytes: Buffer): Promise<JournalEntry[]>
   }
   // A kill can cut the last line short.
   if (whole < bytes.length) await truncate(path, whole);
-  return lines as unknown as JournalEntry[];
+  return entries as JournalEntry[];
 }
 
 /** The finished tasks of a long run, one JSON line each, appended as they end. */
@@ -73,7 +86,8 @@ export class Journal {
   /** The entry is kept as it will be read back, so that a resumed run folds the very same values. */
   add(entry: JournalEntry): void {
     const line = JSON.stringify(entry);
-    writeInPlace(this.#path, `${line}\n`, 'a');
+    const fields = line.slice(0, -1);
+    writeInPlace(this.#path, `${fields},"checksum":"${lineChecksum(fields)}"}\n`, 'a');
     this.#entries.set(entry.key, JSON.parse(line));
   }
 }

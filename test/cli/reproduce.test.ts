@@ -70,6 +70,23 @@ test('a journal is not taken for another seed or other rows', async () => {
   expect((await run(folder.write('renamed.csv', readFileSync(own)))).run.resumedTasks).toBe(5);
 });
 
+test('a journal is resumed with Windows line ends, and refused by line once a result in it has changed', async () => {
+  const out = folder.path('changed');
+  const command = ['reproduce', 'robustness', own, '--quick', '--out', out];
+  await cliJson(command);
+  const lines = readFileSync(`${out}/journal.jsonl`, 'utf8').split('\n');
+  folder.write('changed/journal.jsonl', lines.join('\r\n'));
+  expect((await cliJson(command)).run.resumedTasks).toBe(5);
+  for (const [found, put] of [
+    [/"accuracy":[\d.]+/, '"accuracy":0.123'],
+    [/"result":.*,"checksum"/, '"result":[7],"checksum"'],
+  ]) {
+    folder.write('changed/journal.jsonl', lines.with(2, lines[2].replace(found, put)).join('\n'));
+    const { status, stderr } = await cli(command);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('line 3: the entry is damaged')]);
+  }
+});
+
 test('a journal of format version 1 is resumed whole', async () => {
   const out = folder.path('v1');
   mkdirSync(out);
