@@ -4,16 +4,16 @@ import { voteOf } from '../boosting/brute-force.ts';
 import { blobs } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { temporaryFolder } from '../support/folder.ts';
+import { dot } from '../support/kernels.ts';
 import {
   calibrated,
   type DuelModel,
-  dot,
   everyModel,
   fieldsOf,
   fitBlobs,
   fitRows,
   freshAndReloaded,
-  kernelValue,
+  kernelFunctionOf,
   reloaded,
   withClasses,
 } from './subjects.ts';
@@ -32,7 +32,7 @@ function rebuiltDuels(model: KernelMachine, x: number[][]) {
   return model.prepare(x).map((row) => {
     if (linearWeights) return linearWeights.map(({ weights, intercept }) => dot(weights, row) + intercept);
     const values =
-      supportVectors?.map((vector) => kernelValue(spec, vector, row)) ?? supportIndices?.map((i) => row[i]);
+      supportVectors?.map((vector) => kernelFunctionOf(spec)(vector, row)) ?? supportIndices?.map((i) => row[i]);
     return (coefficients ?? []).map((line, pair) => dot(line, values ?? []) + intercepts[pair]);
   });
 }

@@ -2,8 +2,7 @@ import type { BoostedModel, KernelMachine, Label, LoadOptions, Model } from '../
 import { loadModel, type Spec, type TrainOptions, train } from '../../src/index.ts';
 import { readModel, saveModel } from '../../src/node/index.ts';
 import { blobs } from '../support/data.ts';
-
-type Vector = ArrayLike<number>;
+import { plainKernel } from '../support/kernels.ts';
 
 type MachineSpec = Extract<Spec, { kernel?: unknown }>;
 
@@ -27,21 +26,12 @@ export interface Subject<Given extends Spec = Spec> {
 
 export type DuelModel = KernelMachine | BoostedModel;
 
-const sum = (a: Vector, term: (j: number) => number) => Array.from(a).reduce((total, _, j) => total + term(j), 0);
-export const dot = (a: Vector, b: Vector) => sum(a, (j) => a[j] * b[j]);
-const squaredDistance = (a: Vector, b: Vector) => sum(a, (j) => (a[j] - b[j]) ** 2);
-
 /** The custom and the precomputed subjects use the RBF kernel with this γ. */
 export const OWN_GAMMA = 0.5;
-const ownKernel = (a: Vector, b: Vector) => Math.exp(-OWN_GAMMA * squaredDistance(a, b));
+const ownKernel = plainKernel('rbf', { gamma: OWN_GAMMA });
 
-export function kernelValue({ kernel, gamma = 0, degree = 0, coef0 = 0 }: MachineSpec, a: Vector, b: Vector) {
-  if (kernel === 'rbf') return Math.exp(-gamma * squaredDistance(a, b));
-  if (kernel === 'exponential') return Math.exp(-gamma * Math.sqrt(squaredDistance(a, b)));
-  if (kernel === 'poly') return (gamma * dot(a, b) + coef0) ** degree;
-  if (kernel === 'sigmoid') return Math.tanh(gamma * dot(a, b) + coef0);
-  return ownKernel(a, b);
-}
+export const kernelFunctionOf = (spec: MachineSpec) =>
+  spec.kernel === 'custom' ? ownKernel : plainKernel(spec.kernel, spec);
 
 const variants: Omit<MachineSpec, 'model' | 'intercept'>[] = [
   { kernel: 'linear' },

@@ -1,20 +1,12 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
-import { afterAll, describe, expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { readData } from '../../src/node/read-data.ts';
 import { readScores } from '../../src/node/read-scores.ts';
+import { temporaryFolder } from '../support/folder.ts';
 
-const folder = mkdtempSync(join(tmpdir(), 'marginkit-data-'));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-function saved(content: string | Uint8Array) {
-  const path = join(folder, 'data');
-  writeFileSync(path, content);
-  return path;
-}
+const folder = temporaryFolder();
+const saved = (content: string | Uint8Array) => folder.write('data', content);
 
 const table = 'id,a,kind\n1,2,p\n2,3,q\n';
 
@@ -26,8 +18,8 @@ test('gzip is known by its content, in a file or on standard input', async () =>
 
 test('a missing file, a directory, an empty file and a cut-off gzip are input errors', async () => {
   const refusal = (message: RegExp) => ({ name: 'InputError', message: expect.stringMatching(message) });
-  await expect(readData(join(folder, 'absent.csv'))).rejects.toMatchObject(refusal(/absent.csv does not exist/));
-  await expect(readData(folder)).rejects.toMatchObject(refusal(/is a directory/));
+  await expect(readData(folder.path('absent.csv'))).rejects.toMatchObject(refusal(/absent.csv does not exist/));
+  await expect(readData(folder.root)).rejects.toMatchObject(refusal(/is a directory/));
   await expect(readData(saved(''))).rejects.toMatchObject(refusal(/is empty/));
   await expect(readData(saved(gzipSync(table).subarray(0, 25)))).rejects.toMatchObject(refusal(/cut-off/));
 });

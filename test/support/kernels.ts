@@ -1,4 +1,4 @@
-const dot = (a: number[], b: number[]) => a.reduce((total, value, j) => total + value * b[j], 0);
+export const dot = (a: number[], b: number[]) => a.reduce((total, value, j) => total + value * b[j], 0);
 const squaredDistance = (a: number[], b: number[]) => a.reduce((total, value, j) => total + (value - b[j]) ** 2, 0);
 
 /** The kernels as their definitions read. */
