@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { compare, tune } from '../../src/index.ts';
 import { readModel } from '../../src/node/index.ts';
-import { blobs, shareEqual, toCsv } from '../support/data.ts';
+import { comparisonReport } from '../../src/report/index.ts';
+import { blobs, sample, shareEqual, toCsv } from '../support/data.ts';
 import { temporaryFolder } from '../support/folder.ts';
-import { cli, cliJson } from '../support/processes.ts';
+import { cli, cliJson, root } from '../support/processes.ts';
 
 const folder = temporaryFolder();
 const [data, held] = [blobs(60), blobs(40, 2, { seed: 2 })];
@@ -32,6 +33,31 @@ test("compare gives the library's results for each file, and writes the report",
   }
   expect(readFileSync(json.report, 'utf8')).toMatch(/second\.csv.*<svg/s);
   expect(JSON.parse(readFileSync(folder.path('new/results/comparison.json'), 'utf8')).winTieLoss).toEqual(winTieLoss);
+});
+
+test('a comparison of version 1 still draws, and a new one has each of its fields', async () => {
+  const stored = JSON.parse(readFileSync(`${root}test/fixtures/studies/v1/comparison.json`, 'utf8'));
+  expect(comparisonReport(stored)).toMatch(/iris\.csv.*<svg/s);
+  await cliJson([
+    'compare',
+    sample('iris'),
+    '--kernel',
+    'linear',
+    '--C',
+    '1',
+    '--repeats',
+    '2',
+    '--out',
+    folder.path('v1'),
+  ]);
+  const fieldsOf = (value: unknown, path = ''): string[] =>
+    typeof value === 'object' && value !== null
+      ? Object.entries(value).flatMap(([key, member]) =>
+          fieldsOf(member, `${path}.${Array.isArray(value) ? '*' : key}`),
+        )
+      : [`${path}: ${typeof value}`];
+  const fresh = new Set(fieldsOf(JSON.parse(readFileSync(folder.path('v1/comparison.json'), 'utf8'))));
+  expect(fieldsOf(stored).filter((field) => !fresh.has(field))).toEqual([]);
 });
 
 test('compare prints mean ± std and win/tie/loss', async () => {
