@@ -30,6 +30,14 @@ typedef int64_t real_bits;
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
+// V8 does all of a block's loads first, so beside eight sums it runs out of registers and keeps sums in memory.
+// A way out of the loop ends the block. `never` must be 0 without the compiler knowing it, as an offset's low bits are.
+#ifdef __wasm__
+#define SPARE_REGISTERS(never) if (never) break
+#else
+#define SPARE_REGISTERS(never) (void)0
+#endif
+
 typedef real vec __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(real)), may_alias));
 typedef real_bits mask __attribute__((vector_size(VECTOR_BYTES)));
 

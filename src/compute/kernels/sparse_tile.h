@@ -41,9 +41,12 @@ INLINE void multiply_sparse_row(real *dots, SparseRows matrix, int row, const re
     vec sums[SPARSE_VECTORS];
     UNROLLED for (int v = 0; v < SPARSE_VECTORS; v++) sums[v] = splat(0);
     for (int at = matrix.starts[row], end = matrix.starts[row + 1]; at < end; at++) {
-      const real *line = panel + line_of[matrix.features[at]] + first;
+      const int32_t place = line_of[matrix.features[at]];
+      const real *line = panel + place + first;
       vec value = splat(matrix.values[at]);
-      UNROLLED for (int v = 0; v < SPARSE_VECTORS; v++) sums[v] += value * load(line + v * LANES);
+      UNROLLED for (int v = 0; v < SPARSE_VECTORS / 2; v++) sums[v] += value * load(line + v * LANES);
+      SPARE_REGISTERS(place & 1);
+      UNROLLED for (int v = SPARSE_VECTORS / 2; v < SPARSE_VECTORS; v++) sums[v] += value * load(line + v * LANES);
     }
     UNROLLED for (int v = 0; v < SPARSE_VECTORS; v++) store(dots + first + v * LANES, sums[v]);
   }

@@ -40,6 +40,10 @@ static void list_winners(Entry *list, const value_bits *winners, const real *dy,
   }
 }
 
+INLINE void add_lines(vec *sum, vec value, const real *patch, size_t pitch, const int from, const int to, const int vectors) {
+  UNROLLED for (int v = from * vectors; v < to * vectors; v++) sum[v] += value * load(patch + v / vectors * pitch + v % vectors * LANES);
+}
+
 // Adds to each channel's sums the first `vectors` of each line of its patches.
 INLINE void add_patches(real *sums, int run, const Entry *list, int channels, const real *framed, size_t pitch, const int vectors) {
   for (; channels > 0; channels--, sums += LINES * run) {
@@ -50,7 +54,11 @@ INLINE void add_patches(real *sums, int run, const Entry *list, int channels, co
     do {
       const real *patch = (const real *)((const char *)framed + list->place);
       const vec value = splat(list->value);
-      UNROLLED for (int v = 0; v < LINES * vectors; v++) sum[v] += value * load(patch + v / vectors * pitch + v % vectors * LANES);
+      add_lines(sum, value, patch, pitch, 0, 2, vectors);
+      SPARE_REGISTERS(vectors == 2 && list->place & 1);
+      add_lines(sum, value, patch, pitch, 2, 4, vectors);
+      SPARE_REGISTERS(vectors == 2 && list->place & 2);
+      add_lines(sum, value, patch, pitch, 4, LINES, vectors);
     } while (++list != end);
     UNROLLED for (int v = 0; v < LINES * vectors; v++) store(sums + v / vectors * run + v % vectors * LANES, sum[v]);
   }

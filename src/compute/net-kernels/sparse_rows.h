@@ -48,7 +48,9 @@ INLINE void add_sparse_rows(real *sums, const Entry *list, int rows, const real 
       __asm__("" : "+r"(line));
 #endif
       const vec value = splat(list->value);
-      UNROLLED for (int v = 0; v < vectors; v++) sum[v] += value * load(line + v * LANES);
+      UNROLLED for (int v = 0; v < vectors / 2; v++) sum[v] += value * load(line + v * LANES);
+      SPARE_REGISTERS(vectors == 8 && list->place & 1);
+      UNROLLED for (int v = vectors / 2; v < vectors; v++) sum[v] += value * load(line + v * LANES);
     } while (++list != end);
     UNROLLED for (int v = 0; v < vectors; v++) store(sums + v * LANES, sum[v]);
   }
