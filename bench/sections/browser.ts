@@ -3,11 +3,11 @@ import type { AddressInfo } from 'node:net';
 import { buildSync } from 'esbuild';
 import { chromium } from 'playwright-core';
 import type { Spec, train } from '../../src/index.ts';
-import { findProgram } from '../../test/support/programs.ts';
+import { ISOLATION } from '../../src/node/serve-folder.ts';
+import { CHROMIUM_NAMES, findProgram } from '../../test/support/programs.ts';
 import { THREADS } from '../processes.ts';
 import * as show from '../table.ts';
 
-const ISOLATED = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 const CASES: [title: string, spec: Spec, rows: number, width: number][] = [
   ['RBF SVM', { model: 'svm' }, 10_000, 50],
   ['RBF LDM', { model: 'ldm' }, 10_000, 50],
@@ -39,12 +39,12 @@ async function fitInPage([spec, rows, width, threads]: readonly [Spec, number, n
 }
 
 export async function benchBrowser(): Promise<void> {
-  const executablePath = findProgram('chromium', 'chromium-browser', 'google-chrome');
+  const executablePath = findProgram(...CHROMIUM_NAMES);
   if (!executablePath) return console.log('Skipping the browser: Chromium is not installed.');
   const stdin = { contents: "import { train } from 'marginkit'; globalThis.train = train;", resolveDir: '.' };
   const [script] = buildSync({ stdin, bundle: true, write: false, logLevel: 'error' }).outputFiles;
   const server = createServer(({ url }, response) =>
-    response.writeHead(200, url === '/isolated' ? ISOLATED : {}).end('<!doctype html>'),
+    response.writeHead(200, url === '/isolated' ? ISOLATION : {}).end('<!doctype html>'),
   ).listen(0, '127.0.0.1');
   const browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] });
   const headings = ['Model', 'Data', 'Plain s', 'Isolated s', 'Speed-up', 'Longest freeze ms, plain', 'Isolated'];

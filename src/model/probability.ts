@@ -4,7 +4,7 @@ import { sum } from '../data/vectors.ts';
 /** For each duel a slope and an offset: the second class's probability is logistic(slope · score + offset). */
 export type Sigmoids = Float64Array;
 
-const logistic = (x: number): number => 1 / (1 + Math.exp(-x));
+export const logistic = (x: number): number => 1 / (1 + Math.exp(-x));
 const softplus = (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
 /** Keeps the coupling's equations well conditioned. */
 export const LEAST_PROBABILITY = 1e-7;

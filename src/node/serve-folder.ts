@@ -8,7 +8,10 @@ export const LOOPBACK = '127.0.0.1';
 
 const TYPES: Record<string, string> = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css' };
 /** These isolate the page from other origins, which lets it use threads. */
-const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
+export const ISOLATION = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+};
 
 /** Serves a flat folder's files on loopback. They are read once, here, so no request ever names a path on the disk. */
 export async function serveFolder(folder: string, port: number): Promise<Server> {

@@ -1,16 +1,14 @@
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import { findProgram, lacks } from '../support/programs.ts';
+import { CHROMIUM_NAMES, findProgram, lacks } from '../support/programs.ts';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-
-export const lacksChromium = lacks(...NAMES);
+export const lacksChromium = lacks(...CHROMIUM_NAMES);
 
 /** A browser for the calling suite. Gives the function that opens a page, on which nothing may go wrong unseen. */
 export function useChromium() {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: findProgram(...NAMES), args: ['--disable-gpu'] });
+    browser = await chromium.launch({ executablePath: findProgram(...CHROMIUM_NAMES), args: ['--disable-gpu'] });
   });
   afterAll(() => browser?.close());
   return async (url: string, { allowed = /$^/ } = {}) => {

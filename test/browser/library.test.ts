@@ -3,6 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { build, preview } from 'vite';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { train } from '../../src/index.ts';
+import { ISOLATION } from '../../src/node/serve-folder.ts';
 import { blobs } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { temporaryFolder } from '../support/folder.ts';
@@ -11,8 +12,7 @@ import { lacksChromium, useChromium } from './chromium.ts';
 
 const folder = temporaryFolder();
 const common = { root: folder.root, configFile: false, logLevel: 'error' } as const;
-const ISOLATED = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
-const NO_WORKERS = { ...ISOLATED, 'Content-Security-Policy': "worker-src 'none'" };
+const NO_WORKERS = { ...ISOLATION, 'Content-Security-Policy': "worker-src 'none'" };
 const data = blobs(4000, 2, { width: 30 });
 const probe = data.x.slice(0, 50);
 
@@ -46,7 +46,7 @@ describe.skipIf(lacksChromium)('bundled by Vite, in Chromium', () => {
 
   test('a page trains between its own turns, to the same model whether or not it may use threads', async () => {
     const outcomes = [];
-    for (const headers of [{}, ISOLATED, NO_WORKERS]) {
+    for (const headers of [{}, ISOLATION, NO_WORKERS]) {
       const page = await open(await serve('training', headers), { allowed: /worker-src/ });
       const outcome = await page.evaluate(
         async ([data, probe]) => {
@@ -59,7 +59,7 @@ describe.skipIf(lacksChromium)('bundled by Vite, in Chromium', () => {
         },
         [JSON.parse(JSON.stringify(data)), probe],
       );
-      expect(page.workers().length > 0).toBe(headers === ISOLATED);
+      expect(page.workers().length > 0).toBe(headers === ISOLATION);
       outcomes.push(outcome);
     }
     expectClose(outcomes[0].scores, model.scores(probe), 0.02);

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
+export const CHROMIUM_NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+
 /** Where the first of these programs is on the PATH. */
 export const findProgram = (...names: string[]) =>
   names

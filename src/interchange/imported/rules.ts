@@ -1,4 +1,4 @@
-import { LEAST_PROBABILITY } from '../../model/probability.ts';
+import { LEAST_PROBABILITY, logistic } from '../../model/probability.ts';
 import type { ModelFile } from '../libsvm/model-file.ts';
 
 /** What a program makes of one row's outputs, class by class in the file's order. */
@@ -8,8 +8,6 @@ export interface Ruling {
   scores: Float64Array;
   probabilities?: Float64Array;
 }
-
-const logistic = (x: number): number => 1 / (1 + Math.exp(-x));
 
 const firstGreatest = (values: Float64Array): number =>
   values.reduce((best, value, index) => (value > values[best] ? index : best), 0);
