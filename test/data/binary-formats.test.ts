@@ -93,3 +93,23 @@ describe('xlsx', () => {
 test('a zip that holds one table is that table', async () => {
   expect((await parse(zipSync({ 'data.csv': bytesOf('a,y\n1,p') }))).y).toEqual(['p']);
 });
+
+test('a changed value in a zip fails its checksum', async () => {
+  // From Python's zipfile with ZIP64_LIMIT = 0: a folder, a stored table, zip64 records and a comment.
+  const zip64 = Buffer.from(
+    'UEsDBBQAAAAAAAAAIQAAAAAAAAAAAAAAAAACAAAAZC9QSwMELQAAAAAAAAAhAI2qIRf//////////wcAFABkL3QuY3N2AQAQAAcAAAAAAAAABw' +
+      'AAAAAAAABhLHkKMSxwUEsBAhQDFAAAAAAAAAAhAAAAAAAAAAAAAAAAAAIAAAAAAAAAAAAAAIABAAAAAGQvUEsBAi0DLQAAAAAAAAAhAI2qIRf/' +
+      '/////////wcAHAAAAAAAAAAAAIAB/////2QvdC5jc3YBABgABwAAAAAAAAAHAAAAAAAAACAAAAAAAAAAUEsGBiwAAAAAAAAALQAtAAAAAAAAAA' +
+      'AAAgAAAAAAAAACAAAAAAAAAIEAAAAAAAAAYAAAAAAAAABQSwYHAAAAAOEAAAAAAAAAAQAAAFBLBQYAAAAAAgACAIEAAABgAAAAAgBoaQ==',
+    'base64',
+  );
+  const npz = Buffer.from(zipSync({ 'y.npy': npy('|u1', [2], Uint8Array.of(0, 1)), 'x.npy': x }, { level: 0 }));
+  for (const [archive, value] of [
+    [zip64, '1,p'],
+    [npz, x.subarray(-8)],
+  ]) {
+    await parse(archive);
+    archive[archive.indexOf(value)] ^= 1;
+    await expect(parse(archive)).rejects.toThrow(/cut off or damaged/);
+  }
+});

@@ -45,6 +45,8 @@ async function enginesOf(name: TrainOptions['engine'] = 'cpu'): Promise<TaskEngi
   return [...new Set(['cpu', nets] as const)].flatMap((nets) => kernels.map((each) => ({ ...each, nets })));
 }
 
+const shareOf = (threads: number, tasks: number): number => Math.max(1, Math.floor(threads / tasks));
+
 /** Serves one engine's queue. Returns the function that stops it. */
 function serveEngine(
   { bullmq, redis }: Connection,
@@ -54,7 +56,7 @@ function serveEngine(
 ): () => Promise<void> {
   // Tasks take turns on a GPU.
   const concurrency = engine.nets === 'cpu' ? tasks : 1;
-  const lanes = new Lanes(engine, { threads: Math.max(1, Math.floor(threads / concurrency)), memory });
+  const lanes = new Lanes(engine, { threads: shareOf(threads, concurrency), memory });
   const name = queueName(engine);
 
   async function run(job: Job): Promise<string> {
@@ -116,8 +118,7 @@ export async function serveQueue(url: string, options: WorkerOptions): Promise<v
   });
   const cache = new ParcelCache(redis);
   const stops = engines.map((engine) => serveEngine(connection, cache, engine, { ...options, tasks, threads }));
-  const threadsEach = Math.max(1, Math.floor(threads / tasks));
-  options.onReady({ address, engines: engines.map(engineTitle), tasks, threadsEach });
+  options.onReady({ address, engines: engines.map(engineTitle), tasks, threadsEach: shareOf(threads, tasks) });
   if (!signal.aborted) await once(signal, 'abort');
   await Promise.race([Promise.allSettled(stops.map((stop) => stop())), sleep(GOODBYE_MILLISECONDS, 0, { ref: false })]);
   connection.close();
