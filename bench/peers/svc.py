@@ -15,6 +15,8 @@ def write_model(model, x, y, path: str) -> None:
     sign = -1 if len(model.classes_) == 2 else 1
     support = np.asarray(model.support_).astype(int).ravel()
     with open(path, "w") as file:
+        print("svm_type c_svc", "kernel_type rbf", f"gamma {model.gamma}", sep="\n", file=file)
+        print(f"nr_class {len(model.classes_)}", f"total_sv {len(support)}", sep="\n", file=file)
         print("rho", *(-sign * np.ravel(model.intercept_).astype(np.float64)), file=file)
         print("label", *model.classes_, file=file)
         print("nr_sv", *(np.sum(y[support] == label) for label in model.classes_), file=file)
