@@ -92,9 +92,9 @@ export class SplitSearch {
         const near = runSums[node];
         const nearWeight = runWeights[node];
         if (runSizes[node]++ === 0) met[metCount++] = node;
-        else {
+        else if (values[at] !== values[latest[node]]) {
           const score = scoreOf(byGini, near, nearWeight, sums[node], weights[node]);
-          if (score > bars[node] && values[at] !== values[latest[node]]) this.#offer(node, run, latest[node], score);
+          if (score > bars[node]) this.#offer(node, run, latest[node], score);
         }
         const weight = signed[row];
         runSums[node] = near + weight;
