@@ -31,7 +31,7 @@ function* storedChecksums(bytes: Uint8Array): Generator<number, never> {
   }
 }
 
-function checksumOf(content: Uint8Array): number {
+function crc32Of(content: Uint8Array): number {
   const member = new ZipPassThrough('');
   member.ondata = (): void => {};
   member.push(content, true);
@@ -64,7 +64,7 @@ export function openArchive({ source, bytes }: FileBytes): Archive {
     unpacked += size;
     if (unpacked > MAX_BYTES) throw new InputError(`${source} unpacks to more than the limit of 2 GB. Use fewer rows.`);
     const content = unzip((member) => member.name === name)[name];
-    if (checksumOf(content) !== checksums.get(name)) throw damaged();
+    if (crc32Of(content) !== checksums.get(name)) throw damaged();
     return content;
   }
   return { source, sizes, read };
