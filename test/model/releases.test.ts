@@ -1,0 +1,37 @@
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { loadModel, train } from '../../src/index.ts';
+import { checkpointFile, readModel } from '../../src/node/index.ts';
+import { expectClose } from '../support/expectations.ts';
+import { temporaryFolder } from '../support/folder.ts';
+import { root } from '../support/processes.ts';
+
+// Each folder holds files that a release wrote, and the answers that it gave. They are never written again.
+const releases = `${root}test/fixtures/releases`;
+const folder = temporaryFolder();
+const kernel = (a, b) => Math.exp(-a.reduce((total, value, j) => total + Math.abs(value - b[j]), 0));
+
+describe.each(readdirSync(releases))('what %s stored', (release) => {
+  const { models, checkpoint } = JSON.parse(readFileSync(`${releases}/${release}/answers.json`, 'utf8'));
+
+  test.each(models)('$file answers as it did, and again once it is saved anew', async ({ file, x, ...wanted }) => {
+    const options = file.startsWith('custom') ? { kernel } : {};
+    // A net computes in single precision, which engines round differently.
+    const tolerance = file.includes('net') ? 1e-4 : 1e-9;
+    const stored = await readModel(`${releases}/${release}/models/${file}`, options);
+    for (const model of [stored, await loadModel(stored.toBytes(), options)]) {
+      expect(model.predict(x)).toEqual(wanted.labels);
+      expectClose(model.scores(x), wanted.scores, tolerance);
+      if (wanted.probabilities) expectClose(model.probabilities(x), wanted.probabilities, tolerance);
+    }
+  });
+
+  test('its checkpoint resumes to the net that it would have trained', async () => {
+    const notices: string[] = [];
+    copyFileSync(`${releases}/${release}/net.checkpoint`, folder.path(release));
+    const options = { checkpoint: checkpointFile(folder.path(release)), onNotice: (text) => notices.push(text) };
+    const net = await train(checkpoint.data, checkpoint.spec, options);
+    expect(notices).toEqual([expect.stringContaining('after epoch 3')]);
+    expectClose(net.scores(checkpoint.x), checkpoint.scores, 1e-4);
+  });
+});
