@@ -5,6 +5,7 @@ import { THREADS } from './processes.ts';
 import { benchAgreement } from './sections/agreement.ts';
 import { benchBoosting } from './sections/boosting.ts';
 import { benchBrowser } from './sections/browser.ts';
+import { benchHonesty } from './sections/honesty.ts';
 import { benchApproximations, benchScaling } from './sections/large.ts';
 import { benchLargeLdm, benchLdm, benchWholeMnistLdm } from './sections/ldm.ts';
 import { benchLinear } from './sections/linear.ts';
@@ -28,8 +29,13 @@ const USUAL: Record<string, () => void | Promise<void>> = {
   browser: benchBrowser,
   queue: benchQueue,
 };
-const SECTIONS: typeof USUAL = { ...USUAL, 'large-ldm': benchLargeLdm, 'ldm-60k': benchWholeMnistLdm };
-const WITHOUT_DATA = ['start-up', 'scaling', 'nets', 'browser', 'queue'];
+const SECTIONS: typeof USUAL = {
+  ...USUAL,
+  'large-ldm': benchLargeLdm,
+  'ldm-60k': benchWholeMnistLdm,
+  honesty: benchHonesty,
+};
+const WITHOUT_DATA = ['start-up', 'scaling', 'nets', 'browser', 'queue', 'honesty'];
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL);
 const unknown = chosen.find((name) => !Object.hasOwn(SECTIONS, name));

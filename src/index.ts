@@ -15,6 +15,7 @@ export type { DataRecord, DenseMatrix, Label, SparseMatrix } from './data/types.
 export type { Net } from './deep/net.ts';
 export type { LossName, NetSpec } from './deep/spec.ts';
 export type { Assessment } from './experiments/assessment.ts';
+export type { Accuracy, Baseline } from './experiments/baseline.ts';
 export { type CompareOptions, type ComparisonGrid, compare, type NamedData } from './experiments/compare.ts';
 export type { Comparison, DatasetComparison, ModelResult } from './experiments/comparison-result.ts';
 export { type CompressOptions, type CompressResult, compress } from './experiments/compress.ts';

@@ -1,6 +1,6 @@
 import { bundle, packages } from './common.js';
 
-const TAKEN_IN = ['commander', 'papaparse', 'pure-rand'];
+const TAKEN_IN = ['commander', 'crc-32', 'papaparse', 'pure-rand'];
 
 /** @returns {Promise<string>} A function expression, for src/cli/quick-start.ts. It is all ASCII. */
 export async function quickScript() {

@@ -1,6 +1,6 @@
 import { outputWidth } from '../data/preparation.ts';
 import { sum } from '../data/vectors.ts';
-import { ArrayReader, restoreVoting } from '../model/array-reader.ts';
+import { ArrayReader, restoreVoting, storeVoting } from '../model/array-reader.ts';
 import type { ModelCore } from '../model/base-model.ts';
 import { pairCount } from '../model/pairs.ts';
 import { demand, type StoredModel } from '../model/stored.ts';
@@ -9,10 +9,8 @@ import type { Forest } from './forest.ts';
 import type { BoostingSpec } from './spec.ts';
 
 export function storeEnsemble({ forest, voting, stumpCount }: Ensemble): StoredModel {
-  return {
-    head: { stumpCount, absentClasses: voting.absent },
-    arrays: { ...forest, ...(voting.sigmoids && { sigmoids: voting.sigmoids }) },
-  };
+  const { head, arrays } = storeVoting(voting);
+  return { head: { stumpCount, ...head }, arrays: { ...forest, ...arrays } };
 }
 
 /** The trees must lie one after another, each level by level, so that no walk loops or meets a node twice. */

@@ -5,6 +5,7 @@ import type { Matrix } from '../data/types.ts';
 import { calibrateDuels, type DuelScorer } from '../model/calibration.ts';
 import type { Trial } from '../model/family.ts';
 import type { TrainOptions } from '../model/options.ts';
+import { calibrated } from '../model/tally.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import type { Recipe } from './boost.ts';
 import { boostDuels, checkSize, type Ensemble } from './duels.ts';
@@ -32,7 +33,7 @@ export function trainEnsemble(recipe: Recipe, set: TrainingSet, options: TrainOp
         report('calibrating', overall(1));
         return scorerOf('failure' in refit ? ensemble : refit.ensemble);
       });
-      ensemble.voting.sigmoids = calibration.sigmoids;
+      ensemble.voting = calibrated(ensemble.voting, calibration.sigmoids, spec.classWeight);
       warnings.push(...calibration.warnings);
     }
     const notices = [...set.notices, ...duels.notices];

@@ -1,37 +1,56 @@
-import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Dataset } from '../data/dataset.ts';
 import { InputError } from '../data/errors.ts';
+import type { Preparation } from '../data/preparation.ts';
+import { BaseModel } from '../model/base-model.ts';
 import type { Model } from '../model/model.ts';
-import { readModel } from '../node/model-files.ts';
-import { readData } from '../node/read-data.ts';
-import { checkWritable } from '../node/write-file.ts';
+import { modelOutput, readModel } from '../node/model-files.ts';
+import type { OutputKind } from '../node/output/kinds.ts';
+import { checkStdout } from '../node/output/stdout.ts';
+import { checkDestination, type WritePolicy, writeOutputs } from '../node/output/write.ts';
+import { readBytes } from '../node/read-bytes.ts';
+import { readDataFile } from '../node/read-data.ts';
 import { type ReadFlags, readOptions, type TestFlags } from './flags.ts';
 import type { Session } from './session.ts';
 
-export async function readWithNotices(
-  session: Session,
-  path: string,
-  flags: ReadFlags,
-  like?: Model,
-): Promise<Dataset> {
-  const data = await readData(path, { ...readOptions(flags), like });
+async function read(session: Session, ...given: Parameters<typeof readDataFile>): Promise<Dataset> {
+  const data = await readDataFile(...given);
   session.note(data.notices);
   return data;
 }
 
-/** A range file is never taken unasked, since the rows may have been through svm-scale already. */
-export async function readModelWithRange(session: Session, path: string, rangeFile?: string): Promise<Model> {
-  const model = await readModel(path, { rangeFile });
-  if (rangeFile === undefined && model.spec.model.startsWith('lib') && existsSync(`${path}.range`))
-    session.warn([`${path}.range is not used. Unless the rows are scaled already, add --range ${path}.range.`]);
-  return model;
+/** With `like`, the rows are to be measured against their labels. */
+export function readLabelled(session: Session, path: string, flags: ReadFlags, like?: Model): Promise<Dataset> {
+  return read(session, path, { ...readOptions(flags), like: like && BaseModel.preparationOf(like), labelled: true });
 }
 
-/** The model knows the columns, so of the training file's flags only those on how a table is written carry over. */
-export function readTest(session: Session, path: string, flags: ReadFlags & TestFlags, like: Model): Promise<Dataset> {
-  const { header, separator, decimal, format, testLabels: labels } = flags;
-  return readWithNotices(session, path, { header, separator, decimal, format, labels }, like);
+export function readToPredict(session: Session, path: string, flags: ReadFlags, like: Model): Promise<Dataset> {
+  return read(session, path, { ...readOptions(flags), like: BaseModel.preparationOf(like) });
+}
+
+/** Training settled the columns, so only the flags on how a table is written, and its weights, carry over. */
+export function readTest(
+  session: Session,
+  path: string,
+  flags: ReadFlags & TestFlags,
+  like: Preparation,
+): Promise<Dataset> {
+  const { header, separator, decimal, format, weightColumn, testLabels: labels } = flags;
+  return read(session, path, {
+    header,
+    separator,
+    decimal,
+    format,
+    weightColumn,
+    weightsOptional: true,
+    labels,
+    like,
+    labelled: true,
+  });
+}
+
+export function readModelWithRange(session: Session, path: string, rangeFile?: string | false): Promise<Model> {
+  return readModel(path, { rangeFile, onNotice: session.options.onNotice });
 }
 
 /** The files that train and tune read. */
@@ -44,18 +63,37 @@ export function trainingInputs(
   return [path, labels, test, testLabels];
 }
 
-/** Refuses, before any work, an input that is missing, and an output that cannot be written or would replace an input. */
-export async function checkFiles(inputs: (string | undefined)[], output: string | undefined): Promise<void> {
+/**
+ * Refuses, before any work, an input that is missing, and an output that cannot or must not be written. It gives the
+ * policy for all that the command writes.
+ */
+export async function checkFiles(
+  given: (string | false | undefined)[],
+  { force }: { force?: boolean },
+  output?: { path: string | undefined; kind: OutputKind },
+): Promise<WritePolicy> {
+  const inputs = given.filter((path) => typeof path === 'string');
   if (inputs.filter((path) => path === '-').length > 1)
     throw new InputError('Only one file can come from standard input.');
-  if (output !== undefined) await checkWritable(output);
-  const target = output === undefined ? undefined : await stat(output).catch(() => undefined);
-  for (const path of inputs) {
-    if (path === undefined || path === '-') continue;
-    // Reading it gives the usual message for whatever is wrong.
-    const source = await stat(path).catch(() => readData(path).then(() => undefined));
-    if (target?.isFile() && source?.ino === target.ino && source.dev === target.dev) {
-      throw new InputError(`Writing ${output} would replace the input ${path}. Choose another name.`);
-    }
-  }
+  // Reading it gives the usual message for whatever is wrong.
+  for (const path of inputs) if (path !== '-') await stat(path).catch(() => readBytes(path));
+  checkStdout(inputs);
+  if (output?.path !== undefined) await checkDestination({ ...output, path: output.path }, { inputs, force });
+  return { inputs, force };
+}
+
+/** Says so if a saved or exported model gives away rows of its data. */
+export function noteHeldRows(session: Session, model: Model): void {
+  const rows = ['linear', 'precomputed'].includes((model.spec as { kernel?: string }).kernel ?? '')
+    ? 0
+    : (model.fit.supportVectors ?? 0);
+  if (rows > 0)
+    session.note([
+      `The model's file holds ${rows} of the training rows, as support vectors. Guard it as you do the data.`,
+    ]);
+}
+
+export async function writeModel(session: Session, model: Model, path: string, policy: WritePolicy): Promise<void> {
+  await writeOutputs([modelOutput(model, path)], policy);
+  noteHeldRows(session, model);
 }

@@ -1,18 +1,19 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { FILE_OPTIONS, type FileOptions } from '../data/formats/options.ts';
 import { CHOICES, type Choice } from '../experiments/cross-validation.ts';
 import { METRICS, type Metric } from '../experiments/metrics.ts';
 import type { TrainOptions } from '../model/options.ts';
-import type { ReadOptions } from '../node/read-data.ts';
 
 export interface CommonFlags {
   json?: boolean;
+  force?: boolean;
   threads?: number;
   seed?: number;
   memory?: number;
   engine?: TrainOptions['engine'];
 }
 
-export type ReadFlags = Omit<ReadOptions, 'like'>;
+export type ReadFlags = FileOptions;
 
 export interface TestFlags {
   test?: string;
@@ -23,6 +24,7 @@ export interface SearchFlags {
   folds?: number;
   metric?: Metric;
   chooseBy?: Choice;
+  positive?: string;
 }
 
 /** NaN for anything but a decimal number; `Number` alone would take "" and "0x10". */
@@ -37,6 +39,18 @@ export function numberFlag(text: string): number {
 export function countFlag(text: string): number {
   if (Number.isSafeInteger(toNumber(text)) && toNumber(text) >= 1) return toNumber(text);
   throw new InvalidArgumentError('Expected a whole number of 1 or more.');
+}
+
+/** A flag that is given twice must not undo its first use, least of all --ignore. */
+export const gathered = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+export function onlyOnce(text: string, earlier?: string): string {
+  if (earlier === undefined) return text;
+  throw new InvalidArgumentError(`It takes one file, and has ${earlier} already.`);
+}
+
+export function addForceFlag(command: Command): Command {
+  return command.option('--force', 'also replace a file that is not an earlier output of the same kind');
 }
 
 /** Ends a command's flags with those that every command has, and its help with examples. */
@@ -66,9 +80,13 @@ export function addReadFlags(command: Command): Command {
       '--label <column>',
       'the label column, by name or number (default: label, class, target or y, else the last)',
     )
-    .option('--ignore <columns>', 'columns to leave out, such as 1,3-5,age')
-    .option('--keep <columns>', 'columns to use although they look like ids')
-    .option('--text <columns>', 'columns to read as categories although they look like numbers')
+    .option('--ignore <columns>', 'columns to leave out, such as 1,3-5,age', gathered)
+    .option(
+      '--keep <columns>',
+      'columns to use although they look like ids; in predict, the one that names the rows',
+      gathered,
+    )
+    .option('--text <columns>', 'columns to read as categories although they look like numbers', gathered)
     .option('--weight-column <column>', 'the column of row weights')
     .option('--labels <file>', 'the labels of an IDX or npy file')
     .option('--header', 'the first row names the columns (default: detected)')
@@ -80,17 +98,18 @@ export function addReadFlags(command: Command): Command {
 }
 
 export function readOptions(flags: ReadFlags): ReadFlags {
-  const { label, ignore, keep, text, weightColumn, labels, header, separator, decimal, format, sheet } = flags;
-  return { label, ignore, keep, text, weightColumn, labels, header, separator, decimal, format, sheet };
+  return Object.fromEntries(FILE_OPTIONS.map((key) => [key, flags[key]]));
 }
 
 export function addRangeFlag(command: Command): Command {
-  return command.option('--range <file>', "a LIBSVM or LIBLINEAR model's svm-scale range file");
+  return command
+    .option('--range <file>', "a LIBSVM or LIBLINEAR model's svm-scale range file (default: the one that export wrote)")
+    .option('--no-range', 'the rows are scaled already');
 }
 
 export function addTestFlags(command: Command): Command {
-  return command
-    .option('--test <data>', 'held-out rows to measure the model on')
+  return addForceFlag(command)
+    .option('--test <data>', 'held-out rows to measure the model on', onlyOnce)
     .option('--test-labels <file>', 'their labels, for an IDX or npy file')
     .option('--out <model>', 'save the model; as JSON if the name ends in .json');
 }
@@ -99,6 +118,7 @@ export function addSearchFlags(command: Command): Command {
   return command
     .option('--folds <n>', 'how many folds to cross-validate on (default: 5)', countFlag)
     .addOption(new Option('--metric <name>', 'what to make greatest (default: accuracy)').choices(METRICS))
+    .option('--positive <class>', 'the class that f1 is about (default: 1, true or yes, else the rarer of two)')
     .addOption(
       new Option(
         '--choose-by <rule>',

@@ -1,13 +1,22 @@
 import { flagOf } from '../data/messages.ts';
+import { printable } from '../data/printable.ts';
+import type { Accuracy } from '../experiments/baseline.ts';
 import type { Claim } from '../experiments/studies/study.ts';
 
 export const percent = (fraction: number): string => `${(100 * fraction).toFixed(2)}%`;
+
+export const baselineText = ({ label, accuracy }: Accuracy['baseline']): string =>
+  `always answering ${label} gives ${percent(accuracy)}`;
+
+export const accuracyText = ({ accuracy, baseline }: Pick<Accuracy, 'accuracy' | 'baseline'>): string =>
+  `${percent(accuracy)}; ${baselineText(baseline)}`;
 
 /** Four significant digits. */
 export const figure = (value: number | null): string => (value === null ? '-' : String(Number(value.toPrecision(4))));
 
 /** Lines with their cells aligned. */
-export function table(rows: string[][]): string[] {
+export function table(given: string[][]): string[] {
+  const rows = given.map((row) => row.map((cell) => printable(cell).replace(/[\t\n]/g, ' ')));
   const widths: number[] = [];
   for (const row of rows)
     for (const [at, cell] of row.slice(0, -1).entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);

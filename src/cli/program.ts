@@ -1,32 +1,39 @@
-import { createRequire } from 'node:module';
+import { constants } from 'node:os';
 import { Command, CommanderError } from 'commander';
 import { InputError, MachineError } from '../data/errors.ts';
-import { interruption, printable } from './session.ts';
+import { printable } from '../data/printable.ts';
+import { writeStdout } from '../node/output/stdout.ts';
+import { packageVersion } from '../node/version.ts';
+import { interruption } from './session.ts';
 
-const EXIT = { failed: 1, badInput: 2, interrupted: 130 };
+const EXIT = { failed: 1, badInput: 2 };
+
+/** As a shell reports a program that the signal has ended. */
+const interruptedStatus = (): number => 128 + constants.signals[interruption.signal.reason as NodeJS.Signals];
 
 function listen(): void {
   process.on('SIGINT', () => {
     if (interruption.signal.aborted) return;
-    interruption.abort();
+    interruption.abort('SIGINT');
     process.on('exit', () => console.error('Interrupted.'));
     // For whatever does not listen, such as a wait on standard input. A file being written gets time to finish.
-    setTimeout(() => process.exit(EXIT.interrupted), 500).unref();
-    process.exitCode = EXIT.interrupted;
-  });
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    // A reader such as `head` has seen enough.
-    if (error.code === 'EPIPE') process.exit();
-    console.error(`Cannot write the output: ${error.message}`);
-    process.exit(EXIT.failed);
+    setTimeout(() => process.exit(interruptedStatus()), 500).unref();
+    process.exitCode = interruptedStatus();
   });
 }
 
 /** Runs the command that the process's arguments name, and sets the exit status. */
 export async function runProgram(commands: ((program: Command) => void)[]): Promise<void> {
+  let help = '';
   const program = new Command('marginkit')
     .description('Train SVMs and Large margin Distribution Machines, and look at their margins.')
-    .version(createRequire(import.meta.url)('marginkit/package.json').version)
+    .version(packageVersion())
+    .configureOutput({
+      writeOut(text) {
+        help += text;
+      },
+      writeErr: (text) => process.stderr.write(printable(text)),
+    })
     .exitOverride()
     .addHelpText(
       'after',
@@ -41,10 +48,10 @@ Examples:
   for (const add of commands) add(program);
   listen();
   try {
-    await program.parseAsync();
+    await program.parseAsync().finally(() => help && writeStdout(help));
   } catch (error) {
     if (interruption.signal.aborted) {
-      process.exitCode = EXIT.interrupted;
+      process.exitCode = interruptedStatus();
     } else if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
     } else if (error instanceof InputError || error instanceof MachineError) {

@@ -3,7 +3,7 @@ import { engineText } from '../compute/pool.ts';
 import { InputError } from '../data/errors.ts';
 import type { TaskRunner } from '../experiments/runner.ts';
 import { countFlag } from './flags.ts';
-import type { Session } from './session.ts';
+import { type Session, stopGently } from './session.ts';
 
 export interface QueueFlags {
   queue?: string;
@@ -36,9 +36,11 @@ export async function withRunner<Result>(
   const { Coordinator } = await import('../node/queue/coordinator.ts');
   const patience = { wait: wait ?? WAIT_SECONDS, onNotice: (text: string) => session.status(text) };
   const coordinator = await Coordinator.open(queue, patience);
+  // The data must leave Redis however the run ends.
+  stopGently();
   try {
     return await work(coordinator.run);
   } finally {
-    coordinator.close();
+    await coordinator.close();
   }
 }

@@ -1,7 +1,9 @@
 import { createRequire } from 'node:module';
 import type { SingleBar } from 'cli-progress';
+import { printable } from '../data/printable.ts';
 import type { AsyncPredictOptions } from '../model/model.ts';
 import type { Progress, TrainOptions } from '../model/options.ts';
+import { writeStdout } from '../node/output/stdout.ts';
 import type { CommonFlags } from './flags.ts';
 
 export const interruption: AbortController = new AbortController();
@@ -9,13 +11,10 @@ export const interruption: AbortController = new AbortController();
 /** Quicker work needs no bar. */
 const BAR_DELAY_MILLISECONDS = 300;
 
-/** A control character in a label or a column name must not steer the terminal. */
-export const printable = (text: string): string =>
-  text.replace(/[^\P{Cc}\n]/gu, (character) =>
-    JSON.stringify(character)
-      .slice(1, -1)
-      .replace(/\p{Cc}/u, '?'),
-  );
+/** A service manager's SIGTERM and a closed terminal's SIGHUP then stop the command as gently as Ctrl-C does. */
+export function stopGently(): void {
+  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.once(signal, () => interruption.abort(signal));
+}
 
 /** One command's dealings with the terminal: the result on stdout, and all else on stderr. */
 export class Session {
@@ -57,10 +56,12 @@ export class Session {
   }
 
   /** Prints the JSON or the text, whichever was asked for. */
-  finish(json: object, lines: () => string[]): void {
+  finish(json: object, lines: () => string[]): Promise<void> {
     const { warnings, notices } = this;
     this.clearBar();
-    console.log(this.#flags.json ? JSON.stringify({ ...json, warnings, notices }) : printable(lines().join('\n')));
+    return writeStdout(
+      `${printable(this.#flags.json ? JSON.stringify({ ...json, warnings, notices }) : lines().join('\n'))}\n`,
+    );
   }
 
   clearBar(): void {

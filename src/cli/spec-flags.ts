@@ -50,8 +50,11 @@ const SPEC_FLAGS: [flags: string, kind: Kind, description: string][] = [
 
 export function addSpecFlags(command: Command, heading: string, without: string[] = []): Command {
   command.optionsGroup(heading);
-  for (const [flags, , description] of SPEC_FLAGS) {
-    if (!without.includes(flags.split(' ')[0])) command.option(flags, description);
+  for (const [flags, kind, description] of SPEC_FLAGS) {
+    if (without.includes(flags.split(' ')[0])) continue;
+    if (kind === 'class weights')
+      command.option(flags, description, (text, earlier) => (earlier ? `${earlier},${text}` : text));
+    else command.option(flags, description);
   }
   return command.addOption(new Option('--engine <name>', 'where a net trains (default: auto)').choices(NET_ENGINES));
 }

@@ -28,16 +28,27 @@ export interface Dataset extends Provenance {
   readonly whyNoLabels?: string;
   /** The id column that was left out of `x`. */
   readonly ids?: { readonly name: string; readonly values: string[] };
+  /** Whether lines among the rows were passed over, so that only `lines` or `ids` tell which row is which. */
+  readonly isOutOfStep?: boolean;
+  /** Present if the user ignored columns: the names of those that were taken for ids, which may still be shown. */
+  readonly onlyIds?: readonly string[];
+  /** The paths of the files that it was read from. A model that is saved is no more open than they. */
+  readonly files?: readonly string[];
   /** Each row is an image of this shape, as its file said. */
   readonly image?: [height: number, width: number, channels: number];
   /** How many rows the data had as first given. Set by `selectRows`, with `origin`. */
   readonly originRows?: number;
 }
 
+/** What other libraries take beside x and y. Keys that are plainly the caller's own, such as a name, are let be. */
+const UNHEEDED_KEYS = ['groups', 'times', 'weight', 'sampleWeight', 'sampleWeights', 'sample_weight', 'classWeight'];
+
 /** Checks any accepted input. Typed arrays are shared with the caller, and never written to. */
 export function toDataset(input: FeatureInput | DataInput): Dataset {
   const given = (isDataInput(input) ? input : { x: input }) as LabelledInput &
     Omit<Partial<Dataset>, keyof LabelledInput>;
+  const unheeded = UNHEEDED_KEYS.find((key) => Reflect.get(given, key) !== undefined);
+  if (unheeded) throw new InputError(`The data's "${unheeded}" would have no effect. Data has x, y and weights.`);
   const notices = [...(given.notices ?? [])];
   const x = toFeatures(given.x, notices);
   const rows = x.shape[0];

@@ -1,5 +1,7 @@
 import * as tf from '@tensorflow/tfjs';
 import { InputError } from '../data/errors.ts';
+import { checkOptionNames } from '../model/options.ts';
+import { hardLabels } from './hard-labels.ts';
 import { halfway } from './losses.ts';
 
 export interface HalfwayOptions {
@@ -30,13 +32,14 @@ async function looksLikeSoftmax(outputs: tf.Tensor): Promise<boolean> {
 /**
  * The Halfway loss of Szymanski et al., for `model.compile`. It pulls each output's margins to half of the largest in
  * the batch, so the last layer must be linear, and a batch of one row has no gradient. Labels have the outputs' shape:
- * above 0 for the true class, as in one-hot rows. It gives one loss a row.
+ * a row's largest marks its class, so they may be one-hot, ±1 or smoothed. It gives one loss a row.
  *
  * @example
  * model.compile({ optimizer: 'adam', loss: halfwayLoss() });
  */
 export function halfwayLoss(options: HalfwayOptions = {}): (labels: tf.Tensor, outputs: tf.Tensor) => tf.Tensor {
   if (options instanceof tf.Tensor) throw new InputError('halfwayLoss makes the loss, so call it: halfwayLoss().');
+  checkOptionNames('halfwayLoss', options, ['classWeighting', 'oneSided', 'onWarning']);
   const { classWeighting, oneSided, onWarning = console.warn } = options;
   const loss = halfway({ classWeighting, oneSided });
   let isChecked = false;
@@ -49,7 +52,7 @@ export function halfwayLoss(options: HalfwayOptions = {}): (labels: tf.Tensor, o
       );
     }
     return tf.tidy(() => {
-      const labelRows = tf.reshape(labels, [-1, width]);
+      const labelRows = hardLabels(tf.reshape(labels, [-1, width]));
       const rowLosses = tf.customGrad((rows, save) => {
         (save as tf.GradSaveFunc)([rows as tf.Tensor, labelRows]);
         if (!isChecked && width > 1) {

@@ -7,7 +7,7 @@ export interface RowLosses {
   gradient(shares: Tensor): Tensor;
 }
 
-/** Outputs and labels are rows × outputs. A label above 0 marks the true class. */
+/** Outputs and labels are rows × outputs. The true class's label is 1, and the others are 0. */
 export type Loss = (tf: Tf, outputs: Tensor, labels: Tensor) => RowLosses;
 
 /** An output that stays below this in a whole batch is left unscaled: its reciprocal's square must fit a float. */
@@ -21,15 +21,14 @@ export function halfway({ classWeighting = true, oneSided = false } = {}): Loss 
   return (tf, outputs, labels) => {
     const count = outputs.shape[1] as number;
     const otherWeight = classWeighting && count > 1 ? 1 / (count - 1) : 1;
-    const isTrue = tf.cast(tf.greater(labels, 0), 'float32');
-    const signs = tf.sub(tf.mul(isTrue, 2), 1);
+    const signs = tf.sub(tf.mul(labels, 2), 1);
     const sizes = tf.abs(outputs);
     const largest = tf.max(sizes, 0, true);
     const scale = tf.add(largest, tf.cast(tf.less(largest, SMALLEST_SCALE), 'float32'));
     const scaled = tf.div(outputs, scale);
     const excess = tf.sub(tf.mul(scaled, signs), 0.5);
     const residual = oneSided ? tf.minimum(excess, 0) : excess;
-    const weighted = tf.mul(residual, tf.add(tf.mul(isTrue, 1 - otherWeight), otherWeight));
+    const weighted = tf.mul(residual, tf.add(tf.mul(labels, 1 - otherWeight), otherWeight));
     return {
       losses: tf.sum(tf.mul(weighted, residual), 1),
       gradient(shares) {

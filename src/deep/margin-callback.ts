@@ -1,9 +1,12 @@
 import * as tf from '@tensorflow/tfjs';
 import { InputError } from '../data/errors.ts';
 import { type MarginSummary, marginsFromScores, summarizeMargins } from '../margin/index.ts';
+import { checkOptionNames } from '../model/options.ts';
 import { nested } from '../model/verdict.ts';
 
 export interface MarginCallbackOptions {
+  /** Starts its names in the history: `val` gives `val_nmv`. Without one, a fit's second callback gives `nmv_2`. */
+  name?: string;
   /** How many rows to predict at once; 500 by default. */
   batchSize?: number;
   /** Gets each epoch's margins, one a row, with their summary. Epochs count from 0. */
@@ -24,9 +27,10 @@ export class MarginCallback extends tf.Callback {
   readonly #labels: tf.Tensor;
   readonly #options: MarginCallbackOptions;
 
-  /** `labels` are one-hot rows or class numbers; for a single output, above 0 for the positive class. */
+  /** `labels` are one-hot rows or class numbers; for a single output, a half or more for the positive class. */
   constructor(inputs: tf.Tensor | tf.Tensor[], labels: tf.Tensor, options: MarginCallbackOptions = {}) {
     super();
+    checkOptionNames('MarginCallback', options, ['name', 'batchSize', 'onMargins']);
     this.#inputs = inputs;
     this.#labels = labels;
     this.#options = options;
@@ -37,13 +41,13 @@ export class MarginCallback extends tf.Callback {
     const summary = summarizeMargins(margins);
     const { mean, variance, min, errorRate, nmv } = summary;
     this.summaries.push(summary);
-    Object.assign(logs, {
-      marginMean: mean,
-      marginVariance: variance,
-      marginMin: min,
-      marginErrorRate: errorRate,
-      nmv,
-    });
+    const { name } = this.#options;
+    const keyOf = (figure: string, turn: number): string =>
+      `${name ? `${name}_` : ''}${figure}${turn > 1 ? `_${turn}` : ''}`;
+    let turn = 1;
+    while (keyOf('nmv', turn) in logs) turn++;
+    const figures = { marginMean: mean, marginVariance: variance, marginMin: min, marginErrorRate: errorRate, nmv };
+    for (const [figure, value] of Object.entries(figures)) logs[keyOf(figure, turn)] = value;
     this.#options.onMargins?.(epoch, summary, margins);
   }
 
@@ -57,7 +61,7 @@ export class MarginCallback extends tf.Callback {
       const [scores, labels] = [Float64Array.from(await outputs.data()), Float64Array.from(await this.#labels.data())];
       if (width === 1)
         return marginsFromScores(
-          labels.map((label) => Number(label > 0)),
+          labels.map((label) => Number(label >= 0.5)),
           scores,
           [0, 1],
         );

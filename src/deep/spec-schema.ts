@@ -48,7 +48,8 @@ function imageOf(layers: string, width: number, known?: ImageShape): string {
 
 export function fillNetSpec(spec: NetSpec, [rows, width]: readonly number[], image?: ImageShape): FilledNetSpec {
   const { layers = '128-32', loss = 'halfway', batchSize = 500, learningRate = 0.001 } = spec;
-  const { validationFraction = rows < LEAST_ROWS_TO_VALIDATE ? 0 : 0.1 } = spec;
+  // Probabilities that were fitted on the training rows would be too confident, so for them a small table spares rows too.
+  const { validationFraction = rows >= LEAST_ROWS_TO_VALIDATE ? 0.1 : spec.probability ? 0.25 : 0 } = spec;
   if (batchSize === 1 && loss !== 'softmax') {
     throw new InputError('The Halfway loss has no gradient on a single row. Raise --batch-size.');
   }

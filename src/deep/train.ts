@@ -8,6 +8,7 @@ import type { Trial } from '../model/family.ts';
 import type { FitSummary } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { checkClassCount } from '../model/pairs.ts';
+import { calibrated } from '../model/tally.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { architectureOf } from './architectures.ts';
 import { Driver } from './driver.ts';
@@ -81,7 +82,7 @@ async function learn(
   const converged = warnings.length === 0;
   if (spec.probability) {
     const calibration = await calibrate(set, split, outputsFor);
-    contents.voting.sigmoids = calibration.sigmoids;
+    contents.voting = calibrated(contents.voting, calibration.sigmoids, spec.classWeight);
     warnings.push(...calibration.warnings);
     onProgress?.({ stage: 'calibrating', fraction: 1 });
   }

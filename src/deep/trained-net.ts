@@ -3,7 +3,7 @@ import type { FeatureInput } from '../data/features.ts';
 import { outputWidth } from '../data/preparation.ts';
 import type { Matrix } from '../data/types.ts';
 import { range } from '../data/vectors.ts';
-import { ArrayReader, restoreVoting } from '../model/array-reader.ts';
+import { ArrayReader, restoreVoting, storeVoting } from '../model/array-reader.ts';
 import { BaseModel, type ModelCore, restoreCore } from '../model/base-model.ts';
 import type { AsyncPredictOptions, PredictOptions } from '../model/model.ts';
 import { demand, type StoredModel } from '../model/stored.ts';
@@ -79,10 +79,10 @@ class TrainedNet extends BaseModel<FilledNetSpec> implements Net {
   protected parameters(): StoredModel {
     const { parameters, voting, losses, validationErrors } = this.#contents;
     const { mean, deviation } = parameters.centring;
-    const { absent, sigmoids } = voting;
+    const { head, arrays } = storeVoting(voting);
     return {
-      head: { deviation, absentClasses: absent, losses, validationErrors },
-      arrays: { mean, ...(sigmoids && { sigmoids }), ...storeWeights('weights', parameters.weights) },
+      head: { deviation, ...head, losses, validationErrors },
+      arrays: { mean, ...arrays, ...storeWeights('weights', parameters.weights) },
     };
   }
 

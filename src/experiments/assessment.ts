@@ -1,7 +1,11 @@
+import { gather } from '../data/table.ts';
 import type { Label } from '../data/types.ts';
+import { range } from '../data/vectors.ts';
 import { checkLength } from '../margin/check.ts';
 import { describeMargins, type MarginDistribution } from '../margin/describe.ts';
 import type { LinearWeights, Model } from '../model/model.ts';
+import { accuracyFrom, neverPredictedWarnings } from './baseline.ts';
+import { tallyByClass } from './metrics.ts';
 
 /** One model on one set of labelled rows: plain JSON whose size does not grow with the rows or the columns. */
 export interface Assessment {
@@ -26,7 +30,7 @@ export interface Assessment {
   unseenConfusion: number[] | null;
   /** A linear model's largest weights, for its first few pairs of classes; null for any other model. */
   linearWeights: { pairs: LargestWeights[]; omittedPairs: number } | null;
-  /** What went wrong in training, with advice. */
+  /** What went wrong in training, and any class that is never predicted, with advice. */
   warnings: string[];
 }
 
@@ -59,6 +63,8 @@ export interface AssessmentInput {
   predicted: Int32Array;
   /** One a row. */
   margins: ArrayLike<number>;
+  /** They count in every share and summary. Counts and the distribution's shape take each row of positive weight once. */
+  weights?: Float64Array;
   /** Left out for another classifier's scores. */
   model?: Pick<Model, 'spec' | 'featureNames' | 'weightNorm' | 'linearWeights' | 'fit'>;
   /** The index of the training rows' majority class. By default that of `truth`, the first of a tie. */
@@ -68,26 +74,45 @@ export interface AssessmentInput {
 const MOST_WEIGHTS = 20;
 const MOST_PAIRS = 6;
 
+/** A row of weight 0 is no row. */
+export function weightedRows(input: AssessmentInput): AssessmentInput {
+  const { truth, predicted, margins, weights } = input;
+  if (!weights?.includes(0)) return input;
+  const rows = range(truth.length).filter((row) => weights[row] > 0);
+  const reals = (values: ArrayLike<number>): Float64Array => gather(values, rows, new Float64Array(rows.length));
+  return {
+    ...input,
+    truth: rows.map((row) => truth[row]),
+    predicted: rows.map((row) => predicted[row]),
+    margins: reals(margins),
+    weights: reals(weights),
+  };
+}
+
 /** Gathers what a report shows of one model's predictions and margins. */
 export function assess(input: AssessmentInput): Assessment {
-  const { name, classes, truth, predicted, margins, model } = input;
-  checkLength(predicted, 'predicted', truth.length);
-  checkLength(margins, 'margins', truth.length);
-  const distribution = describeMargins(margins, truth);
+  checkLength(input.predicted, 'predicted', input.truth.length);
+  checkLength(input.margins, 'margins', input.truth.length);
+  const { name, classes, truth, predicted, margins, weights, model, baselineClass } = weightedRows(input);
+  const distribution = describeMargins(margins, truth, weights);
 
   const confusion = classes.map(() => classes.map(() => 0));
   const unseen = classes.map(() => 0);
   truth.forEach((actual, row) => {
     (actual < 0 ? unseen : confusion[actual])[predicted[row]]++;
   });
+  const totals = tallyByClass({ classCount: classes.length, truth, predicted, weights });
   const byClass = classes.map((label, index): ClassAssessment => {
-    const correct = confusion[index][index];
-    const count = sum(confusion[index]);
-    const claimed = sum(confusion.map((counts) => counts[index])) + unseen[index];
-    return { label, count, precision: claimed ? correct / claimed : null, recall: count ? correct / count : null };
+    const { actual, predicted: claimed, correct } = totals[index];
+    return {
+      label,
+      count: sum(confusion[index]),
+      precision: claimed ? correct / claimed : null,
+      recall: actual ? correct / actual : null,
+    };
   });
-  const majority =
-    input.baselineClass ?? byClass.reduce((best, { count }, index) => (count > byClass[best].count ? index : best), 0);
+  const { accuracy, baseline, neverPredicted } = accuracyFrom(totals, classes);
+  const shareOf = (index: number): number => totals[index].actual / sum(totals.map(({ actual }) => actual));
 
   const weightNorm = model?.weightNorm ?? null;
   return {
@@ -102,13 +127,14 @@ export function assess(input: AssessmentInput): Assessment {
     },
     weightNorm,
     geometricMargin: weightNorm ? 2 / weightNorm : null,
-    accuracy: sum(confusion.map((counts, index) => counts[index])) / truth.length,
-    baseline: { label: classes[majority], accuracy: byClass[majority].count / truth.length },
+    accuracy,
+    baseline:
+      baselineClass === undefined ? baseline : { label: classes[baselineClass], accuracy: shareOf(baselineClass) },
     byClass,
     confusion,
     unseenConfusion: sum(unseen) > 0 ? unseen : null,
     linearWeights: model ? largestWeightsByPair(model.linearWeights, model.featureNames) : null,
-    warnings: model?.fit.warnings.slice() ?? [],
+    warnings: [...(model?.fit.warnings ?? []), ...neverPredictedWarnings(neverPredicted, 'these rows')],
   };
 }
 

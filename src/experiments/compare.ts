@@ -3,14 +3,23 @@ import { type DataInput, toDataset } from '../data/dataset.ts';
 import { InputError } from '../data/errors.ts';
 import { describeValue } from '../data/messages.ts';
 import { checkSeed } from '../families/train.ts';
-import type { TrainOptions } from '../model/options.ts';
+import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/options.ts';
+import { baselineOf, neverPredictedWarnings } from './baseline.ts';
 import type { Comparison, DatasetComparison, ModelResult } from './comparison-result.ts';
 import type { TaskData } from './fold-task.ts';
 import { givenSpecs, type OptionGrid } from './grid.ts';
+import { holmAdjusted, leadTest } from './lead-test.ts';
 import { runTasks, type TaskRunner } from './runner.ts';
-import { checkSearchOptions, requireRowsPerClass, type SearchOptions } from './search.ts';
+import {
+  checkGridEffects,
+  checkSearchOptions,
+  positiveFor,
+  requireRowsPerClass,
+  SEARCH_OPTIONS,
+  type SearchOptions,
+} from './search.ts';
 import type { SplitScore, SplitTask } from './split-task.ts';
-import { meanAndStd, pairedTTest, SIGNIFICANCE } from './statistics.ts';
+import { meanAndStd, SIGNIFICANCE } from './statistics.ts';
 
 /** Data, with the name that it has in the results; by default its file's. */
 export type NamedData = DataInput & { readonly name?: string };
@@ -31,6 +40,7 @@ export interface CompareOptions extends SearchOptions, TrainOptions {
 export const MAX_REPEATS = 10_000;
 
 function protocolOf(models: readonly string[], options: CompareOptions): Comparison['protocol'] {
+  checkOptionNames('compare', options, ['repeats', 'testFraction', ...SEARCH_OPTIONS, ...RUN_OPTIONS]);
   const { repeats = 30, testFraction = 0.5 } = options;
   if (!Array.isArray(models) || models.length === 0 || new Set(models).size < models.length) {
     throw new InputError(`models: expected a list of different models, such as svm,ldm, but found "${models}".`);
@@ -45,24 +55,39 @@ function protocolOf(models: readonly string[], options: CompareOptions): Compari
       `testFraction (--test-fraction): expected a number between 0 and 1 but found ${describeValue(testFraction)}.`,
     );
   }
-  return { models: [...models], ...checkSearchOptions(options), repeats, testFraction, seed: checkSeed(options.seed) };
+  return {
+    models: [...models],
+    ...checkSearchOptions(options),
+    repeats,
+    testFraction,
+    seed: checkSeed(options.seed),
+    test: 'jackknife',
+  };
 }
 
-async function summarize(scores: SplitScore[], first?: ModelResult): Promise<ModelResult> {
-  const values = scores.map(({ value }) => value);
-  let versusFirst: ModelResult['versusFirst'] = null;
-  if (first) {
-    const { difference, p } = await pairedTTest(values, first.values);
-    versusFirst = { difference, p, outcome: p >= SIGNIFICANCE ? 'tie' : difference > 0 ? 'win' : 'loss' };
-  }
-  const accuracies = scores.map(({ accuracy }) => accuracy);
-  return {
-    ...meanAndStd(values),
-    values,
-    accuracies,
-    versusFirst,
-    firstSplit: scores[0].detail as ModelResult['firstSplit'],
-  };
+/** One result a model, from its scores on the splits. The later models are tested against the first. */
+async function summarize(byModel: SplitScore[][]): Promise<ModelResult[]> {
+  const tests = await Promise.all(byModel.slice(1).map((scores) => leadTest(scores, byModel[0])));
+  const leads = holmAdjusted(tests.map(({ p }) => p)).map((p, at): ModelResult['versusFirst'] => {
+    const { difference } = tests[at];
+    return { difference, p, outcome: p >= SIGNIFICANCE ? 'tie' : difference > 0 ? 'win' : 'loss' };
+  });
+  return byModel.map((scores, at) => {
+    const values = scores.map(({ value }) => value);
+    const accuracies = scores.map(({ accuracy }) => accuracy);
+    const firstSplit = scores[0].detail as ModelResult['firstSplit'];
+    return { ...meanAndStd(values), values, accuracies, versusFirst: leads[at - 1] ?? null, firstSplit };
+  });
+}
+
+function warningsOf(scores: SplitScore[], { classes }: TaskData): string[] {
+  const missed = classes.filter(
+    (label) => 2 * scores.filter(({ neverPredicted }) => neverPredicted.includes(label)).length > scores.length,
+  );
+  return [
+    ...scores.flatMap(({ warnings }) => warnings),
+    ...neverPredictedWarnings(missed, 'the held-out rows of most splits'),
+  ];
 }
 
 /** Tunes and tests each model on the same repeated random splits, and tests their differences. The result is plain JSON. */
@@ -94,10 +119,13 @@ export async function compareOn(
     requireRowsPerClass(whole, Math.ceil(2 / (1 - testFraction) - 1e-9), 'comparing');
     return whole;
   });
+  checkGridEffects(given.flat(), datasets[0], options);
+  const positives = datasets.map((whole) => positiveFor(whole, options));
   const tasks = datasets.flatMap((_, dataset) =>
     models.flatMap((model, at) =>
       Array.from({ length: repeats }, (_, repeat): SplitTask => {
-        return { kind: 'split', dataset, model, given: given[at], repeat, testFraction, folds, metric, chooseBy, seed };
+        const search = { folds, metric, positive: positives[dataset], chooseBy, seed };
+        return { kind: 'split', dataset, model, given: given[at], repeat, testFraction, ...search };
       }),
     ),
   );
@@ -106,20 +134,24 @@ export async function compareOn(
   const winTieLoss = Object.fromEntries(models.slice(1).map((model) => [model, { win: 0, tie: 0, loss: 0 }]));
   const compared: DatasetComparison[] = [];
   const [warnings, notices] = [new Set<string>(), new Set<string>()];
-  for (const [dataset, { data }] of datasets.entries()) {
+  for (const [dataset, whole] of datasets.entries()) {
+    const { data, classes, index } = whole;
     const name = inputs[dataset].name ?? data.source?.replace(/^.*[\\/]/, '') ?? `data ${dataset + 1}`;
     const results: DatasetComparison['results'] = {};
     for (const notice of data.notices) notices.add(notice);
-    for (const model of models) {
-      const own = scores.splice(0, repeats);
-      results[model] = await summarize(own, results[models[0]]);
+    const byModel = models.map(() => scores.splice(0, repeats));
+    for (const [at, result] of (await summarize(byModel)).entries()) {
+      const [model, own] = [models[at], byModel[at]];
+      results[model] = result;
       const outcome = results[model].versusFirst?.outcome;
       if (outcome) winTieLoss[model][outcome]++;
-      for (const warning of own.flatMap((score) => score.warnings)) warnings.add(`${name}, ${model}: ${warning}`);
+      for (const warning of warningsOf(own, whole)) warnings.add(`${name}, ${model}: ${warning}`);
       for (const notice of own[0].notices) notices.add(`In the first split's training rows: ${notice}`);
     }
-    compared.push({ name, rows: data.x.shape[0], features: data.x.shape[1], results });
+    const [rows, features] = data.x.shape;
+    const positive = classes[positives[dataset] ?? -1] ?? null;
+    compared.push({ name, rows, features, baseline: baselineOf(index, classes, data.weights), positive, results });
   }
   const texts = { warnings: [...warnings], notices: [...notices] };
-  return { format: 'marginkit-comparison', formatVersion: 1, protocol, datasets: compared, winTieLoss, ...texts };
+  return { format: 'marginkit-comparison', formatVersion: 2, protocol, datasets: compared, winTieLoss, ...texts };
 }

@@ -1,4 +1,6 @@
+import type { Label } from '../data/types.ts';
 import type { Assessment } from './assessment.ts';
+import type { Baseline } from './baseline.ts';
 import type { Choice } from './cross-validation.ts';
 import type { Metric } from './metrics.ts';
 
@@ -12,7 +14,7 @@ export interface ModelResult {
   values: number[];
   /** The accuracy on each split. */
   accuracies: number[];
-  /** The paired t-test against the first model, at 95%; null for that model itself. */
+  /** The test against the first model, at the 5% level; null for that model itself. `p` allows for the other models' tests. */
   versusFirst: { difference: number; p: number; outcome: 'win' | 'tie' | 'loss' } | null;
   /** The first split in detail: the tuned model, its training margins and its held-out predictions. */
   firstSplit: { train: Assessment; test: Assessment };
@@ -22,13 +24,17 @@ export interface DatasetComparison {
   name: string;
   rows: number;
   features: number;
+  /** The accuracy of always answering the commonest class. */
+  baseline: Baseline;
+  /** The class that `f1` is about; null for any other metric, and for the mean over more than two classes. */
+  positive: Label | null;
   results: Record<string, ModelResult>;
 }
 
 /** The result of `compare`: plain JSON. */
 export interface Comparison {
   format: 'marginkit-comparison';
-  formatVersion: 1;
+  formatVersion: 2;
   protocol: {
     models: string[];
     metric: Metric;
@@ -37,6 +43,8 @@ export interface Comparison {
     folds: number;
     testFraction: number;
     seed: number;
+    /** What `p` comes from: the jackknife over rows, or in a result of version 1 a paired t-test on the splits. */
+    test: 'jackknife' | 'paired-t';
   };
   datasets: DatasetComparison[];
   /** Each later model's count of data sets against the first model. */
@@ -45,4 +53,18 @@ export interface Comparison {
   warnings: string[];
   /** What preparation did to the data. */
   notices: string[];
+}
+
+/** Brings a stored comparison of any format version to today's form. */
+export function migratedComparison(stored: Comparison): Comparison {
+  if ((stored.formatVersion as number) !== 1) return stored;
+  const datasets = stored.datasets.map((dataset) => {
+    const { baseline, classes } = dataset.results[stored.protocol.models[0]].firstSplit.test;
+    return {
+      ...dataset,
+      baseline,
+      positive: stored.protocol.metric === 'f1' && classes.length === 2 ? classes[1] : null,
+    };
+  });
+  return { ...stored, formatVersion: 2, protocol: { ...stored.protocol, test: 'paired-t' }, datasets };
 }

@@ -8,6 +8,8 @@ import type { KernelMachine } from '../kernel-machines/kernel-machine.ts';
 import { MAX_LANDMARKS } from '../kernel-machines/spec-schema.ts';
 import { TrainedMachine } from '../kernel-machines/trained-machine.ts';
 import type { Model } from '../model/model.ts';
+import { checkOptionNames, RUN_OPTIONS } from '../model/options.ts';
+import { type Baseline, baselineOf } from './baseline.ts';
 import { evaluate } from './evaluation.ts';
 import { metricValue } from './metrics.ts';
 
@@ -21,6 +23,8 @@ export interface CompressResult {
   model: KernelMachine;
   before: { supportVectors: number | null; accuracy: number };
   after: { supportVectors: number | null; accuracy: number };
+  /** The accuracy of always answering the commonest class. */
+  baseline: Baseline;
   /** The share of the rows on which the two models give the same label. */
   agreement: number;
 }
@@ -36,6 +40,7 @@ export async function compress(original: Model, input: DataInput, options: Compr
       `basis: expected a whole number from 1 to ${MAX_LANDMARKS} but found ${describeValue(basis)}.`,
     );
   }
+  checkOptionNames('compress', options, ['basis', ...RUN_OPTIONS]);
   const seed = checkSeed(options.seed);
   const data = toDataset(input);
   if (classIndices(data, original.classes).length === 0)
@@ -46,6 +51,7 @@ export async function compress(original: Model, input: DataInput, options: Compr
     model,
     before: { supportVectors: original.fit.supportVectors, accuracy: metricValue('accuracy', before) },
     after: { supportVectors: model.fit.supportVectors, accuracy: metricValue('accuracy', after) },
+    baseline: baselineOf(before.truth, original.classes, data.weights),
     agreement: metricValue('accuracy', { ...after, truth: before.predicted }),
   };
 }

@@ -5,6 +5,7 @@ import type { Metric } from './metrics.ts';
 export interface FoldProtocol {
   folds: number;
   metric: Metric;
+  positive?: number;
   seed: number;
 }
 
@@ -14,6 +15,13 @@ export function classCounts({ classes, index }: TaskData): number[] {
   const counts = classes.map(() => 0);
   for (const position of index) counts[position]++;
   return counts;
+}
+
+/** Each class's rows, by their weights. */
+export function classTotals({ data, classes, index }: TaskData): number[] {
+  const totals = classes.map(() => 0);
+  for (let row = 0; row < index.length; row++) totals[index[row]] += data.weights?.[row] ?? 1;
+  return totals;
 }
 
 /** Any metric but accuracy says nothing on a fold of one class, so there are only as many folds as can hold two. */
@@ -27,38 +35,43 @@ export function meanOverFolds(scores: FoldScore[]): FoldScore {
   const failed = scores.find((score) => 'failure' in score);
   if (failed) return failed;
   const measured = scores as Measured[];
-  const mean = (name: Exclude<keyof Measured, 'converged'>): number =>
+  const mean = (name: Exclude<keyof Measured, 'converged' | 'claimed'>): number =>
     measured.reduce((total, score) => total + score[name], 0) / measured.length;
   return {
     value: mean('value'),
     accuracy: mean('accuracy'),
+    balanced: mean('balanced'),
+    claimed: [...new Set(measured.flatMap(({ claimed }) => claimed))],
     smoothed: mean('smoothed'),
     normal: mean('normal'),
     converged: measured.every(({ converged }) => converged),
   };
 }
 
-/** Each filled-in candidate's means over the folds. */
+/** Each filled-in candidate's score on each fold. */
 export async function crossValidate(
   candidates: Spec[],
   protocol: FoldProtocol,
   runFolds: RunFolds,
-): Promise<FoldScore[]> {
+): Promise<FoldScore[][]> {
   const groups = new Map<string, Spec[]>();
   for (const spec of candidates) {
     const key = familyOf(spec.model).sharingKey(spec);
     if (!groups.get(key)?.push(spec)) groups.set(key, [spec]);
   }
-  const { folds, metric, seed } = protocol;
+  const { folds, metric, positive, seed } = protocol;
   // Fold by fold, so that neighbouring tasks share their prepared rows.
   const tasks = Array.from({ length: folds }, (_, fold) =>
-    Array.from(groups.values(), (specs): FoldTask => ({ kind: 'fold', dataset: 0, specs, fold, folds, metric, seed })),
+    Array.from(
+      groups.values(),
+      (specs): FoldTask => ({ kind: 'fold', dataset: 0, specs, fold, folds, metric, positive, seed }),
+    ),
   ).flat();
   const scores = new Map(candidates.map((spec): [Spec, FoldScore[]] => [spec, []]));
   for (const [task, results] of (await runFolds(tasks)).entries()) {
     for (const [at, score] of results.entries()) scores.get(tasks[task].specs[at])?.push(score);
   }
-  return Array.from(scores.values(), meanOverFolds);
+  return [...scores.values()];
 }
 
 /** Each rule's figures of merit; a later one only breaks a tie. */

@@ -30,12 +30,18 @@ export interface FoldTask {
   fold: number;
   folds: number;
   metric: Metric;
+  /** The index of the class that F1 is about. */
+  positive?: number;
   seed: number;
 }
 
 export interface Measured extends MarginScores {
   value: number;
   accuracy: number;
+  /** The balanced accuracy. */
+  balanced: number;
+  /** The classes that some row was predicted as, by index. */
+  claimed: number[];
   converged: boolean;
 }
 
@@ -65,7 +71,7 @@ function prepareFold(whole: TaskData, { fold, folds, seed }: FoldTask, scale: Sc
 }
 
 export async function runFoldTask(task: FoldTask, whole: TaskData, options: TrainOptions): Promise<FoldScore[]> {
-  const { specs, metric, seed } = task;
+  const { specs, metric, positive, seed } = task;
   const family = familyOf(specs[0].model);
   const { set, test, heldOut } = prepareFold(whole, task, family.scale(specs[0]));
   const seeded = { ...options, seed };
@@ -83,12 +89,21 @@ export async function runFoldTask(task: FoldTask, whole: TaskData, options: Trai
       classCount: whole.classes.length,
       truth: test.index,
       weights: test.data.weights,
+      positive,
     };
-    const accuracy = metricValue('accuracy', outcome);
+    const [accuracy, balanced] = [metricValue('accuracy', outcome), metricValue('balanced-accuracy', outcome)];
     const margins = marginsOf(outcome, test.index, outcome.classCount);
     const { smoothed, normal } = marginScores(margins, outcome.weights, whole.index.length);
     const value = metric === 'accuracy' ? accuracy : metricValue(metric, outcome);
-    return { value, accuracy, smoothed, normal, converged: trial.converged };
+    return {
+      value,
+      accuracy,
+      balanced,
+      claimed: [...new Set(predicted)],
+      smoothed,
+      normal,
+      converged: trial.converged,
+    };
   });
 }
 

@@ -5,7 +5,7 @@ export const METRICS = ['accuracy', 'balanced-accuracy', 'f1', 'auc'] as const;
  *
  * - `accuracy`: the share of rows predicted rightly.
  * - `balanced-accuracy`: the mean of the classes' recalls.
- * - `f1`: the harmonic mean of precision and recall; of the second class for two classes, else the mean over classes.
+ * - `f1`: the harmonic mean of precision and recall; of the positive class, or without one the mean over classes.
  * - `auc`: the area under the ROC curve; for more than two classes, the mean of each against the rest.
  */
 export type Metric = (typeof METRICS)[number];
@@ -20,6 +20,8 @@ export interface Outcome {
   scores: Float64Array;
   /** A weight of 2 acts as a repeated row. */
   weights?: Float64Array;
+  /** The index of the class that F1 is about. */
+  positive?: number;
 }
 
 /**
@@ -39,7 +41,7 @@ export function metricValue(metric: Metric, outcome: Outcome): number {
     case 'balanced-accuracy':
       return ratio(sum(present, recall), present.length);
     case 'f1':
-      return outcome.classCount === 2 ? f1(tallies[1]) : ratio(sum(present, f1), present.length);
+      return outcome.positive === undefined ? ratio(sum(present, f1), present.length) : f1(tallies[outcome.positive]);
   }
 }
 
@@ -53,7 +55,7 @@ interface Tally {
 }
 
 /** One tally a class, then one for the unseen labels. */
-function tallyByClass({ classCount, truth, predicted, weights }: Outcome): Tally[] {
+export function tallyByClass({ classCount, truth, predicted, weights }: Omit<Outcome, 'scores'>): Tally[] {
   const tallies = Array.from({ length: classCount + 1 }, () => ({ actual: 0, predicted: 0, correct: 0 }));
   for (let row = 0; row < truth.length; row++) {
     const weight = weights ? weights[row] : 1;

@@ -1,6 +1,8 @@
 import { InputError } from '../data/errors.ts';
 import { aboutData, describeValue } from '../data/messages.ts';
 import type { Scale } from '../data/preparation.ts';
+import type { Label } from '../data/types.ts';
+import { checkEffects } from '../families/effects.ts';
 import { familyOf, type Spec } from '../families/registry.ts';
 import type { Model } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
@@ -10,15 +12,19 @@ import {
   type Choice,
   choose,
   classCounts,
+  classTotals,
   crossValidate,
   type FoldProtocol,
+  meanOverFolds,
   type RunFolds,
   ruleOf,
   usableFolds,
 } from './cross-validation.ts';
-import type { TaskData } from './fold-task.ts';
+import { unseenEstimate } from './estimate.ts';
+import type { Measured, TaskData } from './fold-task.ts';
 import { candidatesOf } from './grid.ts';
 import { METRICS, type Metric } from './metrics.ts';
+import { positiveClass } from './positive-class.ts';
 
 export interface SearchOptions {
   /** How many stratified folds to validate on; 5 by default. */
@@ -27,7 +33,11 @@ export interface SearchOptions {
   metric?: Metric;
   /** `margins` by default for the accuracy; any other metric has only `metric`. */
   chooseBy?: Choice;
+  /** The class that `f1` is about. Of two classes, by default 1, true or yes where the labels are such, else the rarer. */
+  positive?: Label;
 }
+
+export const SEARCH_OPTIONS = ['folds', 'metric', 'chooseBy', 'positive'] as const satisfies (keyof SearchOptions)[];
 
 /** A candidate's means over the folds. */
 export interface TrialResult {
@@ -39,14 +49,16 @@ export interface TrialResult {
 
 export interface SearchResult {
   model: Model;
-  best: TrialResult & { value: number; accuracy: number };
+  best: Measured & { spec: Spec };
+  /** The metric of the search's winner, on folds that did not choose it. */
+  estimate: number;
   trials: TrialResult[];
   /** How many were used. */
   folds: number;
   warnings: string[];
 }
 
-export function checkSearchOptions(options: SearchOptions): Required<SearchOptions> {
+export function checkSearchOptions(options: SearchOptions): Required<Omit<SearchOptions, 'positive'>> {
   const { folds = 5, metric = 'accuracy', chooseBy = metric === 'accuracy' ? 'margins' : 'metric' } = options;
   if (!METRICS.includes(metric)) {
     throw new InputError(`metric: expected one of ${METRICS.join(', ')} but found ${describeValue(metric)}.`);
@@ -62,7 +74,39 @@ export function checkSearchOptions(options: SearchOptions): Required<SearchOptio
   if (chooseBy === 'margins' && metric !== 'accuracy') {
     throw new InputError(`chooseBy (--choose-by): margins estimate the accuracy, not ${metric}. Leave it out.`);
   }
+  if (options.positive !== undefined && metric !== 'f1') {
+    throw new InputError(
+      `positive has no effect on ${metric}, which treats the classes alike. It is for the metric f1.`,
+    );
+  }
   return { folds, metric, chooseBy };
+}
+
+export function positiveFor(whole: TaskData, { metric, positive }: SearchOptions): number | undefined {
+  return metric === 'f1' ? positiveClass(whole.classes, classTotals(whole), positive) : undefined;
+}
+
+/** Refuses an option of a grid that would change none of its candidates. */
+export function checkGridEffects(given: readonly Spec[], whole: TaskData, options: TrainOptions): void {
+  // Whether an option applies depends on no number, so one spec stands for all that differ only in numbers.
+  const shapeOf = (spec: Spec): string => JSON.stringify(spec, (_, value) => (typeof value === 'number' ? 0 : value));
+  const distinct = [...new Map(given.map((spec) => [shapeOf(spec), spec])).values()];
+  const set = prepareTraining(whole.data, 'none', whole);
+  checkEffects(
+    distinct,
+    distinct.map((spec) => familyOf(spec.model).fill(spec, set)),
+    options,
+  );
+}
+
+/** Past this ratio of the largest class to the smallest, class weights are worth a search. */
+const UNEVEN = 1.25;
+
+/** A metric that counts a rare class as much as a common one needs the boundary moved, which C and γ cannot do. */
+function withClassWeights(given: Spec[], whole: TaskData, metric: Metric): Spec[] {
+  const totals = classTotals(whole).filter((total) => total > 0);
+  if (metric === 'accuracy' || metric === 'auc' || Math.max(...totals) <= UNEVEN * Math.min(...totals)) return given;
+  return given.flatMap((spec) => ('classWeight' in spec ? spec : [spec, { ...spec, classWeight: 'balanced' }]));
 }
 
 /** Every fold must leave two classes to train on. */
@@ -91,17 +135,18 @@ export async function search(
     sets.set(scale, set);
     return set;
   };
-  const candidates = candidatesOf(given, setFor);
-  const scores = await crossValidate(candidates, { ...protocol, folds }, runFolds);
+  const candidates = candidatesOf(withClassWeights(given, whole, protocol.metric), setFor);
+  const byFold = await crossValidate(candidates, { ...protocol, folds }, runFolds);
+  const scores = byFold.map(meanOverFolds);
   const trials = scores.map((score, at): TrialResult => {
     const { value, accuracy } = 'failure' in score ? { value: null, accuracy: null } : score;
     return { spec: candidates[at], value, accuracy };
   });
-  const best = trials[choose(scores, ruleOf(protocol.chooseBy, whole.index.length))] as
-    | SearchResult['best']
-    | undefined;
+  const rule = ruleOf(protocol.chooseBy, whole.index.length);
+  const winner = choose(scores, rule);
   const failure = scores.find((score) => 'failure' in score)?.failure;
-  if (!best) throw new InputError(failure);
+  if (winner < 0) throw new InputError(failure);
+  const best = { ...(scores[winner] as Measured), spec: candidates[winner] };
   const model = await familyOf(best.spec.model).train(best.spec, setFor(best.spec), {
     ...options,
     seed: protocol.seed,
@@ -112,5 +157,6 @@ export async function search(
       'Some candidates did not converge, so their validation scores may be off. Raise --tol, or narrow the grid.',
     failure !== undefined && `Some candidates were left out. ${failure}`,
   ].filter((warning) => warning !== false);
-  return { model, best, trials, folds, warnings: [...warnings, ...model.fit.warnings] };
+  const estimate = unseenEstimate(byFold, rule, protocol.metric, whole);
+  return { model, best, estimate, trials, folds, warnings: [...warnings, ...model.fit.warnings] };
 }

@@ -1,12 +1,15 @@
-import { deriveSeed } from '../data/random.ts';
+import { deriveSeed, shuffled } from '../data/random.ts';
 import { stratifiedSplit } from '../data/splits.ts';
+import type { Label } from '../data/types.ts';
 import type { Spec } from '../families/registry.ts';
 import type { TrainOptions } from '../model/options.ts';
+import { accuracyOf } from './baseline.ts';
 import type { ModelResult } from './comparison-result.ts';
 import type { Choice, RunFolds } from './cross-validation.ts';
 import { assessOutcome, evaluate } from './evaluation.ts';
 import { runFoldsInTurn, selectTaskRows, type TaskData } from './fold-task.ts';
-import { type Metric, metricValue } from './metrics.ts';
+import { groupCount, type Resampled, resample } from './lead-test.ts';
+import type { Metric } from './metrics.ts';
 import { search } from './search.ts';
 
 /** Tune one model on one random split's training rows, and test it on the rest. */
@@ -19,13 +22,14 @@ export interface SplitTask {
   testFraction: number;
   folds: number;
   metric: Metric;
+  positive?: number;
   chooseBy: Choice;
   seed: number;
 }
 
-export interface SplitScore {
-  value: number;
+export interface SplitScore extends Resampled {
   accuracy: number;
+  neverPredicted: Label[];
   warnings: string[];
   notices: readonly string[];
   /** For the first split only. */
@@ -38,22 +42,26 @@ export function drawSplit(
   testFraction: number,
   runSeed: number,
   repeat: number,
-): { train: TaskData; test: TaskData; seed: number } {
+): { train: TaskData; test: TaskData; testRows: Int32Array; seed: number } {
   const seed = deriveSeed(runSeed, repeat);
   const { train, test } = stratifiedSplit(whole.index, testFraction, seed);
-  return { train: selectTaskRows(whole, train), test: selectTaskRows(whole, test), seed };
+  return { train: selectTaskRows(whole, train), test: selectTaskRows(whole, test), testRows: test, seed };
 }
 
 export async function runSplitTask(task: SplitTask, whole: TaskData, options: TrainOptions): Promise<SplitScore> {
-  const { given, repeat, testFraction, folds, metric, chooseBy } = task;
-  const { train, test, seed } = drawSplit(whole, testFraction, task.seed, repeat);
+  const { given, repeat, testFraction, folds, metric, positive, chooseBy } = task;
+  const { train, test, testRows, seed } = drawSplit(whole, testFraction, task.seed, repeat);
   const quiet = { ...options, onProgress: undefined };
   const inTurn: RunFolds = (tasks) => runFoldsInTurn(tasks, train, options);
-  const { model, warnings } = await search(train, given, { folds, metric, chooseBy, seed }, inTurn, quiet);
+  const { model, warnings } = await search(train, given, { folds, metric, positive, chooseBy, seed }, inTurn, quiet);
   const tested = await evaluate(model, test.data, options);
+  const { accuracy, neverPredicted } = accuracyOf(tested, whole.classes);
+  const [ranks, groups] = [shuffled(whole.index.length, task.seed), groupCount(whole.index.length)];
+  const groupOf = testRows.map((row) => ranks[row] % groups);
   const score = {
-    value: metricValue(metric, tested),
-    accuracy: metricValue('accuracy', tested),
+    ...resample(metric, { ...tested, positive }, groupOf, groups),
+    accuracy,
+    neverPredicted,
     warnings,
     notices: [],
   };

@@ -43,10 +43,13 @@ export async function pairedTTest(
   if (std <= rounding) return { difference, t: null, p: 0 };
 
   const t = difference / (std * Math.sqrt(1 / a.length + testToTraining));
-  const freedom = a.length - 1;
+  return { difference, t, p: await twoSidedP(t, a.length - 1) };
+}
+
+export async function twoSidedP(t: number, freedom: number): Promise<number> {
   const { default: jStat } = await import('jstat');
   // P(|T| > t) = I_x(ν/2, ½) at x = ν/(ν + t²). Unlike 1 − cdf, it keeps its digits when p is tiny.
-  return { difference, t, p: jStat.ibeta(freedom / (freedom + t * t), freedom / 2, 0.5) };
+  return jStat.ibeta(freedom / (freedom + t * t), freedom / 2, 0.5);
 }
 
 /**

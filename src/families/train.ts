@@ -2,8 +2,9 @@ import { type DataInput, toDataset } from '../data/dataset.ts';
 import { InputError } from '../data/errors.ts';
 import { describeValue } from '../data/messages.ts';
 import type { LdmSpec } from '../kernel-machines/spec.ts';
-import type { TrainOptions } from '../model/options.ts';
+import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/options.ts';
 import { prepareTraining } from '../model/training-set.ts';
+import { checkEffects } from './effects.ts';
 import { checkSpec, familyOf, type ModelOf, type Spec } from './registry.ts';
 
 export function checkSeed(seed: unknown = 0): number {
@@ -21,9 +22,12 @@ export async function train<Given extends Spec = LdmSpec>(
   options: TrainOptions = {},
 ): Promise<ModelOf<Given>> {
   options.signal?.throwIfAborted();
+  checkOptionNames('train', options, [...RUN_OPTIONS, 'checkpoint']);
   checkSeed(options.seed);
   const checked = checkSpec(spec);
   const family = familyOf(checked.model);
   const set = prepareTraining(toDataset(data), family.scale(checked));
-  return (await family.train(checked, set, options)) as ModelOf<Given>;
+  const filled = family.fill(checked, set);
+  checkEffects([checked], [filled], options);
+  return (await family.train(filled, set, options)) as ModelOf<Given>;
 }

@@ -1,7 +1,7 @@
 import { InputError } from '../data/errors.ts';
 import { restoreModel } from '../families/load.ts';
 import type { Model } from '../model/model.ts';
-import type { LoadOptions } from '../model/options.ts';
+import { checkOptionNames, type LoadOptions, RUN_OPTIONS } from '../model/options.ts';
 import { isObject, parseStored } from '../model/stored.ts';
 
 export interface ImportOptions extends LoadOptions {
@@ -27,6 +27,7 @@ export async function loadModel<Loaded extends Model = Model>(
   source: string | object | Uint8Array | ArrayBuffer,
   options: ImportOptions = {},
 ): Promise<Loaded> {
+  checkOptionNames('loadModel', options, ['range', ...RUN_OPTIONS]);
   const bytes = foreignBytes(source);
   if (bytes) return (await import('./imported/open.ts')).importModel(bytes, options.range) as Model as Loaded;
   const stored = parseStored(source);

@@ -1,8 +1,10 @@
 import { restoreCore } from '../model/base-model.ts';
 import type { Family } from '../model/family.ts';
 import { demand } from '../model/stored.ts';
+import { isLinear } from './decision.ts';
 import { defaultGrid, fill, fillMachineSpec, scaleOf, UNKNOWN_DATA } from './defaults.ts';
 import type { KernelMachine } from './kernel-machine.ts';
+import { checkFingerprint } from './kernels/fingerprint.ts';
 import { kernelOf } from './kernels/of-spec.ts';
 import { restoreParameters } from './parameters.ts';
 import type { LdmSpec, MachineSpec, OdmSpec } from './spec.ts';
@@ -41,6 +43,12 @@ export const kernelMachines: Family<MachineSpec, KernelMachine> = {
       'its spec is incomplete',
     );
     const core = restoreCore(stored, spec);
-    return new TrainedMachine(core, restoreParameters(stored, core), kernelOf(spec, options.kernel));
+    const parameters = restoreParameters(stored, core);
+    const { decision } = parameters;
+    const kernel = kernelOf(spec, options.kernel);
+    if (kernel.kind === 'custom' && !isLinear(decision) && decision.basis) {
+      checkFingerprint((stored.head.parameters as Record<string, unknown>).kernelValues, kernel.value, decision.basis);
+    }
+    return new TrainedMachine(core, parameters, kernel);
   },
 };

@@ -1,7 +1,7 @@
 import { isSparse } from '../data/matrix.ts';
 import { outputWidth } from '../data/preparation.ts';
 import type { Matrix } from '../data/types.ts';
-import { ArrayReader, restoreVoting } from '../model/array-reader.ts';
+import { ArrayReader, restoreVoting, storeVoting } from '../model/array-reader.ts';
 import type { ModelCore } from '../model/base-model.ts';
 import { pairCount } from '../model/pairs.ts';
 import { demand, type StoredArrays, type StoredModel } from '../model/stored.ts';
@@ -17,11 +17,9 @@ export interface MachineParameters {
 }
 
 export function storeParameters({ decision, voting, weightNorm }: MachineParameters): StoredModel {
-  const head = { weightNorm, absentClasses: voting.absent };
-  const arrays: StoredArrays = {
-    intercepts: decision.intercepts,
-    ...(voting.sigmoids && { sigmoids: voting.sigmoids }),
-  };
+  const votes = storeVoting(voting);
+  const head = { weightNorm, ...votes.head };
+  const arrays: StoredArrays = { intercepts: decision.intercepts, ...votes.arrays };
   if (isLinear(decision)) return { head, arrays: { ...arrays, weights: decision.weights } };
   const { basis, positions, terms, precision } = decision;
   return {

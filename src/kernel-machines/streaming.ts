@@ -37,17 +37,22 @@ export interface PartedData {
   notices: string[];
 }
 
-function* accuracyOn(data: PartedData, evaluate: Evaluator, voting: Voting): Work<number> {
-  let correct = 0;
+/** For each class, the weight of the rows that are of it, that were predicted to be, and both. */
+type ClassTotals = { actual: number; predicted: number; correct: number }[];
+
+function* totalsOn(data: PartedData, evaluate: Evaluator, voting: Voting): Work<ClassTotals> {
+  const totals = data.totals.map((actual) => ({ actual, predicted: 0, correct: 0 }));
   for (let part = 0; part < data.parts; part++) {
     const { matrix, classIndex, weights } = data.read(part);
     const tally = new Tally(voting, classIndex.length);
     yield* evaluate(matrix, (row, duels) => {
       tally.add(row, duels);
-      if (tally.verdict.predicted[row] === classIndex[row]) correct += weights[row];
+      const predicted = tally.verdict.predicted[row];
+      totals[predicted].predicted += weights[row];
+      if (predicted === classIndex[row]) totals[predicted].correct += weights[row];
     });
   }
-  return correct / data.totals.reduce((a, b) => a + b);
+  return totals;
 }
 
 /** Trains a linear model by averaged SGD, with one part in memory at a time. Every duel learns from each reading. */
@@ -56,7 +61,7 @@ export function* trainOnParts(
   data: PartedData,
   spec: FilledMachineSpec,
   { seed = 0, onProgress }: TrainOptions,
-): Work<{ model: TrainedMachine; accuracy: number }> {
+): Work<{ model: TrainedMachine; scored: ClassTotals }> {
   const { classes, counts, totals, preparation, notices } = data;
   const width = outputWidth(preparation);
   checkWeightCount(classes.length, width);
@@ -97,6 +102,6 @@ export function* trainOnParts(
   const parameters = { decision, voting: votingOf(duels, classes.length), weightNorm: weightNormOf(duels) };
   const kernel = kernelOf(spec, undefined);
   const fit = summarizeFit(duels, spec, notices);
-  const accuracy = yield* accuracyOn(data, loadEvaluator(workspace, decision, kernel), parameters.voting);
-  return { model: new TrainedMachine({ spec, classes, preparation, fit }, parameters, kernel), accuracy };
+  const scored = yield* totalsOn(data, loadEvaluator(workspace, decision, kernel), parameters.voting);
+  return { model: new TrainedMachine({ spec, classes, preparation, fit }, parameters, kernel), scored };
 }

@@ -6,6 +6,7 @@ import type { Matrix } from '../data/types.ts';
 import type { Trial } from '../model/family.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { checkClassCount, checkWeightCount } from '../model/pairs.ts';
+import { calibrated } from '../model/tally.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { decisionOf } from './decision.ts';
 import { kernelOf } from './kernels/of-spec.ts';
@@ -85,7 +86,7 @@ export async function trainMachine(
         parameters.decision,
         inStage('calibrating'),
       );
-      parameters.voting.sigmoids = sigmoids;
+      parameters.voting = calibrated(parameters.voting, sigmoids, spec.classWeight);
       fit = { ...fit, warnings: [...fit.warnings, ...warnings] };
     }
     const approximation = spec.solver === 'nystrom' && (yield* measureApproximation(workspace, set, spec, shared));

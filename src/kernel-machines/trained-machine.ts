@@ -17,6 +17,7 @@ import { compressExpansion } from './compression.ts';
 import { type Expansion, isLinear } from './decision.ts';
 import { type Evaluator, loadEvaluator, type Visitor } from './evaluator.ts';
 import type { KernelMachine } from './kernel-machine.ts';
+import { fingerprintOf } from './kernels/fingerprint.ts';
 import type { Kernel } from './kernels/of-spec.ts';
 import { type MachineParameters, storeParameters } from './parameters.ts';
 import type { FilledMachineSpec } from './spec.ts';
@@ -110,7 +111,10 @@ export class TrainedMachine extends BaseModel<FilledMachineSpec> implements Kern
   }
 
   protected parameters(): StoredModel {
-    return storeParameters(this.#parameters);
+    const { head, arrays } = storeParameters(this.#parameters);
+    const basis = this.#expansion?.basis;
+    if (this.#kernel.kind !== 'custom' || !basis) return { head, arrays };
+    return { head: { ...head, kernelValues: fingerprintOf(this.#kernel.value, basis) }, arrays };
   }
 
   get #expansion(): Expansion | undefined {

@@ -3,7 +3,7 @@ import { sortedMarginsByClass } from './by-class.ts';
 import { cdfOfSorted, type MarginCdf } from './cdf.ts';
 import type { ClassLabel } from './classes.ts';
 import { quantileOfSorted, sortedMargins } from './order.ts';
-import { type MarginSummary, summarizeSorted } from './summary.ts';
+import { type MarginSummary, summarizeMargins, summarizeSorted } from './summary.ts';
 
 /** The shape of one set of margins. */
 export interface MarginProfile {
@@ -24,7 +24,8 @@ const OVERALL_CDF_POINTS = 201;
 const CLASS_CDF_POINTS = 51;
 
 /**
- * Condenses margins, overall and by true class, so that they can be drawn later without the rows.
+ * Condenses margins, overall and by true class, so that they can be drawn later without the rows. Weights count in
+ * the summaries alone.
  *
  * @example
  * describeMargins([1, -1, 2], ['rock', 'mine', 'rock']).byClass[1].summary.mean; // 1.5
@@ -32,14 +33,22 @@ const CLASS_CDF_POINTS = 51;
 export function describeMargins<L extends ClassLabel>(
   margins: ArrayLike<number>,
   labels: ArrayLike<L>,
+  weights?: Float64Array,
 ): MarginDistribution<L> {
   const all = sortedMargins(margins);
   const binWidth = alignedBinWidth(all);
+  const weighted = (label?: L): { summary: MarginSummary } | undefined => {
+    if (!weights) return undefined;
+    const isIn = (_: number, row: number): boolean => label === undefined || labels[row] === label;
+    return { summary: summarizeMargins(Float64Array.from(margins).filter(isIn), { weights: weights.filter(isIn) }) };
+  };
   return {
     ...profile(all, binWidth, OVERALL_CDF_POINTS),
+    ...weighted(),
     byClass: sortedMarginsByClass(margins, labels).map(({ label, sorted }) => ({
       label,
       ...profile(sorted, binWidth, CLASS_CDF_POINTS),
+      ...weighted(label),
     })),
   };
 }

@@ -44,10 +44,15 @@ export class ArrayReader {
   }
 }
 
-/** Reads back a one-against-one model's `absentClasses` and `sigmoids`. After it, `head.parameters` is an object. */
+export function storeVoting({ absent, sigmoids, labelsByVote = false }: Voting): StoredModel {
+  return { head: { absentClasses: absent, labelsByVote }, arrays: sigmoids ? { sigmoids } : {} };
+}
+
+/** Reads back what `storeVoting` gave. After it, `head.parameters` is an object. */
 export function restoreVoting({ head, arrays }: StoredModel, classCount: number, calibrated: boolean): Voting {
   demand(isObject(head.parameters) && classCount <= MAX_CLASSES, 'it has no parameters');
-  const absent = head.parameters.absentClasses;
+  const { absentClasses: absent, labelsByVote } = head.parameters;
+  demand(typeof labelsByVote === 'boolean', 'it has no valid labelsByVote');
   demand(
     Array.isArray(absent) &&
       absent.length <= classCount - 2 &&
@@ -55,5 +60,5 @@ export function restoreVoting({ head, arrays }: StoredModel, classCount: number,
     'it has no valid absentClasses',
   );
   const sigmoids = calibrated ? new ArrayReader(arrays).numbers('sigmoids', 2 * pairCount(classCount)) : undefined;
-  return { classCount, absent, sigmoids };
+  return { classCount, absent, sigmoids, labelsByVote };
 }

@@ -12,6 +12,7 @@ import {
 } from '../data/preparation.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import type { AsyncPredictOptions, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
+import { checkOptionNames, RUN_OPTIONS } from './options.ts';
 import { demand, isObject, type StoredModel, toJson, toSafetensors } from './stored.ts';
 import { marginsOf, nested, publicScores, type Verdict } from './verdict.ts';
 
@@ -73,36 +74,36 @@ export abstract class BaseModel<Spec extends { readonly model: string }> impleme
   }
 
   prepare(x: Rows, options?: PredictOptions): number[][] {
-    const { data, shape } = toDense(this.matrixOf(x, options));
+    const { data, shape } = toDense(this.#inputOf(x, options));
     return nested(data, shape[1]);
   }
 
   predict(x: Rows, options?: PredictOptions): Label[] {
-    return this.#labels(this.judge(this.matrixOf(x, options)));
+    return this.#labels(this.judge(this.#inputOf(x, options)));
   }
 
   scores(x: Rows, options?: PredictOptions): number[] | number[][] {
-    return publicScores(this.judge(this.matrixOf(x, options)), this.classes.length);
+    return publicScores(this.judge(this.#inputOf(x, options)), this.classes.length);
   }
 
   margins(input: DataInput, options?: PredictOptions): number[] {
     const data = toDataset(input);
-    const truth = truthOf(data, this.classes, options);
-    return Array.from(marginsOf(this.judge(this.matrixOf(data, options)), truth, this.classes.length));
+    const truth = truthOf(decoded(data, this.#preparation), this.classes, options);
+    return Array.from(marginsOf(this.judge(this.#inputOf(data, options)), truth, this.classes.length));
   }
 
   probabilities(x: Rows, options?: PredictOptions): number[][] {
-    const { probabilities } = this.judge(this.matrixOf(x, options));
+    const { probabilities } = this.judge(this.#inputOf(x, options));
     if (probabilities) return nested(probabilities, this.classes.length);
     throw new InputError('This model has no probabilities. Train it with probability: true (--probability).');
   }
 
   async predictAsync(x: Rows, options?: AsyncPredictOptions): Promise<Label[]> {
-    return this.#labels(await BaseModel.verdictOf(this, x, options));
+    return this.#labels(await this.judgeAsync(this.#inputOf(x, options), options ?? {}));
   }
 
   async scoresAsync(x: Rows, options?: AsyncPredictOptions): Promise<number[] | number[][]> {
-    return publicScores(await BaseModel.verdictOf(this, x, options), this.classes.length);
+    return publicScores(await this.judgeAsync(this.#inputOf(x, options), options ?? {}), this.classes.length);
   }
 
   toJSON(): object {
@@ -111,6 +112,12 @@ export abstract class BaseModel<Spec extends { readonly model: string }> impleme
 
   toBytes(): Uint8Array {
     return toSafetensors(this.#stored());
+  }
+
+  /** `matrixOf`, for a caller's options. */
+  #inputOf(x: Rows, options?: PredictOptions): Matrix {
+    checkOptionNames('Predicting', options, RUN_OPTIONS);
+    return this.matrixOf(x, options);
   }
 
   protected matrixOf(x: Rows, options?: PredictOptions): Matrix {
@@ -132,6 +139,14 @@ export abstract class BaseModel<Spec extends { readonly model: string }> impleme
       arrays: { ...preparation.arrays, ...parameters.arrays },
     };
   }
+}
+
+/** Rows that are labelled for LIBSVM, with the classes that their numbers stand for. Others stay as they are. */
+export function decoded(data: Dataset, { labelCodes }: Preparation): Dataset {
+  if (!labelCodes || !data.y) return data;
+  const classes = new Set(labelCodes.values());
+  const areCodes = data.y.every((label) => labelCodes.has(label)) && !data.y.every((label) => classes.has(label));
+  return areCodes ? { ...data, y: data.y.map((label) => labelCodes.get(label) as Label) } : data;
 }
 
 /** Each row's index among a model's classes, or −1, with a notice, for a label that is not there. */

@@ -6,6 +6,9 @@ import type { TrainingSet } from './training-set.ts';
 
 export type ClassWeight = 'balanced' | Readonly<Record<string, number>> | null;
 
+export const isWeighted = (given: ClassWeight): boolean =>
+  given === 'balanced' || Object.values(given ?? {}).some((factor) => factor !== 1);
+
 export const TOO_FEW_CLASSES = 'Fewer than two classes have a weight above 0. Training needs two or more.';
 
 export interface WeightedClasses {

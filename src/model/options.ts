@@ -1,4 +1,6 @@
 import type { Resources } from '../compute/pool.ts';
+import { InputError } from '../data/errors.ts';
+import { describeValue } from '../data/messages.ts';
 
 export interface Progress {
   /** What is being done, such as `training`, `calibrating` or `tuning`. */
@@ -34,4 +36,24 @@ export interface TrainOptions extends Resources, LoadOptions {
   engine?: 'auto' | 'cpu' | 'cuda' | 'webgpu' | 'tensorflow';
   /** For `train` of a net: saves its state as epochs end, and resumes from it to the same result. */
   checkpoint?: CheckpointStore;
+}
+
+/** Every function takes these, so that one object can serve a program's calls. */
+export const RUN_OPTIONS = [
+  'threads',
+  'seed',
+  'memory',
+  'signal',
+  'onProgress',
+  'onNotice',
+  'kernel',
+  'engine',
+] as const satisfies (keyof TrainOptions)[];
+
+/** Refuses an option that `caller` would pass over, as it would a misspelt one. */
+export function checkOptionNames(caller: string, options: object | undefined, known: readonly string[]): void {
+  const [unknown] =
+    Object.entries(options ?? {}).find(([key, value]) => value !== undefined && !known.includes(key)) ?? [];
+  if (unknown === undefined) return;
+  throw new InputError(`${caller} has no option ${describeValue(unknown)}. Its options are ${known.join(', ')}.`);
 }

@@ -15,12 +15,16 @@ export const wholeUpTo = (most: number, expected = `a whole number from 1 to ${m
 
 const CLASS_WEIGHT = 'balanced, or a weight of 0 or more for each class';
 
+function isClassWeight(value: unknown): boolean {
+  if (value === null || value === 'balanced') return true;
+  const isPlain = Object.prototype.toString.call(value) === '[object Object]';
+  return isPlain && Object.values(value as object).every((weight) => Number.isFinite(weight) && weight >= 0);
+}
+
 /** Options that mean the same in every family that takes them. */
 export const SHARED_OPTIONS = {
-  classWeight: z.union(
-    [z.null(), z.literal('balanced'), z.record(z.string(), nonNegative(CLASS_WEIGHT))],
-    CLASS_WEIGHT,
-  ),
+  // A record's schema would copy the weights, and lose that of a class named __proto__.
+  classWeight: z.custom(isClassWeight, CLASS_WEIGHT),
   probability: z.boolean('true or false'),
   scale: oneOf('none', 'minmax', 'standard'),
 };
@@ -51,7 +55,7 @@ export function checkOptions(
         `${optionName(key)}: expected ${result.error.issues[0].message} but found ${describeValue(value)}.`,
       );
     }
-    spec[key] = result.data;
+    spec[key] = structuredClone(result.data);
   }
   return spec;
 }

@@ -1,5 +1,7 @@
 import { fromBase64, toBase64 } from '../data/base64.ts';
+import { crc32 } from '../data/crc32.ts';
 import { InputError } from '../data/errors.ts';
+import { migrated } from './migration.ts';
 
 export type StoredArrays = Record<string, Float64Array | Float32Array | Int32Array>;
 
@@ -11,7 +13,7 @@ export interface StoredModel {
 
 const FORMAT = 'marginkit-model';
 /** Raise this for any change that an earlier release would misread, and keep a fixture of each version. */
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const ARRAY_TYPES = { F64: Float64Array, F32: Float32Array, I32: Int32Array };
 /** Node's longest string. */
 const MAX_JSON_BYTES = 2 ** 29 - 2 ** 20;
@@ -20,13 +22,31 @@ const bytesOf = (array: ArrayBufferView): Uint8Array =>
   new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 const typeOf = (array: ArrayBufferView): string =>
   array instanceof Float64Array ? 'F64' : array instanceof Float32Array ? 'F32' : 'I32';
-const versioned = (head: object): object => ({ format: FORMAT, formatVersion: FORMAT_VERSION, ...head });
+const textChecksum = (text: string): string => String(crc32(new TextEncoder().encode(text)));
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null;
 
 /** Throws unless `holds`; `fault` completes "The model is damaged: …". */
 export function demand(holds: boolean, fault: string): asserts holds {
   if (!holds) throw new InputError(`The model is damaged: ${fault}. Copy or train it again.`);
+}
+
+/** The head as it is stored: with the format's name and version, and a checksum of each array. */
+function storedHead({ head, arrays }: StoredModel): object {
+  const checksums = Object.entries(arrays).map(([name, array]) => [name, crc32(bytesOf(array))]);
+  return { format: FORMAT, formatVersion: FORMAT_VERSION, ...head, checksums: Object.fromEntries(checksums) };
+}
+
+/** Checks what was read against its checksums, which version 1 does not have, and brings it to today's form. */
+function opened({ head: { checksums, ...head }, arrays }: StoredModel): StoredModel {
+  if (head.formatVersion !== 1 || checksums !== undefined) {
+    demand(isObject(checksums), 'it has no checksums');
+    for (const name of new Set([...Object.keys(arrays), ...Object.keys(checksums)])) {
+      demand(Object.hasOwn(arrays, name), `the array "${name}" is missing`);
+      demand(checksums[name] === crc32(bytesOf(arrays[name])), `the array "${name}" does not match its checksum`);
+    }
+  }
+  return { head: migrated(head), arrays };
 }
 
 export function toJson({ head, arrays }: StoredModel): object {
@@ -38,12 +58,13 @@ export function toJson({ head, arrays }: StoredModel): object {
     name,
     { dtype: typeOf(array), base64: toBase64(bytesOf(array)) },
   ]);
-  return { ...versioned(structuredClone(head)), arrays: Object.fromEntries(encoded) };
+  return { ...storedHead({ head: structuredClone(head), arrays }), arrays: Object.fromEntries(encoded) };
 }
 
 /** The safetensors layout: the header's length in 8 bytes, the JSON header, and the arrays. */
 export function toSafetensors({ head, arrays }: StoredModel): Uint8Array {
-  const header: Record<string, unknown> = { __metadata__: { marginkit: JSON.stringify(versioned(head)) } };
+  const marginkit = JSON.stringify(storedHead({ head, arrays }));
+  const header: Record<string, unknown> = { __metadata__: { marginkit, checksum: textChecksum(marginkit) } };
   // The wider type goes first, so that every array is aligned without gaps.
   const ordered = Object.entries(arrays).sort(([, a], [, b]) => b.BYTES_PER_ELEMENT - a.BYTES_PER_ELEMENT);
   let end = 0;
@@ -114,7 +135,7 @@ function fromJson(value: unknown): StoredModel {
     }
     return [name, toArray(name, entry.dtype, bytes)];
   });
-  return { head: structuredClone(head), arrays: Object.fromEntries(decoded) };
+  return opened({ head: structuredClone(head), arrays: Object.fromEntries(decoded) });
 }
 
 function fromSafetensors(bytes: Uint8Array): StoredModel {
@@ -126,6 +147,8 @@ function fromSafetensors(bytes: Uint8Array): StoredModel {
   ) as StoredModel['head'];
   if (!isObject(metadata) || typeof metadata.marginkit !== 'string') notAModel();
   const head = checkedHead(parseJson(metadata.marginkit));
+  const isUnchecked = head.formatVersion === 1 && metadata.checksum === undefined;
+  demand(isUnchecked || metadata.checksum === textChecksum(metadata.marginkit), 'its head does not match its checksum');
   let claimed = start;
   const arrays = Object.entries(entries).map(([name, entry]) => {
     demand(isObject(entry) && Array.isArray(entry.data_offsets), `the array "${name}" has no place`);
@@ -138,7 +161,7 @@ function fromSafetensors(bytes: Uint8Array): StoredModel {
     demand(Math.max(claimed, start + end) <= bytes.length, cutOff(Math.max(claimed, start + end)));
     return [name, toArray(name, entry.dtype, new Uint8Array(bytes.subarray(start + first, start + end)))];
   });
-  return { head, arrays: Object.fromEntries(arrays) };
+  return opened({ head, arrays: Object.fromEntries(arrays) });
 }
 
 /** Reads JSON text, its parsed object, or the bytes of either form. */

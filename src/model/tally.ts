@@ -1,3 +1,4 @@
+import { type ClassWeight, isWeighted } from './class-weights.ts';
 import { couple, type Sigmoids } from './probability.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -7,6 +8,13 @@ export interface Voting {
   /** The classes that had no training row of positive weight. They are never predicted, and their score is −1. */
   absent: number[];
   sigmoids?: Sigmoids;
+  /** Whether the vote gives the labels in spite of `sigmoids`. Otherwise the most probable class does. */
+  labelsByVote?: boolean;
+}
+
+/** Probabilities leave the class weights out, so only the vote can give the labels that those weights ask for. */
+export function calibrated(voting: Voting, sigmoids: Sigmoids, classWeight: ClassWeight): Voting {
+  return { ...voting, sigmoids, labelsByVote: isWeighted(classWeight) };
 }
 
 /** Collects a verdict row by row. The class with the most wins is predicted; a tie goes to the first. */
@@ -31,7 +39,7 @@ export class Tally {
 
   /** The row's duels start at `duels[offset]`. */
   add(row: number, duels: Float64Array, offset = 0): void {
-    const { classCount, sigmoids } = this.#voting;
+    const { classCount, sigmoids, labelsByVote } = this.#voting;
     const { predicted, scores, probabilities } = this.verdict;
     if (classCount === 2) {
       scores[row] = duels[offset];
@@ -42,7 +50,7 @@ export class Tally {
     if (!sigmoids || !probabilities) return;
     const line = probabilities.subarray(row * classCount, (row + 1) * classCount);
     couple(sigmoids, duels.subarray(offset), this.#present, line);
-    predicted[row] = firstGreatest(line);
+    if (!labelsByVote) predicted[row] = firstGreatest(line);
   }
 
   /** Writes each class's worst duel to `scores`. */

@@ -5,8 +5,8 @@ import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { InputError } from '../data/errors.ts';
 import { shuffled } from '../data/random.ts';
+import { writeInPlace } from './output/temporary.ts';
 import { readError } from './read-bytes.ts';
-import { writeInPlace } from './write-file.ts';
 
 const NEWLINE = 0x0a;
 const QUOTE = 0x22;
@@ -129,17 +129,23 @@ export class DealtLines {
     }
   }
 
-  /** Runs `use` on a part's text. Its errors get the line numbers of the whole file. */
-  async read<Result>(index: number, use: (text: Uint8Array) => Promise<Result>): Promise<Result> {
+  /** Runs `use` on a part's text. Its errors, and what it passes through `renumbered`, get the whole file's line numbers. */
+  async read<Result>(
+    index: number,
+    use: (text: Uint8Array, renumbered: (message: string) => string) => Promise<Result>,
+  ): Promise<Result> {
     const part = [...this.#filled][index];
-    try {
-      return await use(Buffer.concat([this.#preamble, readFileSync(this.#path(part, 'text'))]));
-    } catch (cause) {
-      if (!(cause instanceof InputError)) throw cause;
+    const renumbered = (message: string): string => {
       const lines = new Float64Array(new Uint8Array(readFileSync(this.#path(part, 'lines'))).buffer);
-      const renumber = (_: string, line: string): string =>
-        `line ${lines[Number(line) - this.#preambleLines - 1] ?? line}`;
-      throw new InputError(cause.message.replace(/\bline (\d+)/g, renumber), { cause });
+      return message.replace(
+        /\bline (\d+)/g,
+        (_, line) => `line ${lines[Number(line) - this.#preambleLines - 1] ?? line}`,
+      );
+    };
+    try {
+      return await use(Buffer.concat([this.#preamble, readFileSync(this.#path(part, 'text'))]), renumbered);
+    } catch (cause) {
+      throw cause instanceof InputError ? new InputError(renumbered(cause.message), { cause }) : cause;
     }
   }
 

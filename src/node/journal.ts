@@ -1,15 +1,23 @@
-import { readFile, truncate } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { InputError } from '../data/errors.ts';
 import { isObject } from '../model/stored.ts';
 import { checksumOf } from './checksum.ts';
-import { writeAtomically, writeError, writeInPlace } from './write-file.ts';
+import { writeError } from './output/errors.ts';
+import { KINDS } from './output/kinds.ts';
+import { writeInPlace } from './output/temporary.ts';
+import { type WritePolicy, writeOutputs } from './output/write.ts';
 
 const FORMAT = 'marginkit-journal';
 const FORMAT_VERSION = 1;
+const HEAD = `${JSON.stringify({ format: FORMAT, formatVersion: FORMAT_VERSION })}\n`;
+/** The one release whose entries do not name it. */
+const UNNAMED_VERSION = '0.1.0';
 
 export interface JournalEntry {
   /** A hash of the task and its data. */
   key: string;
+  /** Of the marginkit that computed the result. */
+  version: string;
   engine: string;
   seconds: number;
   result: unknown;
@@ -31,14 +39,14 @@ const lineChecksum = (text: string): string => checksumOf(text).slice(0, 16);
 function parseEntry(line: string): JournalEntry | undefined {
   const field = CHECKSUM_FIELD.exec(line);
   if (field && field[1] !== lineChecksum(line.slice(0, field.index))) return undefined;
-  const { key, engine, seconds, result } = parseLine(line) ?? {};
-  if (typeof key !== 'string' || typeof engine !== 'string' || typeof seconds !== 'number') return undefined;
-  return result === undefined ? undefined : { key, engine, seconds, result };
+  const { key, version = UNNAMED_VERSION, engine, seconds, result } = parseLine(line) ?? {};
+  if (typeof key !== 'string' || typeof version !== 'string' || typeof engine !== 'string') return undefined;
+  if (typeof seconds !== 'number' || (!field && version !== UNNAMED_VERSION)) return undefined;
+  return result === undefined ? undefined : { key, version, engine, seconds, result };
 }
 
-async function readEntries(path: string, bytes: Buffer): Promise<JournalEntry[]> {
-  const whole = bytes.lastIndexOf('\n') + 1;
-  const [firstLine = '', ...lines] = bytes.toString('utf8', 0, whole).split('\n').slice(0, -1);
+function readEntries(path: string, bytes: Buffer): JournalEntry[] {
+  const [firstLine = '', ...lines] = bytes.toString().split('\n').slice(0, -1);
   const head = parseLine(firstLine);
   if (head?.format !== FORMAT) {
     throw new InputError(`${path} is not a marginkit journal. Move it away, or choose another --out.`);
@@ -55,8 +63,6 @@ async function readEntries(path: string, bytes: Buffer): Promise<JournalEntry[]>
       `${path}, line ${damaged + 2}: the entry is damaged. Delete that line, and its task runs again.`,
     );
   }
-  // A kill can cut the last line short.
-  if (whole < bytes.length) await truncate(path, whole);
   return entries as JournalEntry[];
 }
 
@@ -70,13 +76,15 @@ export class Journal {
     this.#entries = new Map(entries.map((entry) => [entry.key, entry]));
   }
 
-  static async open(path: string): Promise<Journal> {
-    const bytes = await readFile(path).catch((cause) =>
+  static async open(path: string, policy: WritePolicy = {}): Promise<Journal> {
+    const found = await readFile(path).catch((cause) =>
       cause.code === 'ENOENT' ? undefined : Promise.reject(writeError(path, cause)),
     );
-    if (bytes) return new Journal(path, await readEntries(path, bytes));
-    await writeAtomically(path, `${JSON.stringify({ format: FORMAT, formatVersion: FORMAT_VERSION })}\n`);
-    return new Journal(path, []);
+    const bytes = found?.length ? found : Buffer.from(HEAD);
+    const entries = readEntries(path, bytes);
+    // It is written anew: a kill can cut the last line short, and this run's data may be more private than the last's.
+    await writeOutputs([{ path, kind: KINDS.any, content: bytes.subarray(0, bytes.lastIndexOf('\n') + 1) }], policy);
+    return new Journal(path, entries);
   }
 
   get(key: string): JournalEntry | undefined {

@@ -1,33 +1,96 @@
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { InputError } from '../data/errors.ts';
-import { loadModel } from '../interchange/load.ts';
+import type { Preparation } from '../data/preparation.ts';
+import { readLabels, stampLine, stampOf } from '../interchange/libsvm/companions.ts';
+import { foreignBytes, loadModel } from '../interchange/load.ts';
+import { BaseModel } from '../model/base-model.ts';
 import type { Model } from '../model/model.ts';
-import type { LoadOptions } from '../model/options.ts';
+import { checkOptionNames, type LoadOptions, RUN_OPTIONS } from '../model/options.ts';
+import { KINDS } from './output/kinds.ts';
+import { type Output, writeOutputs } from './output/write.ts';
 import { readBytes } from './read-bytes.ts';
-import { writeAtomically } from './write-file.ts';
+import { fullPaths } from './read-data.ts';
 
 export interface ReadModelOptions extends LoadOptions {
-  /** For a LIBSVM or LIBLINEAR model: the path of the range file from `svm-scale -s`. The model then scales rows itself. */
-  rangeFile?: string;
+  /**
+   * For a LIBSVM or LIBLINEAR model: the path of the range file from `svm-scale -s`, with which the model scales rows
+   * itself, or false for rows that are scaled already. By default, the one that `export` wrote beside the model.
+   */
+  rangeFile?: string | false;
+  /** Hears of the files beside the model that are used. */
+  onNotice?: (message: string) => void;
 }
 
-/** Opens a model file of marginkit's, LIBSVM's or LIBLINEAR's, whatever its name. */
+export interface SaveModelOptions {
+  /** Also replace a file that is not a marginkit model. */
+  force?: boolean;
+}
+
+/** The file that each model was read from. A preparation is the key, since a compressed model shares it. */
+const readFrom = new WeakMap<Preparation, string[]>();
+
+const textBeside = (path: string): Promise<string | undefined> => readFile(path, 'utf8').catch(() => undefined);
+
+/** Whether rows come scaled cannot be told from them, so a range file that may be this model's needs a word from the user. */
+async function rangeBeside(
+  path: string,
+  model: Uint8Array,
+  onNotice?: (message: string) => void,
+): Promise<string | undefined> {
+  const range = await textBeside(`${path}.range`);
+  if (!range) return undefined;
+  if (stampOf(range) !== stampLine(model)) {
+    throw new InputError(
+      `${path}.range lies beside it, but was not exported with it. If the rows need that scaling, give --range ${path}.range ` +
+        '(rangeFile). If they are scaled already, give --no-range (rangeFile: false).',
+    );
+  }
+  onNotice?.(`Scaling the rows by ${path}.range. If they are scaled already, give --no-range.`);
+  return range;
+}
+
+async function open(path: string, bytes: Uint8Array, { rangeFile, ...options }: ReadModelOptions): Promise<Model> {
+  const given = rangeFile ? new TextDecoder().decode((await readBytes(rangeFile)).bytes) : undefined;
+  if (!foreignBytes(bytes)) return loadModel(bytes, { ...options, range: given });
+  const range = rangeFile === undefined ? await rangeBeside(path, bytes, options.onNotice) : given;
+  const { importModel } = await import('../interchange/formats.ts');
+  return importModel(bytes, range, readLabels((await textBeside(`${path}.labels`)) ?? ''));
+}
+
+/** Opens a model file of marginkit's, LIBSVM's or LIBLINEAR's, whatever its name, with the files that `export` wrote beside it. */
 export async function readModel<Loaded extends Model = Model>(
   path: string,
-  { rangeFile, ...options }: ReadModelOptions = {},
+  options: ReadModelOptions = {},
 ): Promise<Loaded> {
+  checkOptionNames('readModel', options, ['rangeFile', ...RUN_OPTIONS]);
   const { bytes } = await readBytes(path);
-  const range = rangeFile === undefined ? undefined : new TextDecoder().decode((await readBytes(rangeFile)).bytes);
   try {
-    return await loadModel<Loaded>(bytes, { ...options, range });
+    const model = await open(path, bytes, options);
+    readFrom.set(BaseModel.preparationOf(model), fullPaths([path]));
+    return model as Loaded;
   } catch (cause) {
     throw cause instanceof InputError ? new InputError(`${path}: ${cause.message}`, { cause }) : cause;
   }
 }
 
-/** Writes JSON if the name ends in .json, and else the safetensors layout. A failure leaves an earlier file whole. */
-export async function saveModel(model: Model, path: string): Promise<void> {
+/** JSON if the name ends in .json, and else the safetensors layout. */
+export const modelOutput = (model: Model, path: string): Output => ({
+  path,
+  kind: KINDS.model,
+  content: /\.json$/i.test(path) ? JSON.stringify(model) : model.toBytes(),
+});
+
+/**
+ * Writes JSON if the name ends in .json, and else the safetensors layout. It replaces only an earlier model, which a
+ * failure leaves whole. Nobody can read the file who cannot read those that the model came from.
+ */
+export async function saveModel(model: Model, path: string, options: SaveModelOptions = {}): Promise<void> {
   if (typeof model?.toBytes !== 'function' || typeof path !== 'string') {
     throw new InputError('saveModel takes a model and then a path: saveModel(model, "model.json").');
   }
-  await writeAtomically(path, /\.json$/i.test(path) ? JSON.stringify(model) : model.toBytes());
+  checkOptionNames('saveModel', options, ['force']);
+  const preparation = BaseModel.preparationOf(model);
+  const inputs = preparation.files ?? readFrom.get(preparation)?.filter((file) => file !== resolve(path));
+  await writeOutputs([modelOutput(model, path)], { inputs, force: options.force });
 }

@@ -17,7 +17,8 @@ import { sortedClasses } from '../margin/classes.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { checkClassCount, MAX_CLASSES } from '../model/pairs.ts';
 import { blocksOf, DealtLines, sizeUp } from './deal-lines.ts';
-import { writeInPlace } from './write-file.ts';
+import { writeInPlace } from './output/temporary.ts';
+import { fullPaths } from './read-data.ts';
 
 const PART_BYTES = 16 * MEGABYTE;
 /** Parsed, a part takes up to about this many times the room of its text. */
@@ -86,8 +87,9 @@ export async function partFile(
   let rows = 0;
 
   for (let part = 0; part < parts; part++) {
-    await dealt.read(part, async (bytes) => {
-      const whole = await parseData({ source, bytes }, { ...options, like: preparation });
+    await dealt.read(part, async (bytes, renumbered) => {
+      const parsed = await parseData({ source, bytes }, { ...options, like: preparation, labelled: true });
+      const whole = { ...parsed, files: fullPaths([path]) };
       rows += whole.x.shape[0];
       const data = whole.weights
         ? selectRows(
@@ -107,7 +109,7 @@ export async function partFile(
         counts[classIndex[row]] = (counts[classIndex[row]] ?? 0) + 1;
         totals[classIndex[row]] = (totals[classIndex[row]] ?? 0) + weights[row];
       }
-      if (part === 0) for (const notice of data.notices) notices.set(notice, notice);
+      for (const notice of data.notices.map(renumbered)) notices.set(notice, notice);
       // Notices that differ only in their counts are given once.
       for (const notice of applied.notices)
         notices.set(notice.replace(/\d+/g, ''), `In one of ${parts} parts: ${notice}`);

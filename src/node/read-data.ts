@@ -1,8 +1,10 @@
+import { resolve } from 'node:path';
 import type { Dataset } from '../data/dataset.ts';
-import type { FileOptions } from '../data/formats/options.ts';
+import { FILE_OPTIONS, type FileOptions, type ParseOptions } from '../data/formats/options.ts';
 import { parseData } from '../data/formats/parse.ts';
 import { BaseModel } from '../model/base-model.ts';
 import type { Model } from '../model/model.ts';
+import { checkOptionNames } from '../model/options.ts';
 import { readBytes } from './read-bytes.ts';
 
 export interface ReadOptions extends FileOptions {
@@ -10,16 +12,22 @@ export interface ReadOptions extends FileOptions {
   like?: Model;
 }
 
-/** The options that say how a table is written, rather than what its columns are for. */
-export type TableOptions = Pick<FileOptions, 'header' | 'separator' | 'decimal' | 'format' | 'sheet' | 'text'>;
-
 /** Reads CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX, gzipped or not. The path `-` is standard input. */
 export async function readData(path: string, options: ReadOptions = {}): Promise<Dataset> {
-  const like = options.like && BaseModel.preparationOf(options.like);
+  checkOptionNames('readData', options, [...FILE_OPTIONS, 'like']);
+  return readDataFile(path, { ...options, like: options.like && BaseModel.preparationOf(options.like) });
+}
+
+/** The names under which files can be found again, whatever the working folder is by then. */
+export const fullPaths = (paths: readonly (string | undefined)[]): string[] =>
+  paths.flatMap((path) => (path === undefined ? [] : path === '-' ? path : resolve(path)));
+
+export async function readDataFile(path: string, options: ParseOptions): Promise<Dataset> {
   const file = await readBytes(path);
-  return parseData(
+  const data = await parseData(
     file,
-    { ...options, like },
+    options,
     options.labels === undefined ? undefined : await readBytes(options.labels),
   );
+  return { ...data, files: fullPaths([path, options.labels]) };
 }

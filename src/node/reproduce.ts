@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { engine } from '../compute/engine.ts';
 import { threadCount } from '../compute/pool.ts';
 import { InputError } from '../data/errors.ts';
 import { describeValue, flagOf } from '../data/messages.ts';
@@ -15,12 +14,15 @@ import { checksumOf, dataChecksum } from './checksum.ts';
 import { Journal, type JournalEntry } from './journal.ts';
 import { loadNamedSet } from './named-sets/load.ts';
 import { UnavailableError } from './named-sets/unavailable.ts';
+import { ResultFolder } from './output/result-folder.ts';
+import type { WritePolicy } from './output/write.ts';
 import { STUDIES } from './studies.ts';
-import { makeFolder } from './write-file.ts';
-import { writeReproduction } from './write-reproduction.ts';
+import { engineTitle, taskEngine } from './task-engine.ts';
+import { exactVersion } from './version.ts';
 
 export interface ReproduceOptions extends TrainOptions, PredictOptions {
   out: string;
+  policy?: WritePolicy;
   /** A local copy of the paper's data sets. */
   data?: string;
   /** The user's sets, in place of the paper's. */
@@ -98,8 +100,12 @@ export async function reproduce(runTasks: TaskRunner, name: string, options: Rep
   }
   const seed = checkSeed(options.seed);
   const start = performance.now();
-  await makeFolder(out);
-  const journal = await Journal.open(join(out, 'journal.jsonl'));
+  const folder = new ResultFolder(out, options.policy);
+  await folder.prepare({
+    name,
+    data: own?.flatMap(({ train, test }) => (test ? [train, test] : train)).map(dataChecksum),
+  });
+  const journal = await Journal.open(join(out, 'journal.jsonl'), options.policy);
   const shelf = new Shelf(options);
   const warnings = new Set<string>();
   const entries: JournalEntry[] = [];
@@ -117,9 +123,10 @@ export async function reproduce(runTasks: TaskRunner, name: string, options: Rep
       const open = [...keys.keys()].filter((at) => !journal.get(keys[at]));
       const distinct = [...new Map(open.map((at) => [keys[at], tasks[at]]))];
       resumedTasks += tasks.length - open.length;
-      const onResult = (at: number, result: unknown, seconds: number): void =>
-        journal.add({ key: distinct[at][0], engine: engine().name, seconds: Number(seconds.toFixed(3)), result });
       const waiting = distinct.map(([, task]) => task);
+      const maker = { version: exactVersion(), engine: engineTitle(await taskEngine(waiting, options.engine)) };
+      const onResult = (at: number, result: unknown, seconds: number): void =>
+        journal.add({ key: distinct[at][0], ...maker, seconds: Number(seconds.toFixed(3)), result });
       await runTasks(stage, datasets, waiting, { ...options, onResult });
       for (const key of new Set(keys)) entries.push(journal.get(key) as JournalEntry);
       return keys.map((key) => journal.get(key)?.result as ResultOf<Given>);
@@ -137,7 +144,8 @@ export async function reproduce(runTasks: TaskRunner, name: string, options: Rep
     skipped: Array.from(shelf.skipped, ([set, reason]) => ({ name: set, reason })),
     warnings: [...warnings],
     run: {
-      engine: [...new Set(entries.map((entry) => entry.engine))].join(' and ') || engine().name,
+      engine: [...new Set(entries.map((entry) => entry.engine))].join(' and '),
+      versions: [...new Set(entries.map((entry) => entry.version))].sort(),
       threads: threadCount(options.threads),
       tasks: entries.length,
       resumedTasks: Math.min(resumedTasks, entries.length),
@@ -146,6 +154,5 @@ export async function reproduce(runTasks: TaskRunner, name: string, options: Rep
     },
     ...outcome,
   };
-  await writeReproduction(out, result as Reproduction<never>, await STUDIES[name].document());
-  return result;
+  return folder.write(result);
 }

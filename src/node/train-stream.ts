@@ -1,10 +1,12 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { compute } from '../compute/pool.ts';
 import { InputError } from '../data/errors.ts';
-import type { FileOptions } from '../data/formats/options.ts';
+import { FILE_OPTIONS, type FileOptions } from '../data/formats/options.ts';
 import { inputWidth } from '../data/preparation.ts';
+import { type Accuracy, accuracyFrom } from '../experiments/baseline.ts';
+import { checkEffects } from '../families/effects.ts';
 import { checkSpec, familyOf, type Spec } from '../families/registry.ts';
 import { checkSeed } from '../families/train.ts';
 import { fillMachineSpec, UNKNOWN_DATA } from '../kernel-machines/defaults.ts';
@@ -12,15 +14,15 @@ import { kernelMachines } from '../kernel-machines/family.ts';
 import type { KernelMachine } from '../kernel-machines/kernel-machine.ts';
 import type { MachineSpec } from '../kernel-machines/spec.ts';
 import { trainOnParts } from '../kernel-machines/streaming.ts';
-import type { TrainOptions } from '../model/options.ts';
+import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/options.ts';
+import { withTemporaries } from './output/temporary.ts';
 import { partFile } from './parted-file.ts';
 
-export interface StreamResult {
+/** The accuracy is that on the training rows. */
+export interface StreamResult extends Accuracy {
   model: KernelMachine;
   rows: number;
   features: number;
-  /** On the training rows. */
-  accuracy: number;
 }
 
 /**
@@ -37,22 +39,19 @@ export async function trainStream(
   }
   const checked = checkSpec({ kernel: 'linear', solver: 'asgd', ...spec }) as MachineSpec;
   const filled = fillMachineSpec(checked, UNKNOWN_DATA);
+  checkOptionNames('trainStream', options, [...FILE_OPTIONS, ...RUN_OPTIONS]);
+  checkEffects([checked], [filled], options);
   checkSeed(options.seed);
   if (filled.solver !== 'asgd' || filled.probability || path === '-' || options.labels !== undefined) {
     throw new InputError(
       'Streaming needs --solver asgd and a named file that holds its labels, and cannot fit --probability.',
     );
   }
-  const folder = mkdtempSync(join(tmpdir(), 'marginkit-'));
-  const remove = (): void => rmSync(folder, { recursive: true, force: true });
-  // process.exit, as after Ctrl-C, skips the finally below, and the folder may hold gigabytes.
-  process.on('exit', remove);
-  try {
+  return withTemporaries(async (temporaries) => {
+    const folder = mkdtempSync(join(tmpdir(), 'marginkit-'));
+    temporaries.add(folder);
     const data = await partFile(path, folder, filled.scale, options);
-    const trained = await compute(options, (workspace) => trainOnParts(workspace, data, filled, options));
-    return { ...trained, rows: data.rows, features: inputWidth(data.preparation) };
-  } finally {
-    process.off('exit', remove);
-    remove();
-  }
+    const { model, scored } = await compute(options, (workspace) => trainOnParts(workspace, data, filled, options));
+    return { model, ...accuracyFrom(scored, model.classes), rows: data.rows, features: inputWidth(data.preparation) };
+  });
 }

@@ -1,4 +1,4 @@
-import type { Comparison, DatasetComparison } from '../experiments/comparison-result.ts';
+import { type Comparison, type DatasetComparison, migratedComparison } from '../experiments/comparison-result.ts';
 import { classMargins } from './class-margins.ts';
 import { counted, decimal, listed, modelTitle, percent } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
@@ -14,7 +14,8 @@ import { verdict } from './verdict.ts';
 import { weightsSection } from './weights.ts';
 
 /** One self-contained HTML page: the verdict, then each data set's first split in detail. */
-export function comparisonReport(comparison: Comparison): string {
+export function comparisonReport(stored: Comparison): string {
+  const comparison = migratedComparison(stored);
   const { protocol, datasets, warnings, notices } = comparison;
   const subject = datasets.length === 1 ? datasets[0].name : counted(datasets.length, 'data set');
   return page(`${listed(protocol.models.map(modelTitle))} on ${subject}`, [

@@ -1,6 +1,7 @@
 import * as Plot from '@observablehq/plot';
 // One bundled file, which loads about three times as fast as the package's main entry.
 import { parseHTML } from 'linkedom/worker';
+import { printable } from '../data/printable.ts';
 import { Html } from './html.ts';
 
 /** Three of these fit side by side on the page, and one fits a phone, at about their natural size. */
@@ -19,7 +20,7 @@ export function draw(description: string, options: Plot.PlotOptions): Html {
   const svg = plotElement({ ariaLabel: description, ...options });
   svg.setAttribute('role', 'img');
   svg.setAttribute('font-size', String(FONT_SIZE));
-  return new Html(svg.outerHTML);
+  return new Html(printable(svg.outerHTML));
 }
 
 /** The left axis of a figure with one band for each name, and the room it needs. Bands are numbered from 0. */

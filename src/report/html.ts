@@ -1,3 +1,5 @@
+import { printable } from '../data/printable.ts';
+
 /** Markup that is safe to put in a page as it is. A plain string is text, and is escaped on its way in. */
 export class Html {
   readonly markup: string;
@@ -21,5 +23,5 @@ function toMarkup(content: Content): string {
   if (content === null || content === false) return '';
   if (content instanceof Html) return content.markup;
   if (Array.isArray(content)) return content.map(toMarkup).join('');
-  return String(content).replace(/[&<>"]/g, (character) => ENTITIES[character]);
+  return printable(String(content)).replace(/[&<>"]/g, (character) => ENTITIES[character]);
 }

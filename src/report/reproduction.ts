@@ -1,6 +1,6 @@
 import type { Claim, Reproduction } from '../experiments/studies/study.ts';
 import type { Block, Cell, Document, TableBlock } from './document.ts';
-import { brief, counted, integer } from './format.ts';
+import { brief, counted, integer, listed } from './format.ts';
 
 function verdictCell(text: Claim['verdict']): Cell {
   if (text === 'held') return { text, tone: 'win' };
@@ -46,14 +46,17 @@ function recordOf({ protocol, seed, data, run }: Reproduction): Block[] {
     },
     {
       kind: 'note',
-      text: `${counted(run.tasks, 'task')}${resumed}, taking ${brief(run.taskSeconds)} s between them. Engine: ${run.engine}; ${counted(run.threads, 'thread')}.`,
+      text: `${counted(run.tasks, 'task')}${resumed}, taking ${brief(run.taskSeconds)} s between them. marginkit ${listed(run.versions ?? ['0.1.0'])}. Engine: ${run.engine}; ${counted(run.threads, 'thread')}.`,
     },
   ];
 }
 
 /** A study's own document, between its claims and the record of what was run. */
 export function reproductionDocument(result: Reproduction, document: Document): Document {
+  const { versions = [] } = result.run;
+  const mixture = `This report mixes results from marginkit ${listed(versions)}. To compute all with one version, use a new folder.`;
   const cautions = [
+    ...(versions.length > 1 ? [mixture] : []),
     ...(result.quick ? ['This is a quick run, too small to judge any claim by.'] : []),
     ...result.skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`),
     ...result.warnings.map((warning) => `Warning: ${warning}`),

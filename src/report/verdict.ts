@@ -13,6 +13,14 @@ const METRIC_NAMES: Record<Metric, string> = {
   auc: 'AUC',
 };
 
+const TEST_NAMES: Record<Protocol['test'], string> = {
+  jackknife: 'a two-sided test that allows for the rows that the splits share, and for the number of models',
+  'paired-t': 'a paired t-test, which names false winners since the splits share rows',
+};
+
+const metricTitle = (metric: Metric, positive: DatasetComparison['positive']): string =>
+  `${METRIC_NAMES[metric]}${positive === null ? '' : ` of ${positive}`}`;
+
 /** The head of a comparison: who won in plain words, the figures behind that, and how they were measured. */
 export function verdict(comparison: Comparison): Html {
   const { protocol, datasets } = comparison;
@@ -20,14 +28,14 @@ export function verdict(comparison: Comparison): Html {
     .slice(1)
     .map((model) => (datasets.length === 1 ? onOneDataset(model, datasets[0], protocol) : onMany(model, comparison)));
   return html`${sentences.length > 0 && html`<div class="callout verdict">${sentences}</div>`}
-${resultsTable(comparison)}${note(protocolText(protocol))}`;
+${resultsTable(comparison)}${note(baselinesText(comparison))}${note(protocolText(protocol))}`;
 }
 
-function onOneDataset(model: string, { name, results }: DatasetComparison, protocol: Protocol): Html {
+function onOneDataset(model: string, { name, positive, results }: DatasetComparison, protocol: Protocol): Html {
   const [first] = protocol.models;
   const [ours, theirs] = [modelTitle(model), modelTitle(first)];
   const { versusFirst } = results[model];
-  const figures = `Held-out ${METRIC_NAMES[protocol.metric]} is ${meanAndSpread(results[model])} for ${ours} and ${meanAndSpread(results[first])} for ${theirs}`;
+  const figures = `Held-out ${metricTitle(protocol.metric, positive)} is ${meanAndSpread(results[model])} for ${ours} and ${meanAndSpread(results[first])} for ${theirs}`;
   if (protocol.repeats === 1 || versusFirst === null) {
     return html`<p><b>One split cannot tell ${ours} and ${theirs} apart on ${name}.</b> ${figures}.</p>`;
   }
@@ -37,7 +45,7 @@ function onOneDataset(model: string, { name, results }: DatasetComparison, proto
     loss: `${theirs} beats ${ours} on ${name}.`,
   }[versusFirst.outcome];
   const p = versusFirst.p < 0.001 ? pValue(versusFirst.p) : `= ${pValue(versusFirst.p)}`;
-  return html`<p><b>${headline}</b> ${figures}, over ${counted(protocol.repeats, 'split')} (paired t-test, p ${p}).</p>`;
+  return html`<p><b>${headline}</b> ${figures}, over ${counted(protocol.repeats, 'split')} (p ${p}).</p>`;
 }
 
 function onMany(model: string, { protocol, datasets, winTieLoss }: Comparison): Html {
@@ -69,16 +77,23 @@ function testCells({ versusFirst }: ModelResult, { repeats }: Protocol): Content
   return repeats === 1 ? [points, NONE, NONE] : [points, pValue(p), html`<span class="${outcome}">${outcome}</span>`];
 }
 
-function protocolText({ repeats, testFraction, folds, seed, metric, chooseBy }: Protocol): string {
+function baselinesText({ protocol, datasets }: Comparison): string {
+  const sentences = datasets.map(({ name, baseline, positive }) => {
+    const about = positive === null ? '' : `, and the metric is the ${metricTitle(protocol.metric, positive)}`;
+    return `On ${name}, always answering ${baseline.label} is ${percent(baseline.accuracy)} accurate${about}.`;
+  });
+  return sentences.join(' ');
+}
+
+function protocolText({ repeats, testFraction, folds, seed, metric, chooseBy, test }: Protocol): string {
   const splits =
     `${counted(repeats, 'random split')} with seed ${seed}, the same for every model, holding out ` +
     `${brief(100 * testFraction)}% of the rows. Models were tuned for ${METRIC_NAMES[metric]} by ${folds}-fold ` +
     `cross-validation on a split’s training rows alone${chooseBy === 'margins' ? ', going by the held-out margins' : ''}.`;
-  if (repeats === 1) return `${splits} A t-test needs more splits.`;
+  if (repeats === 1) return `${splits} A test needs more splits.`;
   return (
-    `${splits} Figures are the mean ± the standard deviation over the splits. A win or a loss is a two-sided paired ` +
-    't-test with p < 0.05; a tie means that the test found no difference, not that there is none. The splits share ' +
-    'rows, so p understates the uncertainty.'
+    `${splits} Figures are the mean ± the standard deviation over the splits. A win or a loss needs p < 0.05 in ` +
+    `${TEST_NAMES[test]}. A tie means that the test found no difference, not that there is none.`
   );
 }
 

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { boosting } from '../../src/boosting/family.ts';
 import { trainEnsemble } from '../../src/boosting/train.ts';
+import { crc32 } from '../../src/data/crc32.ts';
 import { toDataset } from '../../src/data/dataset.ts';
 import { applyPreparation } from '../../src/data/preparation.ts';
 import { type BoostingSpec, loadModel, train, tune } from '../../src/index.ts';
@@ -204,5 +205,7 @@ test.each([
   const values = new Values(Uint8Array.from(Buffer.from(stored.arrays[name].base64, 'base64')).buffer);
   values[at] = value;
   stored.arrays[name].base64 = Buffer.from(values.buffer).toString('base64');
+  expect(await refusalOf(() => loadModel(stored))).toContain('checksum');
+  stored.checksums[name] = crc32(new Uint8Array(values.buffer));
   expect(await refusalOf(() => loadModel(stored))).toMatch(new RegExp(`damaged.*${fault}`));
 });

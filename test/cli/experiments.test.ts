@@ -37,7 +37,7 @@ test("compare gives the library's results for each file, and writes the report",
 
 test('a comparison of version 1 still draws, and a new one has each of its fields', async () => {
   const stored = JSON.parse(readFileSync(`${root}test/fixtures/studies/v1/comparison.json`, 'utf8'));
-  expect(comparisonReport(stored)).toMatch(/iris\.csv.*<svg/s);
+  expect(comparisonReport(stored)).toMatch(/iris\.csv.*always answering.*paired t-test.*<svg/s);
   await cliJson([
     'compare',
     sample('iris'),
@@ -70,5 +70,9 @@ test('compress saves a model of the size asked for', async () => {
   const { supportVectors, test: before } = await cliJson(['train', first, '--test', second, '--out', large]);
   const json = await cliJson(['compress', large, second, '--basis', '10', '--out', small]);
   const accuracy = shareEqual((await readModel(small)).predict(held.x), held.y);
-  expect(json).toMatchObject({ before: { supportVectors, ...before }, after: { supportVectors: 10, accuracy } });
+  expect(json).toMatchObject({
+    before: { supportVectors, accuracy: before.accuracy },
+    baseline: before.baseline,
+    after: { supportVectors: 10, accuracy },
+  });
 });

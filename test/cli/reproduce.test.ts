@@ -63,7 +63,7 @@ test('a killed run loses no finished task, and resumes to the result of a whole 
 
 test('a journal is not taken for another seed or other rows', async () => {
   const run = (...words: string[]) =>
-    cliJson(['reproduce', 'robustness', '--quick', '--out', folder.path('shared'), ...words]);
+    cliJson(['reproduce', 'robustness', '--quick', '--out', folder.path('shared'), '--force', ...words]);
   await run(own);
   expect((await run(own, '--seed', '1')).run.resumedTasks).toBe(0);
   expect((await run(folder.write('other.csv', toCsv(blobs(24, 2, { seed: 2 }))))).run.resumedTasks).toBe(0);

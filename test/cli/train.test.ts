@@ -75,7 +75,7 @@ test('an npz is trained on its training part, and tested on its test part', asyn
   const parts = { 'x_train.npy': x, 'y_train.npy': y(0, 0, 1, 1), 'x_test.npy': x, 'y_test.npy': y(0, 1, 0, 0) };
   const path = folder.write('parts.npz', zipSync(parts));
   const json = await cliJson(['train', path, '--test', path, '--out', folder.path('npz.json')]);
-  expect([json.train, json.test]).toEqual([{ accuracy: 1 }, { accuracy: 0.25 }]);
+  expect([json.train, json.test]).toMatchObject([{ accuracy: 1 }, { accuracy: 0.25 }]);
   expect((await cliJson(['predict', folder.path('npz.json'), path])).accuracy).toBe(0.25);
   expect((await cliJson(['predict', folder.path('npz.json'), path, '--sheet', 'train'])).accuracy).toBe(1);
 });

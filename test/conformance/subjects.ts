@@ -65,7 +65,7 @@ function machineSubject(spec: MachineSpec): Subject<MachineSpec> {
         ...(model === 'odm' ? { lambda: 1e9 } : { C: C === 'inf' ? C : 1e4 }),
         tol: 1e-12,
         probability: true,
-        epochs: 100_000,
+        ...(solver === 'asgd' && { epochs: 100_000 }),
       },
       rows: solver === 'qp' || kernel === 'precomputed' ? 400 : 10_000,
     },

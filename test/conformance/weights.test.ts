@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { KernelMachine, Spec } from '../../src/index.ts';
+import { hasGamma } from '../../src/kernel-machines/defaults.ts';
 import { blobs, pick } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { calibrated, everyModel, fitRows, freshAndReloaded, withClasses } from './subjects.ts';
@@ -16,7 +17,9 @@ describe.each(withClasses(everyModel.filter(({ exact }) => exact)))(
   ({ tight: spec, classes }) => {
     const data = blobs(30, classes);
 
-    test.each<Partial<Pick<Spec, 'scale' | 'classWeight'>>>([{}, { scale: 'standard', classWeight: 'balanced' }])(
+    const scale = spec.kernel === 'precomputed' ? 'none' : 'standard';
+
+    test.each<Partial<Pick<Spec, 'scale' | 'classWeight'>>>([{}, { scale, classWeight: 'balanced' }])(
       'integer weights equal repeated rows, with %o',
       async (extra) => {
         const weights = data.y.map((_, row) => [1, 3, 0, 2, 1][row % 5]);
@@ -29,7 +32,7 @@ describe.each(withClasses(everyModel.filter(({ exact }) => exact)))(
     );
 
     test('a class weight equals that weight on each of its rows', async () => {
-      const fixed = 'kernel' in spec ? { ...spec, gamma: 1 } : spec;
+      const fixed = 'kernel' in spec && hasGamma(spec.kernel) ? { ...spec, gamma: 1 } : spec;
       const byClass = await scoresOf({ ...fixed, classWeight: { b: 3 } }, data);
       const byRow = await scoresOf(fixed, { ...data, weights: data.y.map((label) => (label === 'b' ? 3 : 1)) });
       expectClose(byClass.scores, byRow.scores, 1e-3);

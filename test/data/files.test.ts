@@ -27,12 +27,12 @@ test('a missing file, a directory, an empty file and a cut-off gzip are input er
 describe('readScores', () => {
   test('one score column', async () => {
     const scores = await readScores(saved('id,score,label\n1,0.5,yes\n2,-1,no'));
-    expect(scores).toEqual({ labels: ['yes', 'no'], classes: ['no', 'yes'], scores: [0.5, -1] });
+    expect(scores).toMatchObject({ labels: ['yes', 'no'], classes: ['no', 'yes'], scores: [0.5, -1] });
   });
 
   test('class columns come back in the order of the classes, with or without rows', async () => {
     const scores = await readScores(saved('label,10,9,2\n9,0.1,0.2,0.3\n10,4,5,6'));
-    expect(scores).toEqual({
+    expect(scores).toMatchObject({
       labels: [9, 10],
       classes: [2, 9, 10],
       scores: [

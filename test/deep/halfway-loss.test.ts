@@ -132,3 +132,30 @@ test('a softmax in the last layer gets one warning', async () => {
   await model.fit(x, y, { epochs: 3, verbose: 0 });
   expect(warnings).toEqual([expect.stringMatching(/softmax.*Remove/)]);
 });
+
+test.each([1, 4])('smoothed and ±1 labels for %i outputs give the loss of one-hot ones', (width) => {
+  const random = randomNumbers(3);
+  const outputs = Array.from({ length: 8 }, () => Array.from({ length: width }, () => random() - 0.5));
+  const labels = oneHot([0, 1, 2, 3, 0, 1, 0, 3], width);
+  for (const recode of [(y) => 0.9 * y + 0.1 / Math.max(2, width), (y) => 2 * y - 1]) {
+    expect(
+      measured(
+        outputs,
+        labels.map((row) => row.map(recode)),
+      ),
+    ).toEqual(measured(outputs, labels));
+  }
+});
+
+test('several callbacks each have their own history', async () => {
+  const { model, x, y } = example('linear');
+  const callbacks = [
+    new MarginCallback(x, y),
+    new MarginCallback(x.neg(), y),
+    new MarginCallback(x.mul(2), y, { name: 'val' }),
+  ];
+  const { history } = await model.fit(x, y, { epochs: 2, verbose: 0, callbacks });
+  expect([history.nmv, history.nmv_2, history.val_nmv]).toEqual(
+    callbacks.map(({ summaries }) => summaries.map(({ nmv }) => nmv)),
+  );
+});

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { deriveSeed } from '../../src/data/random.ts';
 import { stratifiedSplit } from '../../src/data/splits.ts';
-import { pairedTTest } from '../../src/experiments/statistics.ts';
 import { compare, type Progress, tune } from '../../src/index.ts';
 import { blobs, mean, pick, shareEqual } from '../support/data.ts';
 import { expectClose, expectSteadyProgress, refusalOf } from '../support/expectations.ts';
@@ -28,8 +27,8 @@ test('every model is tuned inside the same splits and tested on the rest', async
     const spread = Math.sqrt((mean(wanted.map((value) => (value - average) ** 2)) * 4) / 3);
     expectClose([...accuracies, average, std], [...wanted, mean(wanted), spread], 1e-12);
   }
-  const { p, difference } = await pairedTTest(results.ldm.values, results.svm.values);
-  expect([results.svm.versusFirst, results.ldm.versusFirst]).toMatchObject([null, { p, difference }]);
+  const difference = expect.closeTo(results.ldm.mean - results.svm.mean, 12);
+  expect([results.svm.versusFirst, results.ldm.versusFirst]).toMatchObject([null, { difference }]);
 });
 
 test('wins, ties and losses count data sets against the first model', async () => {

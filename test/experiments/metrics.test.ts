@@ -7,6 +7,7 @@ const outcome = (classCount: number, truth: number[], predicted: number[], score
   truth: Int32Array.from(truth),
   predicted: Int32Array.from(predicted),
   scores: Float64Array.from(scores),
+  positive: classCount === 2 ? 1 : undefined,
 });
 const everyMetric = (of: Outcome) => METRICS.map((metric) => metricValue(metric, of));
 const close = (values: number[]) => values.map((value) => expect.closeTo(value, 9));

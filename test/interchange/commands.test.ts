@@ -81,8 +81,11 @@ test('export writes the range and labels beside the model, and predict and margi
 
   await cliJson(['export', out, '--range', files.range, '--format', 'marginkit', '--out', path('back.json')]);
   expectClose((await cliJson(['predict', path('back.json'), iris])).scores, scores, 1e-4);
-  const margins = await cliJson(['margins', out, writeRows('numbers', blobs(9)), '--report', path('margins.html')]);
-  expect([margins.count, margins.warnings]).toEqual([9, [expect.stringMatching('range is not used')]]);
+  expect((await cliJson(['predict', path('back.json'), iris])).labels).toEqual(
+    (await cliJson(['predict', own, iris])).labels,
+  );
+  const margins = await cliJson(['margins', out, iris, '--report', path('margins.html')]);
+  expect(margins.mean).toBeCloseTo((await cliJson(['margins', own, iris])).mean, 4);
 });
 
 test("numbers are printed as C's %g prints them", () => {

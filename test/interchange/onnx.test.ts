@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import * as ort from 'onnxruntime-web';
 import { expect, test } from 'vitest';
 import { compress, exportModel, train } from '../../src/index.ts';
-import { blobs, toCsr } from '../support/data.ts';
+import { blobs, caseFile, toCsr } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { numbered, precomputed } from './programs.ts';
 
@@ -113,4 +114,31 @@ test('the input is float32 unless that would blur a column', async () => {
   const outputs = await runOnnx(model, moved(unseen));
   expect([(await runOnnx(await train(data), unseen)).type, outputs.type]).toEqual(['float32', 'float64']);
   expectOurAnswers(outputs, model, moved(unseen));
+});
+
+test.each([
+  { model: 'svm', gamma: 0.05 },
+  { model: 'odm', kernel: 'exponential', gamma: 0.2 },
+  { model: 'net', layers: '4', epochs: 100, learningRate: 0.02 },
+])('an unscaled timestamp keeps its digits: %j', async (spec) => {
+  const lines = readFileSync(caseFile('unscaled-time.csv'), 'utf8').trim().split('\n').slice(1);
+  const table = lines.map((line) => line.split(',').map(Number));
+  const x = table.map((row) => row.slice(0, 2));
+  await expectSame(await train({ x, y: table.map((row) => row[2]) }, { ...spec, scale: 'none' }), x);
+});
+
+test('a linear model of a column far from zero takes float64, and one of ordinary columns float32', async () => {
+  const { x, y } = blobs(60);
+  const spec = { kernel: 'linear', scale: 'none', model: 'svm' };
+  const far = x.map(([first, ...rest]) => [first + 1e4, ...rest]);
+  for (const [rows, type] of [
+    [x, 'float32'],
+    [far, 'float64'],
+  ]) {
+    expect((await runOnnx(await train({ x: rows, y }, spec), rows)).type).toBe(type);
+  }
+});
+
+test.each([2, 4])('with %i classes, labels follow the class weights beside the probabilities', async (classes) => {
+  await expectSame(await train(blobs(120, classes, { spread: 2.5 }), { probability: true, classWeight: { a: 8 } }));
 });

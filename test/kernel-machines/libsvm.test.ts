@@ -27,8 +27,9 @@ test.each([
     data.x,
     data.y.map((label) => label.charCodeAt(0) - 97),
   );
+  const { gamma, coef0 } = shape;
   const ours = await train(data, {
-    ...shape,
+    ...{ linear: {}, rbf: { gamma }, sigmoid: { gamma, coef0 }, poly: shape }[kernel],
     model: 'svm',
     kernel,
     C: 2,

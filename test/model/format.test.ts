@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { loadModel, train } from '../../src/index.ts';
+import { InputError, loadModel, train } from '../../src/index.ts';
 import { readModel } from '../../src/node/index.ts';
 import { blobs } from '../support/data.ts';
 import { expectClose, refusalOf } from '../support/expectations.ts';
@@ -43,4 +43,35 @@ test('bytes load from any offset of a buffer, which may then be reused', async (
 test('a model with a custom kernel asks for its function again', async () => {
   const model = await train(blobs(9), { kernel: 'custom' }, { kernel: (a, b) => a[0] * b[0] });
   expect(await refusalOf(() => loadModel(model.toBytes()))).toContain('needs its function');
+});
+
+test('a zeroed block or a changed bit anywhere in the bytes is refused, or changes nothing', async () => {
+  const model = await train(blobs(12, 3), { probability: true });
+  const bytes = model.toBytes();
+  for (let at = 0; at < bytes.length; at += 3) {
+    const damaged = at % 2 ? bytes.slice().fill(0, at, at + 16) : bytes.with(at, bytes[at] ^ 1);
+    const loaded = await loadModel(damaged).catch((error) => error);
+    if (!(loaded instanceof InputError)) expect(loaded.toJSON(), `byte ${at}`).toEqual(model.toJSON());
+  }
+});
+
+test('JSON still loads when a database has reordered its keys, but not with a changed array', async () => {
+  const data = blobs(12);
+  const model = await train(data);
+  const reversed = (_, value) =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
+  const stored = JSON.parse(JSON.stringify(model), reversed);
+  expect((await loadModel(JSON.stringify(stored, null, 2))).scores(data.x)).toEqual(model.scores(data.x));
+  stored.arrays.basisValues.base64 = stored.arrays.basisValues.base64.replace(/^.{40}/, 'A'.repeat(40));
+  expect(await refusalOf(() => loadModel(stored))).toContain('"basisValues" does not match its checksum');
+});
+
+test('a model with a custom kernel takes that function however it is written, and no other', async () => {
+  const squared = (a, b) => a.reduce((total, value, j) => total + (value - b[j]) ** 2, 0);
+  const data = blobs(20);
+  const model = await train(data, { kernel: 'custom' }, { kernel: (a, b) => Math.exp(-squared(a, b)) });
+  const same = await loadModel(model.toBytes(), { kernel: (a, b) => 1 / Math.exp(squared(b, a)) });
+  expectClose(same.scores(data.x), model.scores(data.x), 1e-9);
+  const other = { kernel: (a, b) => Math.exp(-1.01 * squared(a, b)) };
+  expect(await refusalOf(() => loadModel(JSON.stringify(model), other))).toContain('not the function');
 });

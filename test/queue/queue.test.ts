@@ -123,11 +123,11 @@ describe.skipIf(lacks('redis-server')).concurrent('a queue', () => {
   test('carries data of several chunks, and mends a copy that lacks one', async ({ fleet: { redis } }) => {
     const values = new Int32Array(2_500_000).map((_, at) => at);
     const parcel = toParcel({ values });
-    await storeParcel(redis, parcel);
+    await storeParcel(redis, parcel, new AbortController().signal);
     await redis.hdel(`marginkit:data:${parcel.hash}`, '1');
     const cache = new ParcelCache(redis);
     expect(await cache.get(parcel.hash)).toBeUndefined();
-    await storeParcel(redis, parcel);
+    await storeParcel(redis, parcel, new AbortController().signal);
     const copy = fromParcel(await cache.get(parcel.hash)).values;
     expect([copy.length, copy.every((value, at) => value === at)]).toEqual([values.length, true]);
   });

@@ -8,6 +8,7 @@ import { latexOf } from '../../src/report/formats/latex.ts';
 import { root } from '../support/processes.ts';
 
 const HOSTILE = '=1+1 <script>alert(1)</script> "&amp; \\input{x} $a_b$ 50% | [link](x) \u0007';
+const SHOWN = HOSTILE.replace('\u0007', '\\u0007');
 
 const files = documentFiles({
   title: HOSTILE,
@@ -46,7 +47,7 @@ test('a document becomes one file of each kind', () => {
 test("a user's text stays text in the page and the figure", () => {
   const { document } = parseHTML(files['report.html']);
   expect(document.querySelector('script')).toBeNull();
-  expect(document.querySelector('tbody th').textContent).toBe(HOSTILE);
+  expect(document.querySelector('tbody th').textContent).toBe(SHOWN);
   expect(files['figure.svg']).toMatch(/^<svg xmlns=/);
   expect(files['figure.svg']).not.toMatch(/<script|[^\P{Cc}\n]|&(?!(amp|lt|gt|quot|#\d+);)/u);
 });
@@ -60,10 +61,11 @@ test('and in Markdown, LaTeX and CSV', () => {
       .map((line) => line.split(/(?<!\\)\|/).length),
   ).toEqual([4, 4, 4]);
   expect(files['report.tex']).not.toMatch(/\\input|(?<!\\)[$%_]|[^\n -~]/);
+  for (const text of Object.values(files)) expect(text).not.toContain('\u0007');
   expect(files['report.tex']).toContain('\\(\\gamma\\)');
   expect(Papa.parse(files['rows.csv'].trim()).data).toEqual([
     ['name', 'value', 'extra'],
-    [`'${HOSTILE}`, '-1', ''],
+    [`'${SHOWN}`, '-1', ''],
     ['b', '', 'true'],
   ]);
 });

@@ -8,6 +8,9 @@ export interface Rows {
 
 export const sample = (name: string) => fileURLToPath(new URL(`../../samples/${name}.csv`, import.meta.url));
 
+/** A made-up file that stands for a kind of fault. */
+export const caseFile = (name: string) => fileURLToPath(new URL(`../fixtures/cases/${name}`, import.meta.url));
+
 /** Uniform on 0..1. */
 export function randomNumbers(seed: number) {
   let drawn = 0;

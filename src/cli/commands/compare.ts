@@ -1,12 +1,13 @@
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Dataset } from '../../data/dataset.ts';
 import { counted } from '../../data/messages.ts';
 import type { Comparison, DatasetComparison } from '../../experiments/comparison-result.ts';
-import { makeFolder, writeAtomically } from '../../node/write-file.ts';
-import { checkFiles, readWithNotices } from '../files.ts';
+import { ResultFolder } from '../../node/output/result-folder.ts';
+import { checkFiles, readLabelled } from '../files.ts';
 import {
   addCommonFlags,
+  addForceFlag,
   addMemoryFlag,
   addReadFlags,
   addSearchFlags,
@@ -16,7 +17,7 @@ import {
   type ReadFlags,
   type SearchFlags,
 } from '../flags.ts';
-import { figure, percent, table } from '../format.ts';
+import { baselineText, figure, percent, table } from '../format.ts';
 import { addQueueFlags, placeText, type QueueFlags, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, gridFrom } from '../spec-flags.ts';
@@ -27,7 +28,7 @@ type Flags = CommonFlags &
   QueueFlags & { models?: string; repeats?: number; testFraction?: number; out?: string };
 
 function describeDataset(
-  { name, rows, features, results }: DatasetComparison,
+  { name, rows, features, baseline, positive, results }: DatasetComparison,
   { models, metric }: Comparison['protocol'],
 ): string[] {
   const lines = models.map((model) => {
@@ -44,11 +45,19 @@ function describeDataset(
       figure(summary.variance),
     ];
   });
-  const { baseline } = results[models[0]].firstSplit.test;
   return [
     '',
-    `${name}: ${counted(rows, 'row')}, ${counted(features, 'column')}; always answering ${baseline.label} is ${percent(baseline.accuracy)} accurate`,
-    ...table([['', metric, `against ${models[0]}`, 'margin mean*', 'variance*'], ...lines]),
+    `${name}: ${counted(rows, 'row')}, ${counted(features, 'column')}; ${baselineText(baseline)} accuracy`,
+    ...table([
+      [
+        '',
+        positive === null ? metric : `${metric} of ${positive}`,
+        `against ${models[0]}`,
+        'margin mean*',
+        'variance*',
+      ],
+      ...lines,
+    ]),
   ];
 }
 
@@ -61,7 +70,7 @@ function describe({ protocol, datasets, winTieLoss }: Comparison): string[] {
     '',
     ...Object.entries(winTieLoss).map(
       ([model, { win, tie, loss }]) =>
-        `${model} against ${models[0]}, win/tie/loss by paired t-test at 95%: ${win}/${tie}/${loss}`,
+        `${model} against ${models[0]}, win/tie/loss at the 5% level: ${win}/${tie}/${loss}`,
     ),
   ];
 }
@@ -73,27 +82,23 @@ function withoutDetails(comparison: Comparison): object {
 
 async function run(session: Session, paths: string[], flags: Flags): Promise<void> {
   const { compareOn } = await import('../../experiments/compare.ts');
-  const { out, folds, metric, chooseBy, repeats, testFraction } = flags;
+  const { out, folds, metric, chooseBy, positive, repeats, testFraction } = flags;
   const grid = { ...(await gridFrom(flags)), models: flags.models?.split(',').map((model) => model.trim()) };
-  await checkFiles([...paths, flags.labels], undefined);
+  const policy = await checkFiles([...paths, flags.labels], flags);
   const datasets: Dataset[] = [];
-  for (const path of paths) datasets.push(await readWithNotices(session, path, flags));
+  for (const path of paths) datasets.push(await readLabelled(session, path, flags));
   const report = out === undefined ? null : resolve(out, 'report.html');
-  if (out !== undefined) await makeFolder(out);
-  await checkFiles(paths, report ?? undefined);
+  const folder = out === undefined ? undefined : new ResultFolder(out, policy);
+  await folder?.prepare({ name: 'compare' });
 
   const start = performance.now();
-  const options = { ...session.options, folds, metric, chooseBy, repeats, testFraction };
+  const options = { ...session.options, folds, metric, chooseBy, positive, repeats, testFraction };
   const comparison = await withRunner(session, flags, (runner) => compareOn(runner, datasets, grid, options));
   const seconds = (performance.now() - start) / 1000;
   session.note(comparison.notices);
   session.warn(comparison.warnings);
-  if (out !== undefined && report) {
-    await writeAtomically(join(out, 'comparison.json'), JSON.stringify(comparison));
-    const { comparisonReport } = await import('../../report/index.ts');
-    await writeAtomically(report, comparisonReport(comparison));
-  }
-  session.finish({ ...withoutDetails(comparison), report }, () => [
+  await folder?.write(comparison);
+  await session.finish({ ...withoutDetails(comparison), report }, () => [
     ...describe(comparison),
     `${seconds.toFixed(1)} s on ${placeText(flags)}`,
     report ? `Report: ${report}` : 'For the report with its figures, add --out DIR.',
@@ -109,9 +114,11 @@ export function addCompare(program: Command): void {
     .option('--repeats <n>', 'how many random splits (default: 30)', countFlag)
     .option('--test-fraction <share>', 'the share of the rows that each split holds out (default: 0.5)', numberFlag)
     .option('--out <folder>', 'write report.html and comparison.json there');
-  addSpecFlags(addSearchFlags(command), 'The grid (as for tune; each model takes the flags that apply to it):', [
-    '--model',
-  ]);
+  addSpecFlags(
+    addSearchFlags(addForceFlag(command)),
+    'The grid (as for tune; each model takes the flags that apply to it):',
+    ['--model'],
+  );
   addCommonFlags(addQueueFlags(addMemoryFlag(addReadFlags(command))), [
     'compare patients.csv --out results',
     'compare tables/*.csv --kernel linear --repeats 10 --metric balanced-accuracy',

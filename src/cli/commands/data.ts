@@ -19,7 +19,7 @@ async function list(session: Session, flags: Flags): Promise<void> {
   const { listSets } = await import('../../node/named-sets/overview.ts');
   const cache = cacheFolder(flags.cache);
   const sets = await listSets(cache);
-  session.finish({ cache, sets }, () => [
+  await session.finish({ cache, sets }, () => [
     ...table([
       ['name', 'group', 'rows', 'test rows', 'features', 'classes', 'status'],
       ...sets.map(({ name, group, rows, testRows, features, classes, status }) =>
@@ -45,7 +45,7 @@ async function fetch(session: Session, names: string[], flags: Flags): Promise<v
     onProgress: ({ file, done, total }) => onProgress?.({ stage: file, fraction: total ? done / total : 0 }),
   });
   const detail = (set: FetchOutcome): string => ('reason' in set ? set.reason : VERIFIED_WORDS[set.verified]);
-  session.finish({ cache, sets }, () => [
+  await session.finish({ cache, sets }, () => [
     ...table(sets.map((set) => [set.name, set.status, detail(set)])),
     `The cache is ${cache}`,
   ]);

@@ -24,7 +24,7 @@ async function run(session: Session, flags: DoctorFlags): Promise<void> {
   const { name, instructionSet, reason } = engine();
   const json = { engine: name, instructionSet, reason, threads: threadCount(flags.threads), node: process.version };
   const nets = flags.nets ? await (await import('../../deep/engines/survey.ts')).surveyEngines(flags) : undefined;
-  session.finish({ ...json, nets }, () =>
+  await session.finish({ ...json, nets }, () =>
     table([
       ['Engine', engineText(flags.threads)],
       ['Why', reason],

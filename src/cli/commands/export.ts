@@ -1,34 +1,30 @@
-import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { EXPORT_FORMATS, type ExportFormat, exportModel } from '../../interchange/export.ts';
-import { saveModel } from '../../node/model-files.ts';
-import { writeTogether } from '../../node/write-file.ts';
-import { checkFiles, readModelWithRange } from '../files.ts';
-import { addCommonFlags, addRangeFlag, type CommonFlags } from '../flags.ts';
+import { KINDS } from '../../node/output/kinds.ts';
+import { writeOutputs } from '../../node/output/write.ts';
+import { checkFiles, noteHeldRows, readModelWithRange, writeModel } from '../files.ts';
+import { addCommonFlags, addForceFlag, addRangeFlag, type CommonFlags } from '../flags.ts';
 import { type Session, withSession } from '../session.ts';
 
-type Flags = CommonFlags & { format: ExportFormat | 'marginkit'; out: string; range?: string };
+type Flags = CommonFlags & { format: ExportFormat | 'marginkit'; out: string; range?: string | false };
 
-async function run(session: Session, path: string, { format, out, range }: Flags): Promise<void> {
-  await checkFiles([path, range], out);
+async function run(session: Session, path: string, { format, out, range, force }: Flags): Promise<void> {
+  const kind = format === 'marginkit' ? KINDS.model : KINDS.export;
+  const policy = await checkFiles([path, range], { force }, { path: out, kind });
   const model = await readModelWithRange(session, path, range);
   const files: Record<string, string | null> = { model: out, range: null, labels: null };
-  if (format === 'marginkit') await saveModel(model, out);
+  if (format === 'marginkit') await writeModel(session, model, out, policy);
   else {
     const { bytes, beside, notices } = await exportModel(model, format);
-    for (const kind of Object.keys(beside)) await checkFiles([path], `${out}.${kind}`);
-    const contents = { [out]: bytes };
-    for (const kind of ['range', 'labels'] as const) {
-      const name = `${out}.${kind}`;
-      if (beside[kind]) {
-        contents[name] = beside[kind];
-        files[kind] = name;
-      } else if (existsSync(name)) session.warn([`${name} is not this model's. Do not use the two together.`]);
-    }
-    await writeTogether(contents);
+    const companions = (['range', 'labels'] as const).map((ending) => {
+      files[ending] = beside[ending] ? `${out}.${ending}` : null;
+      return { path: `${out}.${ending}`, kind: KINDS[ending], content: beside[ending] ?? null };
+    });
+    await writeOutputs([...companions, { path: out, kind, content: bytes }], policy);
+    noteHeldRows(session, model);
     session.note(notices);
   }
-  session.finish({ format, files }, () => [`Wrote ${Object.values(files).filter(Boolean).join(', ')}`]);
+  await session.finish({ format, files }, () => [`Wrote ${Object.values(files).filter(Boolean).join(', ')}`]);
 }
 
 export function addExport(program: Command): void {
@@ -40,7 +36,7 @@ export function addExport(program: Command): void {
       new Option('--format <name>', 'what to write').choices([...EXPORT_FORMATS, 'marginkit']).makeOptionMandatory(),
     )
     .requiredOption('--out <file>', 'the model file; any scaling goes to FILE.range, and text labels to FILE.labels');
-  addCommonFlags(addRangeFlag(command), [
+  addCommonFlags(addRangeFlag(addForceFlag(command)), [
     'export model.json --format onnx --out model.onnx',
     'export model.json --format libsvm --out model.libsvm',
     'export old.model --range old.range --format marginkit --out model.json',

@@ -18,7 +18,7 @@ async function run(session: Session, { port = 0 }: Flags): Promise<void> {
   const { LOOPBACK, serveFolder } = await import('../../node/serve-folder.ts');
   const server = await serveFolder(dirname(createRequire(import.meta.url).resolve('#playground')), port);
   const url = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`;
-  session.finish({ url }, () => [`The playground is at ${url} for this machine only. Ctrl-C stops it.`]);
+  await session.finish({ url }, () => [`The playground is at ${url} for this machine only. Ctrl-C stops it.`]);
   await once(interruption.signal, 'abort');
   server.close().closeAllConnections();
 }

@@ -5,13 +5,15 @@ import { counted } from '../../data/messages.ts';
 import type { NamedSet } from '../../data/named/named-set.ts';
 import type { StudySettings } from '../../experiments/studies/study.ts';
 import { STUDIES } from '../../node/studies.ts';
-import { checkFiles, readWithNotices, trainingInputs } from '../files.ts';
+import { checkFiles, readLabelled, trainingInputs } from '../files.ts';
 import {
   addCommonFlags,
+  addForceFlag,
   addMemoryFlag,
   addReadFlags,
   type CommonFlags,
   countFlag,
+  onlyOnce,
   type ReadFlags,
   type TestFlags,
 } from '../flags.ts';
@@ -35,14 +37,13 @@ async function readOwnSets(session: Session, paths: string[], flags: Flags): Pro
       "--data and --sets are for the paper's data sets, which your own files replace. Leave them out.",
     );
   }
-  await checkFiles([...paths.slice(1), ...trainingInputs(paths[0], flags)], undefined);
   const isClear = new Set(paths.map((path) => basename(path))).size === paths.length;
   const sets: NamedSet[] = [];
   for (const path of paths) {
-    sets.push({ name: isClear ? basename(path) : path, train: await readWithNotices(session, path, flags) });
+    sets.push({ name: isClear ? basename(path) : path, train: await readLabelled(session, path, flags) });
   }
   if (flags.test !== undefined) {
-    sets[0].test = await readWithNotices(session, flags.test, { ...flags, labels: flags.testLabels });
+    sets[0].test = await readLabelled(session, flags.test, { ...flags, labels: flags.testLabels });
   }
   return sets;
 }
@@ -51,14 +52,15 @@ async function run(session: Session, name: string, paths: string[], flags: Flags
   const { reproduce } = await import('../../node/reproduce.ts');
   const { data, quick, repeats, epochs, rows, sets, nets, full, engine, out = join('marginkit-results', name) } = flags;
   if (quick && full) throw new InputError('--quick and --full ask for different sizes. Give only one.');
+  const policy = await checkFiles([...paths.slice(1), ...trainingInputs(paths[0], flags)], flags);
   const own = await readOwnSets(session, paths, flags);
   const settings = { repeats, epochs, rows, sets, nets, full, engine };
-  const options = { ...session.options, out, data, own, quick, settings };
+  const options = { ...session.options, out, policy, data, own, quick, settings };
   const result = await withRunner(session, flags, (runner) => reproduce(runner, name, options));
   session.warn(result.warnings);
   const report = resolve(out, 'report.html');
   const { tasks, resumedTasks, seconds } = result.run;
-  session.finish({ ...result, report }, () => [
+  await session.finish({ ...result, report }, () => [
     ...claimLines(result.claims),
     `${counted(tasks, 'task')}${resumedTasks > 0 ? ` (${resumedTasks} from an earlier run)` : ''}, ${seconds.toFixed(1)} s`,
     `Report: ${report}`,
@@ -82,10 +84,10 @@ export function addReproduce(program: Command): void {
     .option('--epochs <n>', 'how long each network trains', countFlag)
     .option('--rows <n>', 'the most training rows to take from each set', countFlag)
     .option('--engine <name>', 'where networks train (default: auto)')
-    .option('--test <data>', 'held-out rows for your own file')
+    .option('--test <data>', 'held-out rows for your own file', onlyOnce)
     .option('--test-labels <file>', 'their labels, for an IDX or npy file')
     .addHelpText('after', `\nExperiments:\n${studies.join('\n')}`);
-  addCommonFlags(addQueueFlags(addMemoryFlag(addReadFlags(command))), [
+  addCommonFlags(addQueueFlags(addMemoryFlag(addReadFlags(addForceFlag(command)))), [
     'reproduce ldm-vs-svm',
     'reproduce delta-sweep --data datasets --out results/sweep',
     'reproduce boosting-margins patients.csv --label diagnosis',

@@ -1,11 +1,16 @@
 import type { Command } from 'commander';
+import { classIndices } from '../../data/classes.ts';
 import { InputError } from '../../data/errors.ts';
+import { accuracyOf } from '../../experiments/baseline.ts';
 import { BaseModel } from '../../model/base-model.ts';
+import { KINDS } from '../../node/output/kinds.ts';
+import { writeOutputs } from '../../node/output/write.ts';
 import { readBytes } from '../../node/read-bytes.ts';
 import { readData } from '../../node/read-data.ts';
-import { writeAtomically } from '../../node/write-file.ts';
+import { reported } from '../accuracy.ts';
 import { checkFiles } from '../files.ts';
 import { addCommonFlags, type CommonFlags } from '../flags.ts';
+import { baselineText } from '../format.ts';
 import { parsePredictFlags, sixDigits } from '../libsvm-flags.ts';
 import { type Session, withSession } from '../session.ts';
 
@@ -18,7 +23,7 @@ async function run(session: Session, words: string[], flags: CommonFlags): Promi
   const { encodeLines, ImportedModel, readModelFile } = await import('../../interchange/formats.ts');
   const { values, quiet, files } = parsePredictFlags(words);
   const [path, modelPath, out] = files;
-  await checkFiles([path, modelPath], out);
+  const policy = await checkFiles([path, modelPath], {}, { path: out, kind: KINDS.any });
   const { bytes } = await readBytes(modelPath);
   const file = await Promise.resolve(bytes)
     .then(readModelFile)
@@ -31,6 +36,7 @@ async function run(session: Session, words: string[], flags: CommonFlags): Promi
 
   const model = new ImportedModel({ ...file, spec: { ...file.spec, probability } });
   const data = await readData(path, { format: 'libsvm' });
+  session.note(data.notices);
   const { predicted, probabilities } = await BaseModel.verdictOf(model, data, session.options);
   const { classes } = model;
   const places = file.labels.map((label) => classes.indexOf(label));
@@ -41,11 +47,20 @@ async function run(session: Session, words: string[], flags: CommonFlags): Promi
       yield [classes[index], ...shares].join(' ');
     }
   }
-  await writeAtomically(out, encodeLines(lines()));
+  await writeOutputs([{ path: out, kind: KINDS.any, content: encodeLines(lines()) }], policy);
   if (quiet && !flags.json) return;
   const rows = predicted.length;
   const right = predicted.filter((index, row) => classes[index] === data.y?.[row]).length;
-  session.finish({ file: out, rows, accuracy: data.y ? right / rows : null }, () => [
+  const measured =
+    data.y &&
+    reported(
+      session,
+      accuracyOf({ classCount: classes.length, truth: classIndices(data, classes), predicted }, classes),
+      'these rows',
+    );
+  // Scripts read stdout as LIBSVM's, so the baseline goes beside it.
+  if (measured) session.note([`For comparison, ${baselineText(measured.baseline)}.`]);
+  await session.finish({ file: out, rows, accuracy: null, baseline: null, ...measured }, () => [
     ...(file.sigmoids && !probability ? ['Model supports probability estimates, but disabled in prediction.'] : []),
     data.y ? `Accuracy = ${sixDigits((100 * right) / rows)}% (${right}/${rows}) (classification)` : `Wrote ${out}`,
   ]);

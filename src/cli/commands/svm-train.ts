@@ -1,11 +1,15 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
+import { baselineOf } from '../../experiments/baseline.ts';
 import { train } from '../../families/train.ts';
+import { hasGamma } from '../../kernel-machines/defaults.ts';
 import type { SvmSpec } from '../../kernel-machines/spec.ts';
+import { KINDS } from '../../node/output/kinds.ts';
+import { writeOutputs } from '../../node/output/write.ts';
 import { readData } from '../../node/read-data.ts';
-import { writeAtomically } from '../../node/write-file.ts';
 import { checkFiles } from '../files.ts';
 import { addCommonFlags, type CommonFlags } from '../flags.ts';
+import { baselineText } from '../format.ts';
 import { KERNEL_CODES, parseTrainFlags, sixDigits } from '../libsvm-flags.ts';
 import { type Session, withSession } from '../session.ts';
 
@@ -29,7 +33,7 @@ async function run(session: Session, words: string[], flags: CommonFlags): Promi
   const { crossValidate, memoryFor, modelText, problemOf } = await import('../../interchange/formats.ts');
   const { values, weights, quiet, files } = parseTrainFlags(words);
   const [path, out = `${path === '-' ? 'stdin' : basename(path)}.model`] = files;
-  await checkFiles([path], values.v ? undefined : out);
+  const policy = await checkFiles([path], {}, { path: values.v ? undefined : out, kind: KINDS.any });
   const kernel = KERNEL_CODES[values.t ?? 2];
   const problem = problemOf(await readData(path, { format: 'libsvm' }), kernel === 'precomputed');
 
@@ -43,9 +47,10 @@ async function run(session: Session, words: string[], flags: CommonFlags): Promi
   const spec: SvmSpec = {
     model: 'svm',
     kernel,
-    gamma,
-    degree,
-    coef0,
+    // LIBSVM takes a flag that its kernel does not use.
+    ...(hasGamma(kernel) && { gamma }),
+    ...(kernel === 'poly' && { degree }),
+    ...((kernel === 'poly' || kernel === 'sigmoid') && { coef0 }),
     C,
     tol,
     classWeight,
@@ -56,17 +61,21 @@ async function run(session: Session, words: string[], flags: CommonFlags): Promi
   if (v) {
     const { accuracy, warnings } = await crossValidate(problem, spec, v, options);
     session.warn(warnings);
-    session.finish({ validation: { accuracy } }, () => [`Cross Validation Accuracy = ${sixDigits(100 * accuracy)}%`]);
+    const baseline = baselineOf(new Int32Array(problem.data.y), problem.labels);
+    if (!quiet) session.note([`For comparison, ${baselineText(baseline)}.`]);
+    await session.finish({ validation: { accuracy, baseline } }, () => [
+      `Cross Validation Accuracy = ${sixDigits(100 * accuracy)}%`,
+    ]);
     return;
   }
 
   const model = await train(problem.data, spec, options);
   const { objective, gap, converged, supportVectors, warnings } = model.fit;
   session.warn(warnings);
-  await writeAtomically(out, modelText(model, problem));
+  await writeOutputs([{ path: out, kind: KINDS.any, content: modelText(model, problem) }], policy);
   if (quiet && !flags.json) return;
   const lone = model.intercepts.length === 1 && objective !== null;
-  session.finish({ file: out, classes: problem.labels, objective, gap, converged, supportVectors }, () => [
+  await session.finish({ file: out, classes: problem.labels, objective, gap, converged, supportVectors }, () => [
     `optimization ${converged ? 'finished' : 'stopped'}, gap = ${sixDigits(gap ?? 0)}`,
     ...(lone ? [`obj = ${(-objective).toFixed(6)}, rho = ${model.intercepts[0].toFixed(6)}`] : []),
     `Total nSV = ${supportVectors}`,

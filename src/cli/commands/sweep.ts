@@ -1,23 +1,23 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { engineText, threadCount } from '../../compute/pool.ts';
-import type { Dataset } from '../../data/dataset.ts';
-import { parseData } from '../../data/formats/parse.ts';
 import { counted } from '../../data/messages.ts';
 import { fitPreparation } from '../../data/preparation.ts';
 import { EQUAL_MARGINS, nameOf } from '../../experiments/sweep/choices.ts';
 import type { Sweep } from '../../experiments/sweep/result.ts';
 import type { SweepOptions } from '../../experiments/sweep/sweep.ts';
-import { readBytes } from '../../node/read-bytes.ts';
-import { makeFolder } from '../../node/write-file.ts';
-import { checkFiles, readWithNotices, trainingInputs } from '../files.ts';
+import { dataChecksum } from '../../node/checksum.ts';
+import { ResultFolder } from '../../node/output/result-folder.ts';
+import { checkFiles, readLabelled, readTest, trainingInputs } from '../files.ts';
 import {
   addCommonFlags,
+  addForceFlag,
   addMemoryFlag,
   addReadFlags,
   type CommonFlags,
   countFlag,
   numberFlag,
+  onlyOnce,
   type ReadFlags,
   type TestFlags,
 } from '../flags.ts';
@@ -30,20 +30,14 @@ type Flags = CommonFlags &
   TestFlags &
   Pick<SweepOptions, 'C' | 'scale' | 'tol' | 'folds' | 'rows'> & { test: string; deltas?: string; out?: string };
 
-/** Reads the test file as the training file was read, although there is no model to say how. */
-async function readTestLike(train: Dataset, flags: Flags): Promise<Dataset> {
-  const { test, testLabels, header, separator, decimal, format } = flags;
-  const options = { header, separator, decimal, format, like: fitPreparation(train, 'none').preparation };
-  return parseData(await readBytes(test), options, testLabels === undefined ? undefined : await readBytes(testLabels));
-}
-
 const small = (value: number, nmv: number): string => (nmv < EQUAL_MARGINS ? '0' : figure(value));
 
 function describe(result: Sweep): string[] {
-  const { classes, rows, testRows, protocol, points, choices } = result;
+  const { classes, rows, testRows, protocol, baseline, points, choices } = result;
   const heldOutHead = protocol.folds > 0 ? ['held-out error*', 'held-out NMV*'] : [];
   return [
     `${classes.join(' against ')}: ${counted(rows, 'training row')}, ${counted(testRows, 'test row')}, C = ${protocol.C}`,
+    `Always answering ${baseline.label} has a test error of ${percent(1 - baseline.accuracy)}`,
     '',
     ...table([
       ['δ', 'test error', 'geometric margin', 'mean', 'variance', 'NMV', ...heldOutHead],
@@ -77,13 +71,12 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   const { sweep } = await import('../../experiments/sweep/sweep.ts');
   const { C, scale, tol, folds, rows, out } = flags;
   const deltas = flags.deltas === undefined ? undefined : await numbers('--deltas', flags.deltas);
-  const inputs = trainingInputs(path, flags);
-  await checkFiles(inputs, undefined);
-  const train = await readWithNotices(session, path, flags);
-  const test = await readTestLike(train, flags);
+  const policy = await checkFiles(trainingInputs(path, flags), flags);
+  const train = await readLabelled(session, path, flags);
+  const test = await readTest(session, flags.test, flags, fitPreparation(train, 'none').preparation);
   const report = out === undefined ? null : resolve(out, 'report.html');
-  if (out !== undefined) await makeFolder(out);
-  await checkFiles(inputs, report ?? undefined);
+  const folder = out === undefined ? undefined : new ResultFolder(out, policy);
+  await folder?.prepare({ name: 'sweep', data: [train, test].map(dataChecksum) });
 
   const start = performance.now();
   const { onNotice: _, ...running } = session.options;
@@ -91,11 +84,11 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   const seconds = (performance.now() - start) / 1000;
   session.note(result.notices);
   session.warn(result.warnings);
-  if (out !== undefined) {
-    const { writeSweep } = await import('../../node/write-sweep.ts');
-    await writeSweep(out, result, [train, test], { threads: threadCount(flags.threads), seconds });
+  if (folder) {
+    const { sweepResult } = await import('../../node/sweep-result.ts');
+    await folder.write(sweepResult(result, [train, test], { threads: threadCount(flags.threads), seconds }));
   }
-  session.finish({ ...result, report }, () => [
+  await session.finish({ ...result, report }, () => [
     ...describe(result),
     `${seconds.toFixed(1)} s on ${engineText(flags.threads)}`,
     report ? `Report: ${report}` : 'For the report with its figures, add --out DIR.',
@@ -107,7 +100,7 @@ export function addSweep(program: Command): void {
     .command('sweep')
     .description('follow the test error and the margins of an RBF network as its width δ changes')
     .argument('<data>', 'labelled rows of two classes')
-    .requiredOption('--test <data>', 'the rows that measure the test error')
+    .requiredOption('--test <data>', 'the rows that measure the test error', onlyOnce)
     .option('--test-labels <file>', 'their labels, for an IDX or npy file')
     .option('--deltas <grid>', "a list or an expression (default: 11 powers of 2, to suit the rows' distances)")
     .option('--C <number>', 'the cost of a margin below 1 (default: 100)', numberFlag)
@@ -122,7 +115,7 @@ export function addSweep(program: Command): void {
     .option('--folds <n>', 'how many folds give the held-out margins; 0 for none (default: 5)', numberFlag)
     .option('--rows <n>', 'train on a random sample of this many rows; a sweep takes up to 2500', countFlag)
     .option('--out <folder>', 'write the report there, with its figures, tables and result.json');
-  addCommonFlags(addMemoryFlag(addReadFlags(command)), [
+  addCommonFlags(addMemoryFlag(addReadFlags(addForceFlag(command))), [
     'sweep train.csv --test test.csv --out results',
     "sweep train.csv --test test.csv --deltas '2 .^ (-6:0.5:4)' --rows 1000",
   ]).action((path: string, flags: Flags) => withSession(flags, (session) => run(session, path, flags)));

@@ -1,19 +1,21 @@
 import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { engine } from '../../compute/engine.ts';
 import { MEGABYTE } from '../../compute/heap.ts';
 import { engineText } from '../../compute/pool.ts';
 import { InputError } from '../../data/errors.ts';
 import { counted, listed } from '../../data/messages.ts';
+import { type Accuracy, accuracyOf } from '../../experiments/baseline.ts';
 import { evaluate } from '../../experiments/evaluation.ts';
-import { metricValue } from '../../experiments/metrics.ts';
 import { checkSpec, type Spec } from '../../families/registry.ts';
 import { train } from '../../families/train.ts';
 import { BaseModel } from '../../model/base-model.ts';
 import type { FitSummary, Model } from '../../model/model.ts';
 import { checkpointFile } from '../../node/checkpoints.ts';
-import { saveModel } from '../../node/model-files.ts';
-import { checkFiles, readTest, readWithNotices, trainingInputs } from '../files.ts';
+import { KINDS } from '../../node/output/kinds.ts';
+import { reported } from '../accuracy.ts';
+import { checkFiles, readLabelled, readTest, trainingInputs, writeModel } from '../files.ts';
 import {
   addCommonFlags,
   addMemoryFlag,
@@ -24,7 +26,7 @@ import {
   readOptions,
   type TestFlags,
 } from '../flags.ts';
-import { figure, percent, specFlags, table } from '../format.ts';
+import { accuracyText, figure, percent, specFlags, table } from '../format.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, specFrom } from '../spec-flags.ts';
 
@@ -36,29 +38,32 @@ interface Trained {
   features: number;
   seconds: { read: number | null; train: number };
   /** It can take as long as training, so it waits until the model is saved. */
-  accuracy(): Promise<number>;
+  accuracy(): Promise<Accuracy>;
 }
 
 const secondsSince = (start: number): number => (performance.now() - start) / 1000;
 
 async function trainInMemory(session: Session, path: string, spec: Spec, flags: Flags): Promise<Trained> {
   const start = performance.now();
-  const data = await readWithNotices(session, path, flags);
+  const data = await readLabelled(session, path, flags);
   const read = secondsSince(start);
   const checkpoint = flags.checkpoint === undefined ? undefined : checkpointFile(flags.checkpoint);
   const model = await train(data, spec, { ...session.options, checkpoint });
   const [rows, features] = data.x.shape;
   // The fit's own notices already tell what preparation does to these rows.
-  const accuracy = async (): Promise<number> =>
-    metricValue('accuracy', await evaluate(model, data, { ...session.options, onNotice: undefined }));
+  const accuracy = async (): Promise<Accuracy> =>
+    accuracyOf(await evaluate(model, data, { ...session.options, onNotice: undefined }), model.classes);
   return { model, rows, features, seconds: { read, train: secondsSince(start) - read }, accuracy };
 }
 
 async function trainStreaming(session: Session, path: string, spec: Spec, flags: Flags): Promise<Trained> {
   const start = performance.now();
   const { trainStream } = await import('../../node/train-stream.ts');
-  const { accuracy, ...result } = await trainStream(path, spec, { ...readOptions(flags), ...session.options });
-  return { ...result, seconds: { read: null, train: secondsSince(start) }, accuracy: async () => accuracy };
+  const { model, rows, features, ...accuracy } = await trainStream(path, spec, {
+    ...readOptions(flags),
+    ...session.options,
+  });
+  return { model, rows, features, seconds: { read: null, train: secondsSince(start) }, accuracy: async () => accuracy };
 }
 
 /** Read whole, a text file takes several times its size in memory. */
@@ -88,9 +93,12 @@ function describeFit({ converged, gap, objective, supportVectors, approximation,
 
 async function run(session: Session, path: string, flags: Flags): Promise<void> {
   const spec = checkSpec(await specFrom(flags));
-  const netFlag = (['engine', 'checkpoint'] as const).find((flag) => flags[flag] !== undefined);
-  if (netFlag && spec.model !== 'net') throw new InputError(`--${netFlag} is for --model net. Leave it out.`);
-  await checkFiles(trainingInputs(path, flags), flags.out);
+  if (flags.checkpoint !== undefined && spec.model !== 'net')
+    throw new InputError('--checkpoint is for --model net. Leave it out.');
+  if (flags.checkpoint !== undefined && resolve(flags.checkpoint) === resolve(flags.out ?? '')) {
+    throw new InputError('--out and --checkpoint name one file. Give each its own.');
+  }
+  const policy = await checkFiles(trainingInputs(path, flags), flags, { path: flags.out, kind: KINDS.model });
   const streamed =
     flags.stream ??
     ('solver' in spec && spec.solver === 'asgd' && !spec.probability && (await isTooLargeToHold(path, flags)));
@@ -103,15 +111,16 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   const { notices, warnings, ...fit } = model.fit;
   session.note(notices);
   session.warn(warnings);
-  if (flags.out) await saveModel(model, flags.out);
+  if (flags.out) await writeModel(session, model, flags.out, policy);
 
-  const accuracy = await trained.accuracy();
-  const testData = flags.test === undefined ? undefined : await readTest(session, flags.test, flags, model);
-  const test = testData
-    ? { accuracy: metricValue('accuracy', await evaluate(model, testData, session.options)) }
-    : null;
   const { classes } = model;
-  const label = BaseModel.preparationOf(model).labelName ?? null;
+  const preparation = BaseModel.preparationOf(model);
+  const onTraining = reported(session, await trained.accuracy(), 'the training rows');
+  const testData = flags.test === undefined ? undefined : await readTest(session, flags.test, flags, preparation);
+  const test = testData
+    ? reported(session, accuracyOf(await evaluate(model, testData, session.options), classes), 'the test rows')
+    : null;
+  const label = preparation.labelName ?? null;
   const netEngine = fit.net && (await (await import('../../deep/engines/choose.ts')).openEngine(flags.engine, flags));
   const hardware = netEngine ? `${netEngine.name}: ${netEngine.description}` : engineText(flags.threads);
   const json = {
@@ -122,19 +131,19 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
     spec: model.spec,
     ...fit,
     seconds,
-    train: { accuracy },
+    train: onTraining,
     test,
     engine: (netEngine ?? engine()).name,
   };
-  session.finish(json, () =>
+  await session.finish(json, () =>
     table([
       ['Data', `${counted(rows, 'row')}, ${counted(features, 'column')}${streamed ? ', streamed' : ''}`],
       ['Classes', `${listed(classes.map(String), 12)}${label ? ` (from ${label})` : ''}`],
       ['Model', specFlags(model.spec)],
       ...describeFit(model.fit),
       ['Time', `${seconds.train.toFixed(2)} s on ${hardware}`],
-      ['Training accuracy', percent(accuracy)],
-      ...(test ? [['Test accuracy', percent(test.accuracy)]] : []),
+      ['Training accuracy', accuracyText(onTraining)],
+      ...(test ? [['Test accuracy', accuracyText(test)]] : []),
       ...(flags.out ? [['Saved', flags.out]] : []),
     ]),
   );

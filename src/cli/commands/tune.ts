@@ -1,9 +1,12 @@
 import type { Command } from 'commander';
 import { counted } from '../../data/messages.ts';
+import { accuracyOf } from '../../experiments/baseline.ts';
 import { evaluate } from '../../experiments/evaluation.ts';
 import { metricValue } from '../../experiments/metrics.ts';
-import { saveModel } from '../../node/model-files.ts';
-import { checkFiles, readTest, readWithNotices, trainingInputs } from '../files.ts';
+import { BaseModel } from '../../model/base-model.ts';
+import { KINDS } from '../../node/output/kinds.ts';
+import { reported } from '../accuracy.ts';
+import { checkFiles, readLabelled, readTest, trainingInputs, writeModel } from '../files.ts';
 import {
   addCommonFlags,
   addMemoryFlag,
@@ -15,7 +18,7 @@ import {
   type SearchFlags,
   type TestFlags,
 } from '../flags.ts';
-import { percent, specFlags, table } from '../format.ts';
+import { accuracyText, baselineText, percent, specFlags, table } from '../format.ts';
 import { addQueueFlags, placeText, type QueueFlags, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, gridFrom } from '../spec-flags.ts';
@@ -25,32 +28,41 @@ type Flags = CommonFlags & ReadFlags & TestFlags & SearchFlags & QueueFlags & { 
 async function run(session: Session, path: string, flags: Flags): Promise<void> {
   const { tuneOn } = await import('../../experiments/tune.ts');
   const grid = await gridFrom(flags);
-  await checkFiles(trainingInputs(path, flags), flags.out);
-  const data = await readWithNotices(session, path, flags);
+  const policy = await checkFiles(trainingInputs(path, flags), flags, { path: flags.out, kind: KINDS.model });
+  const data = await readLabelled(session, path, flags);
   const start = performance.now();
-  const options = { ...session.options, folds: flags.folds, metric: flags.metric, chooseBy: flags.chooseBy };
+  const { folds, metric: given, chooseBy, positive } = flags;
+  const options = { ...session.options, folds, metric: given, chooseBy, positive };
   const { model, warnings, ...result } = await withRunner(session, flags, (runner) =>
     tuneOn(runner, data, grid, options),
   );
   const seconds = (performance.now() - start) / 1000;
   session.note(model.fit.notices);
   session.warn(warnings);
-  if (flags.out) await saveModel(model, flags.out);
+  if (flags.out) await writeModel(session, model, flags.out, policy);
 
-  const { best, validation, candidates } = result;
-  const { metric } = validation;
-  const testData = flags.test === undefined ? undefined : await readTest(session, flags.test, flags, model);
+  const { best, estimate, baseline, candidates } = result;
+  const { metric } = estimate;
+  const testData =
+    flags.test === undefined ? undefined : await readTest(session, flags.test, flags, BaseModel.preparationOf(model));
   const outcome = testData && (await evaluate(model, testData, session.options));
+  const about = result.positive === null ? undefined : model.classes.indexOf(result.positive);
   const test = outcome
-    ? { accuracy: metricValue('accuracy', outcome), metric, value: metricValue(metric, outcome) }
+    ? {
+        ...reported(session, accuracyOf(outcome, model.classes), 'the test rows'),
+        metric,
+        value: metricValue(metric, { ...outcome, positive: about }),
+      }
     : null;
-  const scoreText = ({ accuracy, value }: typeof validation): string =>
-    `accuracy ${percent(accuracy)}${metric === 'accuracy' ? '' : `, ${metric} ${percent(value)}`}`;
-  session.finish({ ...result, test, label: data.labelName ?? null, seconds: { tune: seconds } }, () =>
+  const title = result.positive === null ? metric : `${metric} of ${result.positive}`;
+  const floor = metric === 'accuracy' ? baselineText(baseline) : `a constant answer gives ${percent(baseline.value)}`;
+  const scoreText = (score: Omit<NonNullable<typeof test>, 'metric'>): string =>
+    `${metric === 'accuracy' ? '' : `${title} ${percent(score.value)}, `}accuracy ${accuracyText(score)}`;
+  await session.finish({ ...result, test, label: data.labelName ?? null, seconds: { tune: seconds } }, () =>
     table([
       ['Tried', `${counted(candidates, 'candidate')} in ${seconds.toFixed(2)} s on ${placeText(flags)}`],
       ['Best', specFlags(best)],
-      ['Validation', scoreText(validation)],
+      ['Estimate', `${title} ${percent(estimate.value)} on new rows; ${floor}`],
       ...(test ? [['Test', scoreText(test)]] : []),
       ...(flags.out ? [['Saved', flags.out]] : []),
     ]),

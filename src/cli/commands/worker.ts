@@ -2,15 +2,14 @@ import { type Command, Option } from 'commander';
 import { counted } from '../../data/messages.ts';
 import { NET_ENGINES } from '../../deep/engines/names.ts';
 import { addCommonFlags, addMemoryFlag, type CommonFlags, countFlag } from '../flags.ts';
-import { interruption, type Session, withSession } from '../session.ts';
+import { interruption, type Session, stopGently, withSession } from '../session.ts';
 
 type Flags = CommonFlags & { queue: string; tasks?: number };
 
 async function run(session: Session, flags: Flags): Promise<void> {
   const { serveQueue } = await import('../../node/queue/worker.ts');
   const { queue, threads, memory, engine, tasks } = flags;
-  // A service manager's way to stop it.
-  process.once('SIGTERM', () => interruption.abort());
+  stopGently();
   await serveQueue(queue, {
     threads,
     memory,
@@ -19,7 +18,7 @@ async function run(session: Session, flags: Flags): Promise<void> {
     signal: interruption.signal,
     onEvent: (text) => session.status(text),
     onReady: (service) =>
-      session.finish(service, () => [
+      void session.finish(service, () => [
         `Serving ${service.engines.join(', ')} at ${service.address}: ` +
           `${counted(service.tasks, 'task')} at a time, on ${counted(service.threadsEach, 'thread')} each. Ctrl-C stops.`,
       ]),

@@ -8,6 +8,7 @@ import { type Column, textColumn } from '../table.ts';
 import { type ArffRow, type Attribute, parseArffSyntax } from './arff-syntax.ts';
 import { distinctNames } from './header.ts';
 import type { FileBytes, ParseOptions } from './options.ts';
+import { passedOver } from './passed-over.ts';
 import { assignRoles } from './roles.ts';
 import type { Reading, TableSource } from './source.ts';
 import { datasetFromTable, labelsFrom } from './table-dataset.ts';
@@ -65,7 +66,7 @@ export function arffTable(file: FileBytes): ArffTable {
     names,
     named: true,
     blank: new Set(),
-    notices: [],
+    ...passedOver({ source, lines }),
     column,
     attributes,
     records: rows,
@@ -86,10 +87,10 @@ export function parseArff(file: FileBytes, options: ParseOptions): Dataset {
 
 /** Sparse rows stay sparse when every feature is a number and none is missing. Anything else needs a table. */
 function sparseDataset(whole: ArffTable, options: ParseOptions): Dataset | undefined {
-  const { attributes, records, source, lines } = whole;
+  const { attributes, records, source, lines, isOutOfStep } = whole;
   if (records.length === 0 || options.weightColumn !== undefined || records.some(({ indices }) => !indices))
     return undefined;
-  const table = { ...whole, notices: [] };
+  const table = { ...whole, notices: [...whole.notices] };
   const { features, label, readings } = assignRoles(table, options);
   const isNumber = (j: number): boolean => (attributes[j].numeric || isIndicator(attributes[j])) && !readings.has(j);
   if (!features.every(isNumber) || (!options.like && hasIdName(table.names[features[0]] ?? ''))) return undefined;
@@ -118,5 +119,13 @@ function sparseDataset(whole: ArffTable, options: ParseOptions): Dataset | undef
     names: kept.map((position) => table.names[position]),
   });
   const column = label === undefined ? undefined : table.column(label, readings.get(label) ?? 'auto');
-  return { x, ...labelsFrom(column, table, options), labelName: column?.name, source, lines, notices: table.notices };
+  return {
+    x,
+    ...labelsFrom(column, table, options),
+    labelName: column?.name,
+    source,
+    lines,
+    isOutOfStep,
+    notices: table.notices,
+  };
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../errors.ts';
+import { looseName } from '../preparation/match.ts';
 import { type Cell, isNumeric } from './numbers.ts';
 import type { FileBytes, ParseOptions } from './options.ts';
 import { sheetFromGrid } from './sheet.ts';
@@ -26,7 +27,7 @@ export async function parseDelimited(file: FileBytes, options: ParseOptions): Pr
     file.source,
     `${SEPARATORS.join('')} ${given === undefined || SEPARATOR_NAMES.has(given) ? '' : given[0]}`,
   );
-  const separator = given === undefined ? await detectSeparator(text) : (SEPARATOR_NAMES.get(given) ?? given);
+  const separator = given === undefined ? await detectSeparator(text, options) : (SEPARATOR_NAMES.get(given) ?? given);
   const grid = await evenGrid(text, separator);
   if (grid.brokenQuote !== undefined) {
     throw new InputError(
@@ -70,8 +71,23 @@ interface Trial {
   readonly hidesNumbers: boolean;
 }
 
-async function detectSeparator(text: string): Promise<string> {
-  const lines = text.split('\n', 20 * SAMPLE_LINES).filter((line) => /\S/.test(line) && !/^#(?: |$)/.test(line));
+/** The separator that parts the first line into all the columns that a model needs. No cell below can mislead it. */
+async function separatorOfHeader(first: string, names: readonly string[]): Promise<string | undefined> {
+  for (const separator of SEPARATORS.filter((each) => names.length === 1 || first.includes(each))) {
+    const [cells = []] = (await splitText(first, separator)).rows;
+    const found = new Set(cells.map((cell) => looseName(String(cell))));
+    if (names.every((name) => found.has(looseName(name)))) return cells.length > 1 ? separator : ',';
+  }
+  return undefined;
+}
+
+async function detectSeparator(text: string, { like }: ParseOptions): Promise<string> {
+  const filled = text.split('\n', 20 * SAMPLE_LINES).filter((line) => /\S/.test(line));
+  const known = like?.names && (await separatorOfHeader(filled[0] ?? '', like.names));
+  if (known) return known;
+  const plain = filled.filter((line) => !/^#(?: |$)/.test(line));
+  // Where every line looks like a comment, they are the rows.
+  const lines = plain.length > 0 ? plain : filled.map((line) => line.slice(2));
   const sample = lines.slice(0, SAMPLE_LINES).join('\n');
   const present = SEPARATORS.filter((separator) => sample.includes(separator));
   if (!sample.includes(' ') && present.length <= 1) return present[0] ?? ',';

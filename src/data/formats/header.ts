@@ -11,6 +11,8 @@ export function isWord(cell: Cell | undefined): cell is string {
   return typeof cell === 'string' && !isMissingNumber(cell) && !isInfinite(cell) && !isNumeric(cell);
 }
 
+export const namesLabel = (cell: Cell): boolean => LABEL_NAMES.includes(String(cell).toLowerCase());
+
 /** Whether a row names the columns, judged by how it differs from the rows below it. */
 export function looksLikeHeader(first: readonly Cell[], body: readonly Cell[][], like?: Preparation): boolean {
   const known = like && knownHeader(first, like);
@@ -23,10 +25,10 @@ export function looksLikeHeader(first: readonly Cell[], body: readonly Cell[][],
     const below = sample.map((row) => row[j] ?? '');
     if (!isWord(cell)) votes.number += Number(isNumeric(cell));
     else if (below.filter(isNumeric).length > below.filter(isWord).length) {
-      if (LABEL_NAMES.includes(cell.toLowerCase())) return true;
+      if (namesLabel(cell)) return true;
       votes.wordOverNumbers++;
     } else if (body.some((row) => row[j] === cell)) votes.repeatedWord++;
-    else if (cell.length > 1 && LABEL_NAMES.includes(cell.toLowerCase())) return true;
+    else if (cell.length > 1 && namesLabel(cell)) return true;
     else votes.newWord++;
   }
   if (votes.number === 0) return votes.wordOverNumbers > 0 || votes.newWord > votes.repeatedWord;

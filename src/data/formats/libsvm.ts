@@ -8,6 +8,7 @@ import { describeValue } from '../messages.ts';
 import type { Label } from '../types.ts';
 import { ByteScanner, COLON, endsToken } from './byte-scanner.ts';
 import type { FileBytes } from './options.ts';
+import { passedOver } from './passed-over.ts';
 
 /** Lines of `label index:value index:value ...`, read from the bytes straight into sparse rows. */
 export function parseLibsvm({ source, bytes }: FileBytes): Dataset {
@@ -43,7 +44,9 @@ export function parseLibsvm({ source, bytes }: FileBytes): Dataset {
     shape: [lines.length, row.largest + 1 - firstIndex],
     firstIndex,
   });
-  const common = { x, source, lines: new Int32Array(lines), notices: [] };
+  const place = { source, lines: new Int32Array(lines) };
+  // Without labels, an empty first line may be meant as a row of zeros.
+  const common = { x, ...place, ...passedOver(place, labels[0] === undefined ? 1 : lines[0]) };
   const gap = labels.indexOf(undefined);
   if (gap >= 0)
     return { ...common, whyNoLabels: `${source}, line ${lines[gap]}: the label is missing. Start the line with it.` };

@@ -35,9 +35,27 @@ export interface FileOptions {
   sheet?: string | number;
 }
 
+export const FILE_OPTIONS = [
+  'label',
+  'ignore',
+  'keep',
+  'text',
+  'weightColumn',
+  'labels',
+  'header',
+  'separator',
+  'decimal',
+  'format',
+  'sheet',
+] as const satisfies (keyof FileOptions)[];
+
 export interface ParseOptions extends FileOptions {
   /** Read the file as the one that this was fitted on. */
   like?: Preparation;
+  /** Whether every row has a label, so that a note that has none is no row. By default true without `like`. */
+  labelled?: boolean;
+  /** `weightColumn` was named for the training file, and this one may lack it. */
+  weightsOptional?: boolean;
 }
 
 /** A file's content, unpacked, and what to call it in messages. */
@@ -62,7 +80,8 @@ export function checkReadOptions({ format, decimal, separator }: ParseOptions): 
 
 /** For formats that have no columns to choose from. */
 export function refuseColumnOptions(source: string, options: ParseOptions, formatName: string): void {
-  const { label, ignore, text, weightColumn } = options;
+  const { label, ignore, text } = options;
+  const weightColumn = options.weightsOptional ? undefined : options.weightColumn;
   const given = { '--label': label, '--ignore': ignore, '--text': text, '--weight-column': weightColumn };
   const flag = Object.entries(given).find(([, value]) => value !== undefined)?.[0];
   if (flag)

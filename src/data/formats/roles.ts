@@ -19,6 +19,7 @@ export interface Roles {
   readonly label?: number;
   readonly guessed: boolean;
   readonly weight?: number;
+  readonly ignored: ReadonlySet<number>;
   readonly readings: ReadonlyMap<number, Reading>;
 }
 
@@ -31,8 +32,7 @@ export function assignRoles(table: TableSource, options: ParseOptions): Roles {
   const literal = findColumns(table, options.text, '--text', like !== undefined);
   const readings = new Map<number, Reading>([...literal].map((position) => [position, 'literal']));
   const given = options.label === undefined ? undefined : findColumn(table, options.label, '--label');
-  const weight =
-    options.weightColumn === undefined ? undefined : findColumn(table, options.weightColumn, '--weight-column');
+  const weight = findWeights(table, options);
   if (given !== undefined && given === weight) {
     throw new InputError(
       `${table.source}: --label and --weight-column both name ${describeColumn(table.names[given])}.`,
@@ -46,7 +46,7 @@ export function assignRoles(table: TableSource, options: ParseOptions): Roles {
     for (const { column, categories } of like.encodings) {
       readings.set(inputs[column], categories.some(isMissing) ? 'literal' : 'text');
     }
-    return { present, features: inputs, label: given ?? label, guessed: false, weight, readings };
+    return { present, features: inputs, label: given ?? label, guessed: false, weight, ignored, readings };
   }
   const keepsGaps = !table.named && table.rows < FEW_ROWS;
   const present = keepsGaps ? [...table.names.keys()].slice(0, (filled.at(-1) ?? -1) + 1) : filled;
@@ -59,7 +59,23 @@ export function assignRoles(table: TableSource, options: ParseOptions): Roles {
     const which = table.named ? describeValue(table.names[label]) : `column ${label + 1}`;
     table.notices.push(`Took ${which} as the label of ${table.source}; choose another with --label.`);
   }
-  return { present, features: free.filter((position) => position !== label), label, guessed, weight, readings };
+  return {
+    present,
+    features: free.filter((position) => position !== label),
+    label,
+    guessed,
+    weight,
+    ignored,
+    readings,
+  };
+}
+
+function findWeights(table: TableSource, { weightColumn, weightsOptional }: ParseOptions): number | undefined {
+  if (weightColumn === undefined) return undefined;
+  if (!weightsOptional) return findColumn(table, weightColumn, '--weight-column');
+  const [position] = findColumns(table, [weightColumn], '--weight-column', true);
+  if (position === undefined) table.notices.push(`${table.source} has no column of weights, so each row counts once.`);
+  return position;
 }
 
 function namedLabel(table: TableSource, candidates: readonly number[]): number | undefined {

@@ -1,57 +1,71 @@
 import { sortedClasses } from '../../margin/classes.ts';
 import { findAcrossTypes } from '../classes.ts';
 import { InputError } from '../errors.ts';
-import { hasIdName } from '../identifiers.ts';
 import { counted, describeColumn, describeRow, describeValue, listed, positionalName } from '../messages.ts';
 import { cellText } from '../table.ts';
 import type { Label } from '../types.ts';
-import { positionOfName } from './column-list.ts';
+import { findColumn, positionOfName } from './column-list.ts';
 import { isNumeric, parseNumber } from './numbers.ts';
+import type { FileOptions } from './options.ts';
 import type { TableSource } from './source.ts';
-import { labelsFrom } from './table-dataset.ts';
+import { labelsFrom, weightsFrom } from './table-dataset.ts';
 
 /** Any classifier's scores beside the true labels. */
 export interface ScoredLabels {
+  source: string;
   labels: Label[];
   /** Sorted. */
   classes: Label[];
-  /** One number a row, positive for the second class; or one a class, in the order of `classes`. */
+  /** One number a row, or one a class, in the order of `classes`. */
   scores: number[] | number[][];
+  weights?: Float64Array;
+  notices: string[];
 }
 
 const EXPECTED =
   'A scores file has a "label" column and either a "score" column or one column a class, named after it.';
 
-export function scoresFromTable(table: TableSource): ScoredLabels {
+export function scoresFromTable(table: TableSource, { label, weightColumn }: FileOptions = {}): ScoredLabels {
   const { source, names } = table;
-  const labelAt = positionOfName(table, 'label');
+  const labelAt = label === undefined ? positionOfName(table, 'label') : findColumn(table, label, '--label');
   if (labelAt < 0) throw new InputError(`${source} has the columns ${listed(names.map(describeValue))}. ${EXPECTED}`);
   if (table.rows === 0) throw new InputError(`${source} has a header but no rows of data.`);
   const { y: labels, whyNoLabels = '' } = labelsFrom(table.column(labelAt, 'auto'), table, {});
   if (!labels) throw new InputError(whyNoLabels.replace(', or name another column with --label', ''));
   const seen = sortedClasses(labels);
 
+  const weightAt = weightColumn === undefined ? -1 : findColumn(table, weightColumn, '--weight-column');
+  const weights = weightAt < 0 ? undefined : weightsFrom(table.column(weightAt, 'auto'), table);
+  const common = { source, labels, weights, notices: table.notices };
+
   const scoreAt = positionOfName(table, 'score');
-  if (scoreAt >= 0) return { labels, classes: twoClasses(seen, source), scores: [...scoreColumn(table, scoreAt)] };
+  if (scoreAt >= 0) return { ...common, classes: twoClasses(seen, source), scores: [...scoreColumn(table, scoreAt)] };
 
   const positionOf = new Map<Label, number>();
+  const unused: string[] = [];
   for (const [position, name] of names.entries()) {
-    if (position === labelAt || name === positionalName(position)) continue;
-    const known = findAcrossTypes(name, seen);
-    if (known >= 0) positionOf.set(seen[known], position);
-    // A class may have scores and no rows.
-    else if (typeof seen[0] === 'number' && isNumeric(name)) positionOf.set(parseNumber(name, '.'), position);
-    else if (typeof seen[0] === 'string' && !hasIdName(name) && table.column(position, 'auto').kind === 'number') {
-      positionOf.set(name, position);
-    }
+    if (position === labelAt || position === weightAt || name === positionalName(position)) continue;
+    const label = classNamedBy(name, seen);
+    if (label === undefined) unused.push(describeColumn(name));
+    else positionOf.set(label, position);
   }
+  if (unused.length > 0) table.notices.push(`Did not use ${listed(unused)} of ${source}: no class has such a name.`);
   const unscored = seen.filter((label) => !positionOf.has(label));
   if (unscored.length > 0)
     throw new InputError(`${source} has no column for ${listed(unscored.map(describeValue))}. ${EXPECTED}`);
   if (positionOf.size < 2) throw new InputError(`${source} has scores for only one class. ${EXPECTED}`);
   const classes = sortedClasses([...positionOf.keys()]);
   const columns = classes.map((label) => scoreColumn(table, positionOf.get(label) as number));
-  return { labels, classes, scores: labels.map((_, row) => columns.map((column) => column[row])) };
+  return { ...common, classes, scores: labels.map((_, row) => columns.map((column) => column[row])) };
+}
+
+/** A class that no row has is known only by a number's name among numbers, or by the name `score_CLASS`. */
+function classNamedBy(column: string, seen: readonly Label[]): Label | undefined {
+  const name = findAcrossTypes(column, seen) < 0 ? column.replace(/^score_/, '') : column;
+  const known = findAcrossTypes(name, seen);
+  if (known >= 0) return seen[known];
+  if (typeof seen[0] === 'number') return isNumeric(name) ? parseNumber(name, '.') : undefined;
+  return name === column ? undefined : name;
 }
 
 function twoClasses(seen: Label[], source: string): Label[] {

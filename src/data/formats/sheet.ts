@@ -1,9 +1,11 @@
 import { InputError } from '../errors.ts';
-import { counted, describeValue, listed } from '../messages.ts';
-import { isWord, looksLikeHeader } from './header.ts';
+import { counted } from '../messages.ts';
+import { isWord, looksLikeHeader, namesLabel } from './header.ts';
 import { type Cell, isNumeric } from './numbers.ts';
 import type { ParseOptions } from './options.ts';
-import { commonest, filledCount, type Grid } from './split.ts';
+import { passedOver, type SkippedLine, skippedNotice } from './passed-over.ts';
+import { extent, type Line, looksLikeComment, RowRule } from './rows.ts';
+import { commonest, countNewlines, filledCount, type Grid } from './split.ts';
 
 /** The table inside a grid: its header and its even rows, without titles, comments and empty rows. */
 export interface Sheet {
@@ -14,44 +16,44 @@ export interface Sheet {
   readonly rows: readonly Cell[][];
   readonly lines: Int32Array;
   readonly width: number;
+  readonly isOutOfStep: boolean;
   readonly notices: string[];
-}
-
-interface Row {
-  readonly cells: Cell[];
-  readonly line: number;
 }
 
 const MAX_TITLE_ROWS = 30;
 
 export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'row', options: ParseOptions): Sheet {
+  // Only in a text file can a cell run over several lines.
+  const linesOf = (cells: readonly Cell[]): number => 1 + (lineWord === 'line' ? countNewlines(cells.join('')) : 0);
   const filled = grid.rows.map((cells, i) => ({ cells, line: grid.lines[i] })).filter(({ cells }) => extent(cells) > 0);
-  const uncommented = filled.filter(({ cells }) => !isComment(cells));
-  if (uncommented.length === 0) throw new InputError(`${source} is empty: it has no rows.`);
-  const width = commonWidth(uncommented);
-  const rows = uncommented.filter(({ cells }) => cells.length === width || !String(cells[0]).startsWith('#'));
-  const used = rows.reduce((most, { cells }) => (cells.length === width ? Math.max(most, extent(cells)) : most), 0);
+  const plain = filled.filter(({ cells }) => !looksLikeComment(cells));
+  const typical = plain.length > 0 ? plain : filled.filter(({ cells }) => cells.length > 1 || options.like);
+  if (typical.length === 0) throw new InputError(`${source} is empty: it has no rows.`);
+  const width = commonWidth(typical);
+  const candidates = typical.filter(({ cells }) => cells.length === width || !String(cells[0]).startsWith('#'));
+  const used = typical.reduce((most, { cells }) => (cells.length === width ? Math.max(most, extent(cells)) : most), 0);
 
-  const { header, body, skipped } = findHeader(rows, used, options);
-  while (body.length > 2 && isFooter(body[body.length - 1], body[body.length - 2], used))
-    skipped.push(body.pop() as Row);
-  if (header && body.length > 2 && isUnitsRow(body)) skipped.push(body.shift() as Row);
-  const names = header?.cells ?? (options.header === false ? undefined : commentedHeader(filled, body[0], used));
-  const repeatsHeader = ({ cells }: Row): boolean => names?.every((name, j) => name === (cells[j] ?? '')) ?? false;
-  const data = names?.some(isWord) ? body.filter((row) => !(repeatsHeader(row) && skipped.push(row))) : body;
-
-  const notices: string[] = [];
-  if (skipped.length > 0) {
-    const places = skipped
-      .sort((a, b) => a.line - b.line)
-      .map(({ line, cells }) => `${lineWord} ${line} (${preview(cells)})`);
-    notices.push(`Skipped what is not data in ${source}: ${listed(places, 3)}.`);
-  }
-  if (!names && options.header === undefined && !options.like) {
-    notices.push(`${source} has no header, so its columns go by number. If its first row is one, give --header.`);
-  }
+  const headerless = new RowRule(filled, used, options);
+  const start = findStart(candidates, used, headerless, options);
+  const header = start.header ?? (options.header === false ? undefined : commentedHeader(filled, start.first, used));
+  const top = header ? header.line + linesOf(header.cells) : start.first.line;
   // A header may name fewer columns than the rows have only when R has written row names before them.
   const expected = header && (header.cells.length < used || extent(header.cells) > used) ? extent(header.cells) : used;
+  // Without a header, the lines that only look like comments may be rows, however early they stand.
+  const isBelow = ({ cells, line }: Line): boolean => line >= top || (!header && looksLikeComment(cells));
+  const below = filled.filter(isBelow);
+  const skipped = filled
+    .filter((each) => !isBelow(each) && each.line !== header?.line)
+    .map(({ cells, line }): SkippedLine => ({ line, what: /^[#%/]/.test(String(cells[0])) ? 'a comment' : 'a title' }));
+  const data = rowsAmong(below, new RowRule(below, expected, options, header?.cells), header, skipped);
+
+  const lines = Int32Array.from(data, ({ line }) => line);
+  const place = { source, lines, lineWord };
+  const gaps = passedOver(place, header ? top : 1, (row) => linesOf(data[row].cells));
+  const notices = skipped.length > 0 ? [skippedNotice(place, skipped)] : gaps.notices;
+  if (!header && options.header === undefined && !options.like) {
+    notices.push(`${source} has no header, so its columns go by number. If its first row is one, give --header.`);
+  }
   for (const { cells, line } of data) {
     if (cells.length >= expected && extent(cells) <= expected) continue;
     const remedy =
@@ -63,105 +65,82 @@ export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'ro
         `${header ? 'the header' : 'the other rows'}, but found ${cells.length}. ${remedy}`,
     );
   }
-  const lines = Int32Array.from(data, ({ line }) => line);
   return {
-    source,
-    lineWord,
-    header: names,
+    ...place,
+    header: header?.cells,
     rows: data.map(({ cells }) => cells),
-    lines,
     width: Math.max(width, expected),
+    isOutOfStep: gaps.isOutOfStep || skipped.some(({ line }) => line >= top),
     notices,
   };
 }
 
-/** How many cells a row has up to its last filled one. */
-function extent(cells: readonly Cell[]): number {
-  let end = cells.length;
-  while (end > 0 && cells[end - 1] === '') end--;
-  return end;
+/** The other lines are added to `skipped`. */
+function rowsAmong(lines: readonly Line[], rule: RowRule, header: Line | undefined, skipped: SkippedLine[]): Line[] {
+  const skips = ({ line }: Line, what: SkippedLine['what'] | undefined | false): boolean =>
+    Boolean(what && skipped.push({ line, what }));
+  const rows = lines.filter((each) => !skips(each, rule.anywhere(each.cells, header?.cells)));
+  while (rows.length > 2 && skips(rows[rows.length - 1], rule.footer(rows[rows.length - 1], rows[rows.length - 2])))
+    rows.pop();
+  if (header && rows.length > 2 && skips(rows[0], rule.isUnits(rows[0].cells, rows[1].cells) && 'a row of units'))
+    rows.shift();
+  return rows;
 }
 
-function commonWidth(rows: readonly Row[]): number {
+function commonWidth(rows: readonly Line[]): number {
   const split = rows.filter(({ cells }) => cells.length > 1);
   const titlesOnly =
     split.length > 0 && rows.length - split.length <= MAX_TITLE_ROWS && rows[rows.length - 1].cells.length > 1;
   return commonest((titlesOnly ? split : rows).map(({ cells }) => cells.length)).size;
 }
 
-/** `# text` is a comment, unless it starts a header whose first name is "#" or "# of rooms". */
-function isComment(cells: readonly Cell[]): boolean {
-  const first = String(cells[0]);
-  if (first === '#' || first.startsWith('```')) return extent(cells) === 1;
-  return /^(?:#|%|\/\/) (?!of )/.test(first);
-}
-
-/** NumPy writes its header as a comment just above the first row. */
-function commentedHeader(rows: readonly Row[], first: Row | undefined, used: number): Cell[] | undefined {
-  const cells = first && rows[rows.indexOf(first) - 1]?.cells;
-  if (!cells || !String(cells[0]).startsWith('#')) return undefined;
+/** NumPy writes its header as a comment just above the first row. A row has a number, or a word that another has too. */
+function commentedHeader(lines: readonly Line[], first: Line, used: number): Line | undefined {
+  const above = lines[lines.indexOf(first) - 1];
+  if (!above || !String(above.cells[0]).startsWith('#')) return undefined;
+  const { cells, line } = above;
   const names = cells[0] === '#' ? cells.slice(1) : [String(cells[0]).slice(1).trim(), ...cells.slice(1)];
-  return used > 1 && extent(names) === used && names.every((name) => !isNumeric(name)) ? names : undefined;
+  const isName = (name: Cell, j: number): boolean =>
+    !isNumeric(name) && !lines.some((other) => other.line > line && other.cells[j] === name && name !== '');
+  return used > 1 && extent(names) === used && names.every(isName) ? { cells: names, line } : undefined;
 }
 
-function findHeader(
-  rows: readonly Row[],
+/** The table's first line, and its header if it has one. */
+function findStart(
+  lines: readonly Line[],
   used: number,
+  rule: RowRule,
   options: ParseOptions,
-): { header?: Row; body: Row[]; skipped: Row[] } {
-  const top = rows.slice(0, MAX_TITLE_ROWS + 1);
+): { first: Line; header?: Line } {
+  const { like } = options;
+  const top = lines.slice(0, MAX_TITLE_ROWS + 1);
   const fullest = Math.max(...top.map(({ cells }) => (extent(cells) <= used ? filledCount(cells) : 0)));
-  const isFull = ({ cells }: Row): boolean =>
+  const isFull = ({ cells }: Line): boolean =>
     cells.length >= used && extent(cells) <= used && filledCount(cells) > 0.6 * fullest;
   const start = Math.max(0, top.findIndex(isFull));
-  const below = rows.slice(start + 1).map(({ cells }) => cells);
-  const isHeader = looksLikeHeader(rows[start].cells, below, options.like);
-  if (options.header !== false && isHeader) {
-    return { header: rows[start], body: rows.slice(start + 1), skipped: rows.slice(0, start) };
+  const { cells } = lines[start];
+  const below = lines.slice(start + 1).map((each) => each.cells);
+  // For a model that knows no names, words that it can read are a row, however unlike the others.
+  const isRow = (given: readonly Cell[]): boolean =>
+    like !== undefined && !like.names && given.some(isWord) && rule.fits(given) && !given.some(namesLabel);
+  if (options.header !== false && !isRow(cells) && looksLikeHeader(cells, below, like)) {
+    return { first: lines[start], header: lines[start] };
   }
 
-  // The first full row is data, so a row just above it may be uneven or gappy data, or a header of the wrong width.
+  // The first full line is data, so a line just above it may be uneven or gappy data, or a header of the wrong width.
   let first = start;
-  while (first > 0 && isUnevenData(rows[first - 1].cells, used)) first--;
-  const above = rows[first - 1];
+  const isData = (given: readonly Cell[]): boolean => isUnevenData(given, used) || !rule.isTitle(given);
+  while (first > 0 && isData(lines[first - 1].cells)) first--;
+  const above = lines[first - 1];
   if (options.header !== false && above && filledCount(above.cells) >= Math.max(2, used - 1) && used > 2) {
-    const rowNames = new Set(rows.slice(first).map(({ cells }) => cells[0]));
-    const hasRowNames = above.cells.length === used - 1 && rowNames.size === rows.length - first;
-    const header = hasRowNames ? { ...above, cells: ['', ...above.cells] } : above;
-    return { header, body: rows.slice(first), skipped: rows.slice(0, first - 1) };
+    const rowNames = new Set(lines.slice(first).map((each) => each.cells[0]));
+    const hasRowNames = above.cells.length === used - 1 && rowNames.size === lines.length - first;
+    return { first: above, header: hasRowNames ? { ...above, cells: ['', ...above.cells] } : above };
   }
-  const skipped = rows.slice(0, first);
-  return options.header
-    ? { header: rows[first], body: rows.slice(first + 1), skipped }
-    : { body: rows.slice(first), skipped };
+  return { first: lines[first], header: options.header ? lines[first] : undefined };
 }
 
 function isUnevenData(cells: readonly Cell[], used: number): boolean {
   const numbers = cells.filter(isNumeric).length;
   return numbers > 0 && (numbers >= cells.filter(isWord).length || (cells.length >= used - 1 && numbers > 1));
-}
-
-/** A second header row such as `(cm), -, kg`, which stands over numbers and has none. */
-function isUnitsRow(body: readonly Row[]): boolean {
-  const [{ cells }, { cells: next }] = body;
-  const recurs = (cell: Cell, j: number): boolean =>
-    isWord(cell) && body.some((row, i) => i > 0 && row.cells[j] === cell);
-  if (cells.some(isNumeric) || cells.some(recurs)) return false;
-  const overNumbers = cells.filter((cell, j) => cell !== '' && isNumeric(next[j] ?? ''));
-  const onlyMarks = cells.every((cell) => /^(?:|-|\(.*\)|\[.*\])$/.test(String(cell)));
-  return overNumbers.filter(isWord).length >= 2 || (onlyMarks && overNumbers.length > 0);
-}
-
-/** A note or a row of totals under the table. */
-function isFooter({ cells, line }: Row, previous: Row, used: number): boolean {
-  const first = cells.find((cell) => cell !== '');
-  if (!isWord(first) || used < 2) return false;
-  if (/^(?:grand )?totals?:?$/i.test(first) && previous.cells[0] !== first) {
-    return cells.includes('') || cells.length < used || !isWord(previous.cells[0]);
-  }
-  return filledCount(cells) === 1 && (line > previous.line + 1 || /[:\s]/.test(first));
-}
-
-function preview(cells: readonly Cell[]): string {
-  return describeValue(cells.filter((cell) => cell !== '').join(' '));
 }

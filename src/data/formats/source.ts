@@ -14,6 +14,7 @@ export interface TableSource extends Provenance {
   readonly named: boolean;
   /** The positions of columns with neither a name nor a value. */
   readonly blank: ReadonlySet<number>;
+  readonly isOutOfStep: boolean;
   /** Converting a column may add to them. */
   readonly notices: string[];
   column(position: number, reading: Reading): Column;

@@ -83,7 +83,7 @@ function splitAtBlanks(text: string): Grid {
   return { rows, lines: rows.map((_, index) => index + 1) };
 }
 
-function countNewlines(text: string): number {
+export function countNewlines(text: string): number {
   let count = 0;
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
   return count;

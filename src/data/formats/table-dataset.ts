@@ -1,4 +1,5 @@
 import type { Dataset } from '../dataset.ts';
+import { leadingColumn } from '../disclosure.ts';
 import { InputError } from '../errors.ts';
 import { trusted } from '../features.ts';
 import { hasIdName, isIdentifier, isUnnamedIdentifier } from '../identifiers.ts';
@@ -8,12 +9,12 @@ import { type Column, cellText, type Table } from '../table.ts';
 import type { Label } from '../types.ts';
 import { findColumns } from './column-list.ts';
 import type { ParseOptions } from './options.ts';
-import { assignRoles, type Roles } from './roles.ts';
+import { assignRoles } from './roles.ts';
 import type { TableSource } from './source.ts';
 
 /** Sorts a file's columns into features, label, weights and ids. */
 export function datasetFromTable(table: TableSource, options: ParseOptions): Dataset {
-  const { source, lines, lineWord, named, rows, notices } = table;
+  const { source, lines, lineWord, named, rows, isOutOfStep, notices } = table;
   if (rows === 0 && !options.like) throw new InputError(`${source} has a header but no rows of data.`);
   checkCells(rows, table.names.length, source);
   const roles = assignRoles(table, options);
@@ -23,7 +24,8 @@ export function datasetFromTable(table: TableSource, options: ParseOptions): Dat
   const weight = roles.weight === undefined ? undefined : read(roles.weight);
   const labels = labelsFrom(label, table, options);
 
-  const ids = options.like ? [] : findIds(candidates, table, findColumns(table, options.keep, '--keep'), labels.y);
+  const kept = findColumns(table, options.keep, '--keep', options.like !== undefined);
+  const ids = options.like ? [] : findIds(candidates, table, kept, labels.y);
   const columns = candidates.filter((column) => !ids.includes(column));
   for (const column of columns) if (column.kind === 'text' && column.fault) throw new InputError(column.fault);
 
@@ -33,14 +35,19 @@ export function datasetFromTable(table: TableSource, options: ParseOptions): Dat
     .filter((position) => !used.has(position))
     .map((j) => converted.get(j) ?? table.column(j, 'text'));
   const setAside = { columns: aside, label: roles.label, guessed: roles.guessed };
-  const id =
-    ids.find(({ name }) => hasIdName(name)) ?? ids[0] ?? aside.find((column) => isLeftOverId(column, roles, options));
+  const { ignored } = roles;
+  const unused = aside.filter(({ position }) => position !== roles.label && position !== roles.weight);
+  const id = options.like
+    ? leadingColumn({ columns: unused, ignored, kept, first: roles.present[0] }, options.like)
+    : (ids.find(({ name }) => hasIdName(name)) ?? ids[0]);
   return {
     x: trusted<Table>({ columns, shape: [rows, columns.length], named, setAside }),
     ...labels,
     weights: weight && weightsFrom(weight, table),
     labelName: label?.name,
     ids: id && idsFrom(table, id),
+    onlyIds: ignored.size > 0 ? ids.map(({ name }) => name) : undefined,
+    isOutOfStep,
     source,
     lines,
     lineWord,
@@ -63,12 +70,6 @@ function findIds(columns: readonly Column[], table: TableSource, kept: ReadonlyS
     );
   }
   return ids;
-}
-
-/** A column that is not used, but names the rows of a prediction. */
-function isLeftOverId({ name, position }: Column, roles: Roles, options: ParseOptions): boolean {
-  if (position === roles.label || position === roles.weight) return false;
-  return hasIdName(name) || (options.like !== undefined && position === roles.present[0]);
 }
 
 function idsFrom(table: TableSource, { name, position }: Column): Dataset['ids'] {
@@ -101,7 +102,7 @@ export function labelsFrom(
   return { y: Array.from(column.values, (value) => value + 0) };
 }
 
-function weightsFrom(column: Column, table: TableSource): Float64Array {
+export function weightsFrom(column: Column, table: TableSource): Float64Array {
   const parse = (row: number): number =>
     column.kind === 'number' ? column.values[row] : Number(cellText(column, row) ?? 'NaN');
   const weights = Float64Array.from({ length: table.rows }, (_, row) => parse(row));

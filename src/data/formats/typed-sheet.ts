@@ -16,7 +16,7 @@ interface Evidence {
 }
 
 export function typedSheet(sheet: Sheet, decimal?: DecimalMark, separator?: string): TableSource {
-  const { source, lineWord, header, rows, lines, width, notices } = sheet;
+  const { source, lineWord, header, rows, lines, width, isOutOfStep, notices } = sheet;
   const names = distinctNames(header ?? [], width);
   const cellsOf = (position: number): Cell[] => rows.map((row) => row[position] ?? '');
   const isBlank = (j: number): boolean => (header?.[j] ?? '') === '' && rows.every((row) => (row[j] ?? '') === '');
@@ -51,7 +51,18 @@ export function typedSheet(sheet: Sheet, decimal?: DecimalMark, separator?: stri
   }
 
   const blank = new Set([...names.keys()].filter(isBlank));
-  return { source, lineWord, lines, rows: rows.length, names, named: header !== undefined, blank, notices, column };
+  return {
+    source,
+    lineWord,
+    lines,
+    rows: rows.length,
+    names,
+    named: header !== undefined,
+    blank,
+    isOutOfStep,
+    notices,
+    column,
+  };
 }
 
 /** The common case in one pass: a column whose cells are all numbers already. */

@@ -1,4 +1,5 @@
-import { unzipSync, ZipPassThrough } from 'fflate';
+import { unzipSync } from 'fflate';
+import { crc32 } from '../crc32.ts';
 import { InputError } from '../errors.ts';
 import { MAX_BYTES } from '../limits.ts';
 import type { FileBytes } from './options.ts';
@@ -27,15 +28,8 @@ function* storedChecksums(bytes: Uint8Array): Generator<number, never> {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const length = (at: number): number => view.getUint16(at, true);
   for (let at = directoryStart(view); ; at += 46 + length(at + 28) + length(at + 30) + length(at + 32)) {
-    yield view.getInt32(at + 16, true);
+    yield view.getUint32(at + 16, true);
   }
-}
-
-function crc32Of(content: Uint8Array): number {
-  const member = new ZipPassThrough('');
-  member.ondata = (): void => {};
-  member.push(content, true);
-  return member.crc;
 }
 
 /** Lists a zip file. A member is unpacked only when it is read. */
@@ -64,7 +58,7 @@ export function openArchive({ source, bytes }: FileBytes): Archive {
     unpacked += size;
     if (unpacked > MAX_BYTES) throw new InputError(`${source} unpacks to more than the limit of 2 GB. Use fewer rows.`);
     const content = unzip((member) => member.name === name)[name];
-    if (crc32Of(content) !== checksums.get(name)) throw damaged();
+    if (crc32(content) !== checksums.get(name)) throw damaged();
     return content;
   }
   return { source, sizes, read };

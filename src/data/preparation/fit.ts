@@ -31,7 +31,7 @@ export function fitPreparation(data: Dataset, scale: Scale): Fitted {
   if (x.shape[1] === 0) throw noFeatures(data);
   if (isTable(x)) return fitTable(data, x, scale);
 
-  const common = { width: x.shape[1], labelName: data.labelName, encodings: [] };
+  const common = { width: x.shape[1], labelName: data.labelName, files: data.files, encodings: [] };
   const preparation: Preparation = isSparse(x)
     ? {
         ...common,
@@ -91,6 +91,8 @@ function fitTable(data: Dataset, table: Table, scale: Scale): Fitted {
     width,
     names: table.named ? columns.map(({ name }) => name) : undefined,
     labelName: data.labelName,
+    onlyIds: data.onlyIds,
+    files: data.files,
     encodings,
     source: sourceLayout(table, columns, data),
     ...(scale !== 'none' && { shift, divisor }),

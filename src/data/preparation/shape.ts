@@ -1,4 +1,5 @@
 import { positionalName } from '../messages.ts';
+import type { Label } from '../types.ts';
 
 /** `minmax` maps each training column to 0..1, `standard` to mean 0 and deviation 1. One-hot columns stay 0 or 1. */
 export type Scale = 'none' | 'minmax' | 'standard';
@@ -33,6 +34,12 @@ export interface Preparation {
   readonly names?: readonly string[];
   /** The training file's label column. */
   readonly labelName?: string;
+  /** Present if training ignored columns: the names of those that it took for ids. */
+  readonly onlyIds?: readonly string[];
+  /** The paths of the files that training read. They are never stored. */
+  readonly files?: readonly string[];
+  /** For an exported model that is read back: the class that each label of its LIBSVM files stands for. Never stored. */
+  readonly labelCodes?: ReadonlyMap<Label, Label>;
   /** Ascending by column. */
   readonly encodings: readonly Encoding[];
   readonly source?: SourceLayout;

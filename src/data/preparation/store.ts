@@ -8,16 +8,16 @@ type ArrayName = (typeof ARRAY_NAMES)[number];
 type StoredArrays = Record<string, Float64Array | Int32Array>;
 
 /** The JSON part of a stored preparation. Model files hold it, so a field may be added but never changed. */
-export type PreparationHead = Omit<Preparation, ArrayName> & {
+export type PreparationHead = Omit<Preparation, ArrayName | 'files' | 'labelCodes'> & {
   /** Which arrays go with it, so that a lost one is noticed. */
   readonly arrays: readonly ArrayName[];
 };
 
 export function storePreparation(preparation: Preparation): { head: PreparationHead; arrays: StoredArrays } {
-  const { layout, width, names, labelName, encodings, source, firstIndex } = preparation;
+  const { layout, width, names, labelName, onlyIds, encodings, source, firstIndex } = preparation;
   const arrays: StoredArrays = {};
   for (const name of ARRAY_NAMES) if (preparation[name]) arrays[name] = preparation[name];
-  const head = { layout, width, names, labelName, encodings, source, firstIndex, arrays: Object.keys(arrays) };
+  const head = { layout, width, names, labelName, onlyIds, encodings, source, firstIndex, arrays: Object.keys(arrays) };
   return { head: JSON.parse(JSON.stringify(head)), arrays };
 }
 
@@ -25,11 +25,12 @@ export function storePreparation(preparation: Preparation): { head: PreparationH
 export function restorePreparation(stored: unknown, arrays: Readonly<Record<string, unknown>>): Preparation {
   demand(typeof stored === 'object' && stored !== null, 'description');
   const head = structuredClone(stored) as PreparationHead;
-  const { layout, width, names, labelName, encodings, source, firstIndex } = head;
+  const { layout, width, names, labelName, onlyIds, encodings, source, firstIndex } = head;
   demand(layout === 'dense' || layout === 'sparse', 'layout');
   demand(isIndex(width, MAX_COLUMNS + 1) && width > 0, 'width');
   demand(names === undefined || (isTexts(names) && names.length === width), 'list of names');
   demand(labelName === undefined || typeof labelName === 'string', 'label name');
+  demand(onlyIds === undefined || isTexts(onlyIds), 'list of ids');
   demand(areEncodings(encodings, width), 'list of categories');
   demand(source === undefined || isSourceLayout(source, width), 'list of positions');
   demand(firstIndex === undefined || firstIndex === 0 || firstIndex === 1, 'first index');
@@ -44,7 +45,7 @@ export function restorePreparation(stored: unknown, arrays: Readonly<Record<stri
   demand(scaling.divisor?.every((value) => value > 0) ?? true, 'divisor');
   const shifted = scaling.divisor !== undefined && (layout === 'dense' || encodings.length > 0);
   demand(shifted === (scaling.shift !== undefined), 'shift');
-  return { layout, width, names, labelName, encodings, source, firstIndex, ...scaling };
+  return { layout, width, names, labelName, onlyIds, encodings, source, firstIndex, ...scaling };
 }
 
 function demand(holds: boolean, part: string): asserts holds {

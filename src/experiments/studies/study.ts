@@ -73,6 +73,17 @@ export interface Reproduction<Findings = unknown> extends StudyOutcome<Findings>
   data: { name: string; rows: number; columns: number; sha256: string }[];
   skipped: { name: string; reason: string }[];
   warnings: string[];
-  /** `taskSeconds` sums over all tasks, those of earlier runs included; `seconds` is this run's own. */
-  run: { engine: string; threads: number; tasks: number; resumedTasks: number; taskSeconds: number; seconds: number };
+  run: {
+    /** The engines, and the versions of marginkit, that computed the results: several if the run was resumed by another. */
+    engine: string;
+    versions?: string[];
+    threads: number;
+    tasks: number;
+    resumedTasks: number;
+    /** Summed over all tasks, those of earlier runs included; `seconds` is this run's own. */
+    taskSeconds: number;
+    seconds: number;
+    /** A checksum of each file that was drawn from this result, by name. */
+    files?: Record<string, string>;
+  };
 }

@@ -1,5 +1,6 @@
 import type { Scale } from '../../data/preparation.ts';
 import type { Label } from '../../data/types.ts';
+import type { Baseline } from '../baseline.ts';
 import type { Claim } from '../studies/study.ts';
 
 /** The margins that the training rows get from fits that did not see them, as distances. */
@@ -69,6 +70,8 @@ export interface Sweep extends SweepCurve {
   format: 'marginkit-sweep';
   formatVersion: 1;
   protocol: SweepProtocol;
+  /** On the test rows. */
+  baseline: Baseline;
   /** What Szymanski et al. found, judged on these points. */
   claims: Claim[];
   /** Which statistics chose δ well here, in a few sentences. */

@@ -10,6 +10,7 @@ import { checkSeed } from '../../families/train.ts';
 import { truthOf } from '../../model/base-model.ts';
 import type { TrainOptions } from '../../model/options.ts';
 import { checkOptions, positive, SHARED_OPTIONS } from '../../model/spec-check.ts';
+import { baselineOf } from '../baseline.ts';
 import { selectTaskRows } from '../fold-task.ts';
 import { claimsOf } from './claims.ts';
 import type { Sweep, SweepProtocol } from './result.ts';
@@ -102,6 +103,7 @@ export async function sweep(train: DataInput, test: DataInput, options: SweepOpt
     formatVersion: 1,
     protocol,
     ...curve,
+    baseline: baselineOf(index, whole.classes, testData.weights),
     claims: claimsOf([curve]),
     advice: summarizeCurves([curve]).advice,
     notices: [...new Set([...notices, ...curve.notices])],

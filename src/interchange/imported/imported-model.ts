@@ -3,12 +3,13 @@ import { compute } from '../../compute/pool.ts';
 import { computeNow } from '../../compute/resident.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { type DataInput, toDataset } from '../../data/dataset.ts';
+import { InputError } from '../../data/errors.ts';
 import type { FeatureInput } from '../../data/features.ts';
 import { isSparse, toSparse } from '../../data/matrix.ts';
-import { positionalName } from '../../data/messages.ts';
+import { aboutData, positionalName } from '../../data/messages.ts';
 import { applyPreparation, type Preparation } from '../../data/preparation.ts';
 import { isTable } from '../../data/table.ts';
-import type { Matrix } from '../../data/types.ts';
+import type { Label, Matrix } from '../../data/types.ts';
 import { dot, scaled } from '../../data/vectors.ts';
 import { isLinear } from '../../kernel-machines/decision.ts';
 import { type Evaluator, loadEvaluator, type Visitor } from '../../kernel-machines/evaluator.ts';
@@ -23,12 +24,18 @@ import type { Ranges } from '../libsvm/range-file.ts';
 import { project, rescale } from './columns.ts';
 import { ruleOnClasses, ruleOnDuels } from './rules.ts';
 
+export const ascending = (labels: readonly number[]): number[] => labels.toSorted((a, b) => a - b);
+
 /** The least that the training data can have had: a file names only the features that it uses. */
-function preparationOf({ features }: ModelFile, ranges?: Ranges): Preparation {
+function preparationOf({ features, labels }: ModelFile, classes: Label[], ranges?: Ranges): Preparation {
   const lists = [features, ranges?.features ?? features];
   const firstIndex = lists.some((list) => list[0] === 0) ? 0 : 1;
   const width = Math.max(...lists.map((list) => list[list.length - 1])) + 1 - firstIndex;
-  return { layout: 'sparse', width, encodings: [], firstIndex };
+  const codes = ascending(labels);
+  const labelCodes = codes.some((code, at) => code !== classes[at])
+    ? new Map(codes.map((code, at) => [code, classes[at]]))
+    : undefined;
+  return { layout: 'sparse', width, encodings: [], firstIndex, labelCodes };
 }
 
 /** A model of LIBSVM's or LIBLINEAR's, which answers as they do. */
@@ -39,14 +46,14 @@ export class ImportedModel extends BaseModel<ImportedSpec> {
   readonly #places: number[];
   #weightNorm: number | null | undefined;
 
-  constructor(file: ModelFile, ranges?: Ranges) {
-    const classes = file.labels.toSorted((a, b) => a - b);
+  /** `classes` are what the file's labels stand for, in their ascending order. */
+  constructor(file: ModelFile, ranges?: Ranges, classes: Label[] = ascending(file.labels)) {
     const { supportVectors } = file;
     const fit = { objective: null, gap: null, converged: true, supportVectors, warnings: [], notices: [] };
-    super({ spec: file.spec, classes, preparation: preparationOf(file, ranges), fit });
+    super({ spec: file.spec, classes, preparation: preparationOf(file, classes, ranges), fit });
     this.#file = file;
     this.#ranges = ranges;
-    this.#places = classes.map((label) => file.labels.indexOf(label));
+    this.#places = ascending(file.labels).map((label) => file.labels.indexOf(label));
   }
 
   override get featureNames(): readonly string[] {
@@ -93,6 +100,11 @@ export class ImportedModel extends BaseModel<ImportedSpec> {
     const least = BaseModel.preparationOf(this);
     const given = !isTable(data.x) && isSparse(data.x) ? data.x : undefined;
     let firstIndex: number = given?.firstIndex ?? least.firstIndex ?? 1;
+    if (firstIndex === 0 && this.spec.model === 'liblinear') {
+      throw new InputError(
+        aboutData(data, 'the features count from 0, and those of a LIBLINEAR model from 1. Add 1 to every index.'),
+      );
+    }
     let rows = given;
     if (!rows) {
       const width = isTable(data.x) ? least.width : Math.max(least.width, data.x.shape[1]);

@@ -1,6 +1,7 @@
 import { InputError } from '../../data/errors.ts';
 import { MAX_COLUMNS } from '../../data/limits.ts';
 import { describeValue } from '../../data/messages.ts';
+import type { Label } from '../../data/types.ts';
 import { restoreParameters } from '../../kernel-machines/parameters.ts';
 import type { FilledMachineSpec } from '../../kernel-machines/spec.ts';
 import { ArrayReader } from '../../model/array-reader.ts';
@@ -12,7 +13,7 @@ import { readLiblinear } from '../libsvm/read-liblinear.ts';
 import { readLibsvm } from '../libsvm/read-libsvm.ts';
 import { isIntLabel, TextReader } from '../libsvm/text.ts';
 import { foreignBytes } from '../load.ts';
-import { ImportedModel } from './imported-model.ts';
+import { ascending, ImportedModel } from './imported-model.ts';
 
 export function readModelFile(bytes: Uint8Array): ModelFile {
   if (!foreignBytes(bytes))
@@ -21,13 +22,21 @@ export function readModelFile(bytes: Uint8Array): ModelFile {
   return new TextDecoder().decode(bytes.subarray(0, 64)).includes('svm_type') ? readLibsvm(text) : readLiblinear(text);
 }
 
-export function importModel(bytes: Uint8Array, range?: string): ImportedModel {
+export function importModel(bytes: Uint8Array, range?: string, names?: Label[]): ImportedModel {
   if (range !== undefined && typeof range !== 'string')
     throw new InputError(`range: expected the text of a range file but found ${describeValue(range)}.`);
   const file = readModelFile(bytes);
   if (range !== undefined && file.spec.kernel === 'precomputed')
     throw new InputError('A precomputed kernel is never scaled. Leave out the range file (--range).');
-  return new ImportedModel(file, range === undefined ? undefined : readRanges(range));
+  const ranges = range === undefined ? undefined : readRanges(range);
+  if (ranges && file.features[0] === 0 && ranges.features[0] !== 0) {
+    throw new InputError(
+      'The model uses feature 0, which svm-scale scales but never writes to a range file. ' +
+        'Scale the rows with svm-scale and leave the range file out, or number the features from 1 and train again.',
+    );
+  }
+  const isNamed = names !== undefined && file.labels.every((label) => label in names);
+  return new ImportedModel(file, ranges, isNamed ? ascending(file.labels).map((label) => names[label]) : undefined);
 }
 
 function restoreSpec(spec: Record<string, unknown>): ImportedSpec {
@@ -72,7 +81,10 @@ export function restoreImported(stored: StoredModel): ImportedModel {
   const core = restoreCore(stored, spec);
   const labels = isObject(head.parameters) ? head.parameters.labels : undefined;
   demand(
-    Array.isArray(labels) && labels.every(isIntLabel) && `${labels.toSorted((a, b) => a - b)}` === `${core.classes}`,
+    Array.isArray(labels) &&
+      labels.every(isIntLabel) &&
+      new Set(labels).size === labels.length &&
+      labels.length === core.classes.length,
     'its labels are not its classes',
   );
   const read = new ArrayReader(arrays);
@@ -85,6 +97,7 @@ export function restoreImported(stored: StoredModel): ImportedModel {
     return new ImportedModel(
       { ...file, decision: { weights, intercepts: read.numbers('intercepts', outputs) } },
       ranges,
+      core.classes,
     );
   }
   // The duels are stored as a kernel machine's are; a linear kernel that kept its support vectors, as any other kernel's.
@@ -94,5 +107,5 @@ export function restoreImported(stored: StoredModel): ImportedModel {
     spec: { kernel, probability: spec.probability } as FilledMachineSpec,
     preparation: { layout: 'sparse', width: features.length + Number(kernel === 'rbf'), encodings: [] },
   });
-  return new ImportedModel({ ...file, decision, sigmoids: voting.sigmoids }, ranges);
+  return new ImportedModel({ ...file, decision, sigmoids: voting.sigmoids }, ranges, core.classes);
 }

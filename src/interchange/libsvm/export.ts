@@ -5,6 +5,7 @@ import type { Label } from '../../data/types.ts';
 import type { Model } from '../../model/model.ts';
 import type { ExportedModel } from '../export.ts';
 import { machineOf } from '../machine.ts';
+import { stampLine, writeLabels } from './companions.ts';
 import { writeRanges } from './range-file.ts';
 import { isIntLabel } from './text.ts';
 import { writeLiblinear } from './write-liblinear.ts';
@@ -30,17 +31,20 @@ export function exportText(model: Model, format: 'libsvm' | 'liblinear'): Export
   const integers = integersOf(classes);
   const labels = integers ?? [...classes.keys()];
   const firstIndex = format === 'libsvm' ? (preparation.firstIndex ?? 1) : 1;
+  // Their programs label by the probabilities that a file holds, and these would undo the class weights.
+  const { labelsByVote } = machine.voting;
+  if (labelsByVote) machine.voting = { ...machine.voting, sigmoids: undefined };
   const bytes =
     format === 'libsvm' ? writeLibsvm(machine, { labels, firstIndex, ties: 'first' }) : writeLiblinear(machine, labels);
 
   const beside: ExportedModel['beside'] = {};
   const notices: string[] = [];
   if (divisor) {
-    beside.range = writeRanges(firstIndex, divisor, shift);
-    notices.push('The model expects scaled rows. Pass them through svm-scale -r with the range file first.');
+    beside.range = writeRanges(firstIndex, stampLine(bytes), divisor, shift);
+    notices.push(`For ${program}, pass the rows through svm-scale -r with the range file first.`);
   }
   if (!integers) {
-    beside.labels = new TextEncoder().encode(classes.map((label, at) => `${at} ${JSON.stringify(label)}\n`).join(''));
+    beside.labels = writeLabels(classes);
     const legend = listed(classes.map((label, at) => `${at} is ${describeValue(label)}`));
     notices.push(`${program}'s labels are integers, so ${legend}.`);
   }
@@ -50,7 +54,9 @@ export function exportText(model: Model, format: 'libsvm' | 'liblinear'): Export
     notices.push('LIBLINEAR counts features from 1, and the training file from 0. Add 1 to every index in your data.');
   if (model.fit.notices.some((notice) => notice.startsWith('Imputed')))
     notices.push(`${program} imputes nothing: it reads a missing value as 0. Fill gaps first, or use --format onnx.`);
-  if (spec.probability && format === 'libsvm')
+  if (labelsByVote)
+    notices.push(`The probabilities are left out, since ${program} would label by them and undo the class weights.`);
+  else if (spec.probability && format === 'libsvm')
     notices.push('The model predicts its likeliest class, so run svm-predict with -b 1.');
   return { bytes, beside, notices };
 }

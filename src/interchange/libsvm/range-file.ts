@@ -40,13 +40,19 @@ export function readRanges(content: string): Ranges {
  * svm-scale maps min..max to 0..1 along a straight line that goes on past both ends, so any shift and divisor can be
  * put as a range. A constant column is listed too, since svm-scale would set it to 0 where the model does not.
  */
-export function writeRanges(firstIndex: number, divisor: Float64Array, shift?: Float64Array): Uint8Array {
+export function writeRanges(
+  firstIndex: number,
+  stamp: string,
+  divisor: Float64Array,
+  shift?: Float64Array,
+): Uint8Array {
   function* lines(): Iterable<string> {
     yield 'x\n0 1';
     for (let column = 0; column < divisor.length; column++) {
       const min = shift?.[column] ?? 0;
       yield `${firstIndex + column} ${min} ${min + divisor[column]}`;
     }
+    yield stamp;
   }
   return encodeLines(lines());
 }

@@ -6,6 +6,7 @@ import type { SparseFeatures } from '../../data/features.ts';
 import { checkCells } from '../../data/limits.ts';
 import { describeRow, describeValue } from '../../data/messages.ts';
 import { stratifiedFolds } from '../../data/splits.ts';
+import type { Label } from '../../data/types.ts';
 import { train } from '../../families/train.ts';
 import type { KernelMachine } from '../../kernel-machines/kernel-machine.ts';
 import type { SvmSpec } from '../../kernel-machines/spec.ts';
@@ -75,6 +76,12 @@ export function modelText(model: KernelMachine, { labels, firstIndex, serials }:
   return writeLibsvm(machineOf(model) as Machine, { labels, firstIndex, serials, ties: 'second' });
 }
 
+/** LIBSVM labels by the probabilities wherever it has them, class weights or not. */
+async function labelsOf(model: KernelMachine, rows: Dataset, options: TrainOptions): Promise<Label[]> {
+  if (!model.spec.probability) return model.predictAsync(rows, options);
+  return model.probabilities(rows).map((shares) => model.classes[shares.indexOf(Math.max(...shares))]);
+}
+
 /** The share of rows that are labelled right when held out. More folds than rows leave one out, as in LIBSVM. */
 export async function crossValidate(
   { data }: Problem,
@@ -91,7 +98,7 @@ export async function crossValidate(
     const weights = Object.entries(spec.classWeight ?? {}).filter(([place]) => seen.has(Number(place)));
     const model =
       seen.size > 1 ? await train(part, { ...spec, classWeight: Object.fromEntries(weights) }, options) : undefined;
-    const predicted = await model?.predictAsync(selectRows(data, split.test), options);
+    const predicted = model && (await labelsOf(model, selectRows(data, split.test), options));
     right += split.test.filter((row, at) => y[row] === (predicted?.[at] ?? part.y?.[0])).length;
     warnings.push(...(model?.fit.warnings ?? []));
   }

@@ -35,14 +35,18 @@ function couple(graph: Graph, loses: Value, size: number): Value {
 }
 
 /** What `Tally` does, for duels [rows, pairs]. */
-export function addVote(graph: Graph, duels: Value, { classCount, absent, sigmoids }: Voting): GraphVerdict {
+export function addVote(graph: Graph, duels: Value, voting: Voting): GraphVerdict {
+  const { classCount, absent, sigmoids, labelsByVote } = voting;
   const half = (start: number): Value => graph.doubles((sigmoids ?? []).filter((_, at) => at % 2 === start));
   const logits = sigmoids && graph.op('Add', [graph.op('Mul', [duels, half(0)]), half(1)]);
   if (classCount === 2) {
     const scores = graph.pick(duels, 1, [0], []);
-    if (!logits) return { scores, predicted: graph.cast(graph.op('Greater', [scores, 0]), 'int64') };
-    const probabilities = logistic(graph, graph.op('Mul', [logits, graph.doubles([-1, 1])]));
-    return { scores, probabilities, predicted: graph.firstGreatest(probabilities) };
+    const probabilities = logits && logistic(graph, graph.op('Mul', [logits, graph.doubles([-1, 1])]));
+    const predicted =
+      probabilities && !labelsByVote
+        ? graph.firstGreatest(probabilities)
+        : graph.cast(graph.op('Greater', [scores, 0]), 'int64');
+    return { scores, probabilities, predicted };
   }
 
   const classes = Array.from({ length: classCount }, (_, index) => index);
@@ -74,15 +78,16 @@ export function addVote(graph: Graph, duels: Value, { classCount, absent, sigmoi
 
   const sided = byClass(duels, (own, rival) => (own === rival ? Number.MAX_VALUE : 0));
   const scores = withAbsent(graph.op('ReduceMin', [sided], { axes: [2], keepdims: 0 }), -1);
-  if (!logits) {
+  const winner = (): Value => {
     const won = byClass(graph.cast(graph.op('Greater', [duels, 0]), 'double'), (own, rival) => Number(own < rival));
-    return { scores, predicted: graph.firstGreatest(withAbsent(graph.sum(won, 2), -1)) };
-  }
+    return graph.firstGreatest(withAbsent(graph.sum(won, 2), -1));
+  };
+  if (!logits) return { scores, predicted: winner() };
   const bounded = graph.op('Min', [
     graph.op('Max', [logistic(graph, logits), LEAST_PROBABILITY]),
     1 - LEAST_PROBABILITY,
   ]);
   const loses = byClass(graph.op('Neg', [bounded]), (own, rival) => Number(own > rival));
   const probabilities = withAbsent(couple(graph, loses, present.length), 0);
-  return { scores, probabilities, predicted: graph.firstGreatest(probabilities) };
+  return { scores, probabilities, predicted: labelsByVote ? winner() : graph.firstGreatest(probabilities) };
 }

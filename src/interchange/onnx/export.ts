@@ -6,17 +6,15 @@ import type { Net } from '../../deep/net.ts';
 import { BaseModel } from '../../model/base-model.ts';
 import type { Model } from '../../model/model.ts';
 import type { ExportedModel } from '../export.ts';
-import { machineOf } from '../machine.ts';
+import { type Machine, machineOf } from '../machine.ts';
 import type { GraphVerdict } from './duels.ts';
 import { addForest } from './forest.ts';
 import { Graph, type Value } from './graph.ts';
 import { addInputs } from './inputs.ts';
 import { addKernelMachine } from './kernel-machine.ts';
 import { addNet } from './net.ts';
+import { blurredColumn } from './precision.ts';
 import { type ElementType, encodeModel } from './protobuf.ts';
-
-/** A column this many of its spreads from zero would keep under four digits in single precision. */
-const FAR_FROM_ZERO = 1000;
 
 function addLabels(graph: Graph, classes: readonly Label[]): [ElementType, Value] {
   const shape = [classes.length];
@@ -29,15 +27,13 @@ function addLabels(graph: Graph, classes: readonly Label[]): [ElementType, Value
 const isBoosted = ({ spec }: Model): boolean => spec.model === 'adaboost' || spec.model === 'arc-gv';
 
 /** Why single precision will not do for the input, if it will not. */
-function reasonForDoubles(model: Model, preparation: Preparation): string | undefined {
+function reasonForDoubles(model: Model, machine: Machine | undefined, preparation: Preparation): string | undefined {
   if (isBoosted(model)) return "move values across the trees' thresholds";
-  const { shift, divisor } = preparation;
-  const far = divisor?.findIndex((spread, j) => Math.abs(shift?.[j] ?? 0) > FAR_FROM_ZERO * spread) ?? -1;
+  const far = blurredColumn(model, machine, preparation);
   return far < 0 ? undefined : `blur ${describeColumn(inputName(preparation, far))}`;
 }
 
-function addModel(graph: Graph, rows: Value, model: Model): GraphVerdict {
-  const machine = machineOf(model);
+function addModel(graph: Graph, rows: Value, model: Model, machine?: Machine): GraphVerdict {
   if (machine) return addKernelMachine(graph, rows, machine);
   if (isBoosted(model)) return addForest(graph, rows, model);
   if (model.spec.model === 'net') return addNet(graph, rows, model as Net);
@@ -47,10 +43,12 @@ function addModel(graph: Graph, rows: Value, model: Model): GraphVerdict {
 export function exportOnnx(model: Model): ExportedModel {
   const graph = new Graph();
   const preparation = BaseModel.preparationOf(model);
-  const reason = preparation.width > preparation.encodings.length ? reasonForDoubles(model, preparation) : undefined;
+  const machine = machineOf(model);
+  const reason =
+    preparation.width > preparation.encodings.length ? reasonForDoubles(model, machine, preparation) : undefined;
   const notices = reason ? [`Input x is float64, since float32 would ${reason}.`] : [];
   const rows = addInputs(graph, preparation, reason ? 'double' : 'float', notices);
-  const { predicted, scores, probabilities } = addModel(graph, rows, model);
+  const { predicted, scores, probabilities } = addModel(graph, rows, model, machine);
   const { classes, spec } = model;
   const [type, labels] = addLabels(graph, classes);
   const perClass = [classes.length];

@@ -42,14 +42,22 @@ function rowReader(matrix: Matrix): (row: number) => Float64Array {
   };
 }
 
-export function customSource(value: KernelFunction, offset: number, rows: Matrix, columns: Matrix): LookupSource {
+export function customValues(
+  value: KernelFunction,
+  rows: Matrix,
+  columns: Matrix,
+  offset = 0,
+): (row: number, column: number) => number {
   const [readRow, readColumn] = [rowReader(rows), rowReader(columns)];
-  return new LookupSource((row, column) => {
+  return (row, column) => {
     const result = value(readRow(row), readColumn(column));
     if (Number.isFinite(result)) return result + offset;
     throw new InputError(`The kernel function must return a finite number, but it returned ${describeValue(result)}.`);
-  });
+  };
 }
+
+export const customSource = (value: KernelFunction, offset: number, rows: Matrix, columns: Matrix): LookupSource =>
+  new LookupSource(customValues(value, rows, columns, offset));
 
 /** `values` has a row for each of the source's columns; the source's row i is column `positions[i]` of it. */
 export function precomputedSource(

@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, readFile, stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { InputError } from '../../data/errors.ts';
 import type { FileBytes } from '../../data/formats/options.ts';
 import type { SetName } from '../../data/named/names.ts';
-import { checkWritable, writeAtomically, writeError } from '../write-file.ts';
+import { KINDS } from '../output/kinds.ts';
+import { checkDestination, makeFolder, writeOutputs } from '../output/write.ts';
 import { subfolderOf } from './folder.ts';
 
 const FORMAT = 'marginkit-data-record';
@@ -88,8 +89,8 @@ export async function isIntact(
 /** Finds out before a download that it could not be kept. */
 export async function makeRoom(cache: string, set: SetName): Promise<void> {
   const path = recordPath(cache, set);
-  await mkdir(dirname(path), { recursive: true }).catch((cause) => Promise.reject(writeError(path, cause)));
-  await checkWritable(path);
+  await makeFolder(dirname(path));
+  await checkDestination({ path, kind: KINDS.any }, {});
 }
 
 /** The record is written last, so that a set counts as cached only once all its files are there. */
@@ -99,13 +100,15 @@ export async function store(
   contents: readonly FileBytes[],
   findings: Omit<FetchRecord, 'files'>,
 ): Promise<FetchRecord> {
-  const files: FetchRecord['files'] = [];
-  for (const { source, bytes } of contents) {
-    await writeAtomically(cachedPath(cache, set, source), bytes);
-    files.push({ name: source, bytes: bytes.length, sha256: createHash('sha256').update(bytes).digest('hex') });
-  }
+  const files = contents.map(({ source, bytes }) => {
+    return { name: source, bytes: bytes.length, sha256: createHash('sha256').update(bytes).digest('hex') };
+  });
   const record = { ...findings, files };
   const stored = { format: FORMAT, formatVersion: FORMAT_VERSION, ...record };
-  await writeAtomically(recordPath(cache, set), `${JSON.stringify(stored, null, 2)}\n`);
+  const kind = KINDS.any;
+  await writeOutputs([
+    ...contents.map(({ source, bytes }) => ({ path: cachedPath(cache, set, source), kind, content: bytes })),
+    { path: recordPath(cache, set), kind, content: `${JSON.stringify(stored, null, 2)}\n` },
+  ]);
   return record;
 }

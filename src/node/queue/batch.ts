@@ -1,8 +1,8 @@
 import type { Queue, QueueEvents } from 'bullmq';
 import { InputError, MachineError } from '../../data/errors.ts';
 import type { Connection } from './connection.ts';
-import { storeParcel } from './data-store.ts';
-import { FAILURES, KEEP_SECONDS, type Outcome } from './protocol.ts';
+import { fetchOutcome, storeParcel } from './data-store.ts';
+import { INVALID_ORDER, MISSING_DATA, type Outcome } from './protocol.ts';
 import { fromText, type Parcel } from './wire.ts';
 
 /** The most jobs in Redis at a time, and so the most that a fleet can work on at once. */
@@ -11,8 +11,9 @@ const WINDOW = 2000;
 const REVIEW_MILLISECONDS = 3000;
 /** How often data may vanish before that is taken for a Redis that cannot hold it. */
 const MAX_DATA_LOSSES = 5;
-/** A failed job is removed, so that the next run tries it afresh. */
-const JOB_OPTIONS = { attempts: 3, removeOnComplete: { age: KEEP_SECONDS }, removeOnFail: true };
+const JOB_OPTIONS = { attempts: 3, removeOnComplete: true, removeOnFail: true };
+
+type OnResult = (id: string, result: unknown, seconds: number) => void;
 
 export interface Channel {
   queue: Queue;
@@ -25,28 +26,23 @@ export interface PendingJob {
   parcels: Parcel[];
 }
 
-/** Sees a list of jobs through a queue. It keeps no state in Redis but the jobs, so any part may restart. */
+/** Sees a list of jobs through a queue. It keeps no state in Redis but the jobs and their outcomes, so any part may restart. */
 export class Batch {
   readonly #connection: Connection;
   readonly #channel: Channel;
   readonly #unsent: PendingJob[];
   readonly #open = new Map<string, PendingJob>();
-  readonly #onOutcome: (id: string, outcome: Outcome) => void;
+  readonly #onResult: OnResult;
   readonly #dataLosses = new Map<string, number>();
   #failure: { error: unknown } | undefined;
   #reviewDue = false;
   #wake = (): void => {};
 
-  constructor(
-    connection: Connection,
-    channel: Channel,
-    jobs: PendingJob[],
-    onOutcome: (id: string, outcome: Outcome) => void,
-  ) {
+  constructor(connection: Connection, channel: Channel, jobs: PendingJob[], onResult: OnResult) {
     this.#connection = connection;
     this.#channel = channel;
     this.#unsent = jobs.toReversed();
-    this.#onOutcome = onOutcome;
+    this.#onResult = onResult;
   }
 
   /** Resolves when every job has its outcome. */
@@ -60,6 +56,8 @@ export class Batch {
       await Promise.race([this.#feed(signal), stopped]);
     } finally {
       clearInterval(reviews);
+      // Outcomes that are still on their way are no longer wanted.
+      this.#failure ??= { error: signal.reason };
       events.off('completed', this.#onCompleted).off('failed', this.#onFailed);
     }
   }
@@ -96,14 +94,13 @@ export class Batch {
     const { queue } = this.#channel;
     try {
       const known = await Promise.all(jobs.map(({ id }) => queue.getJob(id)));
-      for (const job of known) {
-        if (job?.finishedOn) this.#onCompleted({ jobId: job.id as string, returnvalue: job.returnvalue });
-      }
+      // A job is removed after its outcome is stored, so one that has neither, in this order, is lost.
+      await Promise.all(jobs.filter((_, at) => !known[at]).map((job) => this.#collect(job)));
       for (const parcel of new Set(jobs.flatMap(({ id, parcels }) => (this.#open.has(id) ? parcels : [])))) {
-        await storeParcel(redis, parcel);
+        await storeParcel(redis, parcel, signal);
       }
       const absent = jobs.filter(({ id }, at) => !known[at] && this.#open.has(id));
-      if (absent.length === 0 || signal.aborted) return;
+      if (absent.length === 0 || this.#failure || signal.aborted) return;
       await queue.addBulk(
         absent.map(({ id, order }) => ({ name: 'task', data: order, opts: { ...JOB_OPTIONS, jobId: id } })),
       );
@@ -121,14 +118,23 @@ export class Batch {
     this.#wake();
   };
 
-  readonly #onCompleted = ({ jobId, returnvalue }: { jobId: string; returnvalue: string }): void => {
-    if (this.#failure || !this.#open.delete(jobId)) return;
+  async #collect({ id, parcels }: PendingJob): Promise<void> {
+    const text = await fetchOutcome(this.#connection.redis, parcels[0].hash, id);
+    if (text === null || this.#failure || !this.#open.delete(id)) return;
     try {
-      this.#onOutcome(jobId, fromText(returnvalue) as Outcome);
+      const outcome = fromText(text) as Outcome;
+      if ('refusal' in outcome) throw new InputError(outcome.refusal);
+      this.#onResult(id, outcome.result, outcome.seconds);
     } catch (error) {
       this.#failure = { error };
     }
     this.#wake();
+  }
+
+  readonly #onCompleted = ({ jobId }: { jobId: string }): void => {
+    const job = this.#open.get(jobId);
+    // A review asks again, and says what is wrong.
+    if (job) this.#collect(job).catch(this.#review);
   };
 
   readonly #onFailed = ({ jobId, failedReason }: { jobId: string; failedReason: string }): void => {
@@ -140,8 +146,8 @@ export class Batch {
 
   /** Undefined if the job is only to be sent again. */
   #errorOf(id: string, reason: string): Error | undefined {
-    if (reason.startsWith(FAILURES.refused)) return new InputError(reason.slice(FAILURES.refused.length));
-    if (reason !== FAILURES.missingData) return new MachineError(`A task crashed every time it was tried. ${reason}`);
+    if (reason.startsWith(INVALID_ORDER)) return new InputError(reason.slice(INVALID_ORDER.length));
+    if (reason !== MISSING_DATA) return new MachineError(`A task crashed every time it was tried. ${reason}`);
     const losses = (this.#dataLosses.get(id) ?? 0) + 1;
     this.#dataLosses.set(id, losses);
     if (losses < MAX_DATA_LOSSES) return undefined;

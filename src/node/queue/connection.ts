@@ -1,5 +1,7 @@
+import { isIP } from 'node:net';
 import type { Redis } from 'ioredis';
 import { InputError } from '../../data/errors.ts';
+import { PREFIX } from './protocol.ts';
 
 export type BullMq = typeof import('bullmq');
 
@@ -16,12 +18,18 @@ export interface Connection {
 const CONNECT_MILLISECONDS = 5000;
 const RETRY_MILLISECONDS = 500;
 
-function addressOf(url: string): string {
+function parseAddress(url: string): URL {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (!parsed?.hostname || !/^rediss?:$/.test(parsed.protocol) || !/^(\/\d*)?$/.test(parsed.pathname)) {
     throw new InputError('--queue: expected an address such as redis://host:6379, or rediss://host:6379/2 for TLS.');
   }
-  return `${parsed.protocol}//${parsed.host}${parsed.pathname}`;
+  return parsed;
+}
+
+/** A server that holds several certificates needs the name that is asked for, which TLS forbids to be an address. */
+function tlsOf({ protocol, hostname }: URL): { servername?: string } | undefined {
+  if (protocol !== 'rediss:') return undefined;
+  return isIP(hostname.replace(/^\[|\]$/g, '')) ? {} : { servername: hostname };
 }
 
 async function loadPackages(): Promise<[BullMq, typeof Redis]> {
@@ -36,9 +44,11 @@ async function loadPackages(): Promise<[BullMq, typeof Redis]> {
 
 /** Connects, or says within seconds why it cannot. */
 export async function connect(url: string): Promise<Connection> {
-  const address = addressOf(url);
+  const parsed = parseAddress(url);
+  const address = `${parsed.protocol}//${parsed.host}${parsed.pathname}`;
   const [bullmq, Client] = await loadPackages();
-  const redis = new Client(url, {
+  const redis = new Client(parsed.href, {
+    tls: tlsOf(parsed),
     password: process.env.MARGINKIT_REDIS_PASSWORD,
     maxRetriesPerRequest: null,
     retryStrategy: () => RETRY_MILLISECONDS,
@@ -56,12 +66,20 @@ export async function connect(url: string): Promise<Connection> {
     await new Promise((resolve, reject) => {
       timer = setTimeout(reject, CONNECT_MILLISECONDS, new Error(`no answer in ${CONNECT_MILLISECONDS / 1000} s`));
       // This also hears all later errors, of which reconnecting takes care.
-      redis.on('error', reject).ping().then(resolve, reject);
+      redis.on('error', reject);
+      // A cluster refuses two keys in one command, as it would every step of the queue.
+      redis.exists(`${PREFIX}:a`, `${PREFIX}:b`).then(resolve, reject);
     });
     return { bullmq, redis, address, close };
   } catch (cause) {
     close();
     const { code, message } = cause as NodeJS.ErrnoException;
+    if (/^(CROSSSLOT|CLUSTERDOWN|MOVED)/.test(message)) {
+      throw new InputError(
+        `--queue: ${address} is a Redis Cluster, which cannot hold the queue. Use a single server.`,
+        { cause },
+      );
+    }
     const remedy = /^(NOAUTH|WRONGPASS)/.test(message)
       ? 'Give its password in the address or in MARGINKIT_REDIS_PASSWORD.'
       : 'Check the address, and that redis-server runs there.';

@@ -1,17 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { resolveEngine } from '../../deep/engines/choose.ts';
+import { columnsInUse } from '../../data/disclosure.ts';
 import type { TaskData } from '../../experiments/fold-task.ts';
 import type { RunOptions, TaskRunner } from '../../experiments/runner.ts';
-import { dataPositions, type ResultOf, type Task, trainsNet } from '../../experiments/tasks.ts';
+import { dataPositions, type ResultOf, type Task } from '../../experiments/tasks.ts';
 import { checksumOf } from '../checksum.ts';
+import { taskEngine } from '../task-engine.ts';
 import { Batch, type Channel, type PendingJob } from './batch.ts';
 import { type Connection, connect } from './connection.ts';
-import { type Order, ownKernels, PREFIX, queueName } from './protocol.ts';
+import { deleteParcels } from './data-store.ts';
+import { type Order, PREFIX, queueName } from './protocol.ts';
 import { type Patience, watch } from './watchdog.ts';
 import { type Parcel, toParcel, toText } from './wire.ts';
 
-/** An interrupted command has half a second in all. */
-const WITHDRAW_MILLISECONDS = 300;
+/** A Redis that does not answer must not keep the command from ending. */
+const CLEAR_UP_MILLISECONDS = 2000;
 
 /** Hands tasks to the workers of a queue, and gives what they would give here. */
 export class Coordinator {
@@ -19,6 +21,8 @@ export class Coordinator {
   readonly #patience: Patience;
   readonly #channels = new Map<string, Channel>();
   readonly #parcels = new WeakMap<TaskData, Parcel>();
+  readonly #sent = new Set<string>();
+  readonly #withdrawals: Promise<void>[] = [];
 
   private constructor(connection: Connection, patience: Patience) {
     this.#connection = connection;
@@ -31,21 +35,36 @@ export class Coordinator {
 
   readonly run: TaskRunner = async (stage, datasets, tasks, options) => {
     if (tasks.length === 0) return [];
-    const nets = tasks.some(trainsNet) ? await resolveEngine(options.engine) : 'cpu';
-    const name = queueName({ ...ownKernels(), nets });
+    const name = queueName(await taskEngine(tasks, options.engine));
     const jobs = tasks.map((task) => this.#jobOf(task, datasets, name));
     return (await this.#collect(stage, name, jobs, options)) as never;
   };
 
-  close(): void {
+  /** Deletes the run's data and results from Redis, and disconnects. */
+  async close(): Promise<void> {
+    const { redis, address } = this.#connection;
+    let isDeleted = false;
+    const deletion = deleteParcels(redis, [...this.#sent]).then(() => {
+      isDeleted = true;
+    });
+    const patience = sleep(CLEAR_UP_MILLISECONDS, undefined, { ref: false });
+    if (redis.status === 'ready') await Promise.race([Promise.allSettled([deletion, ...this.#withdrawals]), patience]);
+    else deletion.catch(() => {});
+    if (!isDeleted && this.#sent.size > 0) {
+      this.#patience.onNotice?.(
+        `Could not delete this run's data from Redis at ${address}. It expires in ten minutes.`,
+      );
+    }
     for (const { queue, events } of this.#channels.values()) void Promise.allSettled([queue.close(), events.close()]);
     this.#connection.close();
   }
 
   #jobOf(task: Task, datasets: TaskData[], engine: string): PendingJob {
-    const parcels = dataPositions(task).map((position) => {
-      const parcel = this.#parcels.get(datasets[position]) ?? toParcel(datasets[position]);
-      this.#parcels.set(datasets[position], parcel);
+    const sets = dataPositions(task).map((position) => datasets[position]);
+    const parcels = sets.map((set) => {
+      const parcel = this.#parcels.get(set) ?? toParcel({ ...set, data: columnsInUse(set.data, sets[0].data) });
+      this.#parcels.set(set, parcel);
+      this.#sent.add(parcel.hash);
       return parcel;
     });
     const renumbered = { ...task, dataset: 0, testDataset: parcels.length > 1 ? 1 : undefined };
@@ -64,7 +83,7 @@ export class Coordinator {
     const results: ResultOf<Task>[] = [];
     let done = 0;
     const distinct = Array.from(positions.values(), ([first]) => jobs[first]);
-    const batch = new Batch(this.#connection, this.#channelOf(name), distinct, (id, { result, seconds }) => {
+    const batch = new Batch(this.#connection, this.#channelOf(name), distinct, (id, result, seconds) => {
       for (const at of positions.get(id) ?? []) {
         results[at] = result as ResultOf<Task>;
         onResult?.(at, results[at], seconds);
@@ -80,7 +99,8 @@ export class Coordinator {
       await batch.run(stop.signal);
       return results;
     } catch (error) {
-      await Promise.race([batch.withdraw(), sleep(WITHDRAW_MILLISECONDS)]);
+      stop.abort(error);
+      this.#withdrawals.push(batch.withdraw());
       throw error;
     } finally {
       endWatch();

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import type { Task } from '../../experiments/tasks.ts';
 import type { TrainOptions } from '../../model/options.ts';
-import type { TaskEngine } from './protocol.ts';
+import type { TaskEngine } from '../task-engine.ts';
 
 export interface LaneRequest {
   task: Task;

@@ -36,7 +36,16 @@ const engine = z.optional(z.enum(NET_ENGINES));
 const [dataset, testDataset, seed] = [z.literal(0), z.literal(1), z.int()];
 
 const SHAPES: { [Kind in Task['kind']]: ShapeOf<Kind> } = {
-  fold: { dataset, seed, specs: listOf(spec), inFull: z.optional(z.boolean()), fold: count, folds: count, metric },
+  fold: {
+    dataset,
+    seed,
+    specs: listOf(spec),
+    inFull: z.optional(z.boolean()),
+    fold: count,
+    folds: count,
+    metric,
+    positive: z.optional(count),
+  },
   split: {
     dataset,
     seed,
@@ -46,6 +55,7 @@ const SHAPES: { [Kind in Task['kind']]: ShapeOf<Kind> } = {
     testFraction: share,
     folds: count,
     metric,
+    positive: z.optional(count),
     chooseBy: z.enum(CHOICES),
   },
   contest: {

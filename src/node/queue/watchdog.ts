@@ -35,8 +35,7 @@ export function watch(
   giveUp: (error: Error) => void,
 ): () => void {
   const { redis, address } = connection;
-  const late = (problem: string): void =>
-    giveUp(new MachineError(`${problem}\nGave up after ${wait} s (--wait). Run the same command again to go on.`));
+  const late = (problem: string): void => giveUp(new MachineError(`${problem}\nGave up after ${wait} s (--wait).`));
   let [silent, unserved, asking, ended] = [0, 0, false, false];
 
   async function ask(): Promise<void> {

@@ -6,20 +6,13 @@ import { threadCount } from '../../compute/pool.ts';
 import { InputError } from '../../data/errors.ts';
 import { openEngine } from '../../deep/engines/choose.ts';
 import type { TrainOptions } from '../../model/options.ts';
+import { engineTitle, ownKernels, type TaskEngine, WASM_KERNELS } from '../task-engine.ts';
 import { type Connection, connect } from './connection.ts';
-import { ParcelCache } from './data-store.ts';
+import { ParcelCache, storeOutcome } from './data-store.ts';
 import { Lanes } from './lanes.ts';
 import { checkOrder } from './order-schema.ts';
-import {
-  engineTitle,
-  FAILURES,
-  ownKernels,
-  PREFIX,
-  queueName,
-  servedKey,
-  type TaskEngine,
-  WASM_KERNELS,
-} from './protocol.ts';
+import { INVALID_ORDER, MISSING_DATA, type Outcome, PREFIX, queueName, servedKey } from './protocol.ts';
+import { toText } from './wire.ts';
 
 /** A killed worker's task is free again once its lock has run out and two checks have passed: within 10 s. */
 const LOCKS = { lockDuration: 6000, lockRenewTime: 1500, stalledInterval: 2000 };
@@ -45,6 +38,8 @@ async function enginesOf(name: TrainOptions['engine'] = 'cpu'): Promise<TaskEngi
   return [...new Set(['cpu', nets] as const)].flatMap((nets) => kernels.map((each) => ({ ...each, nets })));
 }
 
+const onWorker = (message: string): string => `On the worker ${hostname()}: ${message}`;
+
 const shareOf = (threads: number, tasks: number): number => Math.max(1, Math.floor(threads / tasks));
 
 /** Serves one engine's queue. Returns the function that stops it. */
@@ -59,17 +54,18 @@ function serveEngine(
   const lanes = new Lanes(engine, { threads: shareOf(threads, concurrency), memory });
   const name = queueName(engine);
 
-  async function run(job: Job): Promise<string> {
+  async function run(job: Job): Promise<void> {
     const { task, data } = checkOrder(job.data, name);
     const parcels = await Promise.all(data.map((hash) => cache.get(hash)));
-    if (!parcels.every((parcel) => parcel !== undefined)) throw new bullmq.UnrecoverableError(FAILURES.missingData);
+    if (!parcels.every((parcel) => parcel !== undefined)) throw new bullmq.UnrecoverableError(MISSING_DATA);
     signal.throwIfAborted();
     const reply = await lanes.run({ task, data, parcels });
-    if ('refusal' in reply) throw new InputError(reply.refusal);
-    return reply.outcome;
+    if ('refusal' in reply) onEvent(`A task failed: ${reply.refusal}`);
+    const outcome = 'refusal' in reply ? toText({ refusal: onWorker(reply.refusal) } satisfies Outcome) : reply.outcome;
+    await storeOutcome(redis, data[0], job.id as string, outcome);
   }
 
-  async function take(job: Job, token?: string): Promise<string> {
+  async function take(job: Job, token?: string): Promise<void> {
     try {
       return await run(job);
     } catch (error) {
@@ -78,9 +74,9 @@ function serveEngine(
         throw new bullmq.WaitingError();
       }
       if (error instanceof bullmq.UnrecoverableError) throw error;
-      const reason = `On the worker ${hostname()}: ${(error as Error).message}`;
+      const reason = onWorker((error as Error).message);
       onEvent(`A task failed: ${(error as Error).message}`);
-      throw error instanceof InputError ? new bullmq.UnrecoverableError(FAILURES.refused + reason) : new Error(reason);
+      throw error instanceof InputError ? new bullmq.UnrecoverableError(INVALID_ORDER + reason) : new Error(reason);
     }
   }
 

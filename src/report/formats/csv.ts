@@ -1,8 +1,9 @@
 import Papa from 'papaparse';
+import { printable } from '../../data/printable.ts';
 
 /** Text that a spreadsheet would run. A lone sign or a signed number, both common as labels, is harmless. */
 const FORMULA = /^(?![-+][\d.]*$)[-+=@\t\r]/;
 
 export function csvOf(lines: unknown[][]): string {
-  return `${Papa.unparse(lines, { newline: '\n', escapeFormulae: FORMULA })}\n`;
+  return `${printable(Papa.unparse(lines, { newline: '\n', escapeFormulae: FORMULA }))}\n`;
 }

@@ -1,3 +1,4 @@
+import { printable } from '../../data/printable.ts';
 import { type Block, type Cell, type Document, type TableBlock, textOf } from '../document.ts';
 
 const SPECIAL: Record<string, string> = {
@@ -33,8 +34,8 @@ const SYMBOLS: Record<string, string> = {
 };
 
 const escaped = (text: string): string =>
-  text
-    .replace(/[\s\p{Cc}]+/gu, ' ')
+  printable(text)
+    .replace(/\s+/g, ' ')
     .replace(
       /./gu,
       (character) => SPECIAL[character] ?? (SYMBOLS[character] ? `\\(${SYMBOLS[character]}\\)` : character),

@@ -1,7 +1,8 @@
+import { printable } from '../../data/printable.ts';
 import { type Block, type Cell, type Document, type TableBlock, textOf } from '../document.ts';
 
 function escaped(text: string): string {
-  return text
+  return printable(text)
     .replace(/\s+/g, ' ')
     .replace(/[\\`*_[\]<>|&~$#]/g, '\\$&')
     .replace(/^(\d*)([-+.)])(?= )/, '$1\\$2');

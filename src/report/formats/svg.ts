@@ -1,3 +1,4 @@
+import { printable } from '../../data/printable.ts';
 import type { FigureBlock, LegendEntry, Panel } from '../document.ts';
 import { FONT_SIZE, plotElement } from '../draw.ts';
 import { Html, html } from '../html.ts';
@@ -39,7 +40,7 @@ function drawPanel({ title, plot }: Panel): { content: Html; width: number; heig
   const [width, height] = ['width', 'height'].map((name) => Number(svg.getAttribute(name)));
   const top = title ? LINE_HEIGHT : 0;
   const heading = title ? html`<text x="4" y="16" font-weight="600">${shortened(title, width)}</text>` : null;
-  const content = html`${heading}<g transform="translate(0 ${top})" text-anchor="middle">${new Html(svg.innerHTML)}</g>`;
+  const content = html`${heading}<g transform="translate(0 ${top})" text-anchor="middle">${new Html(printable(svg.innerHTML))}</g>`;
   return { content, width, height: height + top };
 }
 
@@ -62,6 +63,5 @@ export function drawFigure({ caption, legend = [], panels, columns = 3 }: Figure
   const svg = (paper: Html | null, ink: string): Html =>
     html`<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="${caption}" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" color="${ink}" fill="currentColor" font-family="system-ui, sans-serif" font-size="${FONT_SIZE}">${paper}${key.items}${placed}</svg>`;
   const file = svg(html`<rect width="100%" height="100%" fill="#fff"/>`, '#1c2330').markup;
-  // XML has no way to write a control character.
-  return { inline: svg(null, 'inherit'), file: `${file.replace(/[^\P{Cc}\n\t]/gu, ' ')}\n` };
+  return { inline: svg(null, 'inherit'), file: `${file}\n` };
 }

@@ -4,7 +4,7 @@ import { shuffled } from '../../../data/random.ts';
 import { familyOf, type Spec } from '../../../families/registry.ts';
 import type { TrainOptions } from '../../../model/options.ts';
 import { prepareTraining, type TrainingSet } from '../../../model/training-set.ts';
-import { choose, crossValidate, type Rule, usableFolds } from '../../cross-validation.ts';
+import { choose, crossValidate, meanOverFolds, type Rule, usableFolds } from '../../cross-validation.ts';
 import { evaluate } from '../../evaluation.ts';
 import { type Measured, runFoldsInTurn, type TaskData } from '../../fold-task.ts';
 import { combinations } from '../../grid.ts';
@@ -92,11 +92,12 @@ export async function runContestTask(
   const set = prepareTraining(train.data, 'minmax', train);
   const specs = candidatesOf(task.entrants, set, seed);
   const folds = usableFolds(train, { folds: task.folds, metric, seed });
-  const scores = await crossValidate(
+  const byFold = await crossValidate(
     specs.flatMap((candidates) => (candidates.length > 1 ? candidates.map((spec) => ({ ...spec, tol })) : [])),
     { folds, metric, seed },
     (tasks) => runFoldsInTurn(tasks, train, options),
   );
+  const scores = byFold.map(meanOverFolds);
   const failed = scores.find((score) => 'failure' in score);
   if (failed) throw new InputError(failed.failure);
 

@@ -1,0 +1,127 @@
+import { looseName, matchPositions } from '../preparation/match.ts';
+import type { Preparation } from '../preparation/shape.ts';
+import { isWord } from './header.ts';
+import { type Cell, isNumeric } from './numbers.ts';
+import type { ParseOptions } from './options.ts';
+import { filledCount } from './split.ts';
+
+// The one rule for what is a row of a table: a line that fits the table is a row. A line is passed over only if it
+// looks like something else and also cannot be a row, because it does not fit or lacks the label that is needed.
+
+export interface Line {
+  readonly cells: Cell[];
+  /** From 1. */
+  readonly line: number;
+}
+
+/** What a line is, if not a row. Notices give this in place of its text, which may hold cells of ignored columns. */
+export type NonRow = 'a title' | 'a comment' | 'a row of units' | 'a repeated header' | 'a row of totals' | 'a note';
+
+/** How many cells a line has up to its last filled one. */
+export function extent(cells: readonly Cell[]): number {
+  let end = cells.length;
+  while (end > 0 && cells[end - 1] === '') end--;
+  return end;
+}
+
+/** `# text`, `% text` or `// text`, but not a header whose first name is "#" or "# of rooms". */
+export function looksLikeComment(cells: readonly Cell[]): boolean {
+  const first = cells[0];
+  if (typeof first !== 'string') return false;
+  if (first === '#' || first.startsWith('```')) return extent(cells) === 1;
+  return /^(?:#|%|\/\/) (?!of )/.test(first);
+}
+
+/** The columns that a model reads as numbers. */
+function trainedNumbers(like: Preparation, width: number, header?: readonly Cell[]): Set<number> {
+  const places = new Map(header?.map((name, position) => [looseName(String(name)), position]));
+  const inputs =
+    header && like.names
+      ? like.names.map((name) => places.get(looseName(name)) ?? -1)
+      : matchPositions(like, width, () => [])?.inputs;
+  const texts = new Set(like.encodings.map(({ column }) => column));
+  return new Set(inputs?.filter((_, column) => !texts.has(column)));
+}
+
+/** Judges the lines of one table. */
+export class RowRule {
+  readonly #lines: readonly Line[];
+  readonly #width: number;
+  readonly #needsLabels: boolean;
+  readonly #trainedNumbers: Set<number> | undefined;
+  readonly #holdsNumbers = new Map<number, boolean>();
+
+  constructor(lines: readonly Line[], width: number, { like, labelled }: ParseOptions, header?: readonly Cell[]) {
+    this.#lines = lines;
+    this.#width = width;
+    this.#needsLabels = labelled ?? !like;
+    this.#trainedNumbers = like && trainedNumbers(like, width, header);
+  }
+
+  /** It has the table's cells, and no word where the table has numbers. */
+  fits(cells: readonly Cell[]): boolean {
+    return this.#hasWidth(cells) && !cells.some((cell, position) => isWord(cell) && this.#isNumberColumn(position));
+  }
+
+  /** For any line below the header. */
+  anywhere(cells: readonly Cell[], header?: readonly Cell[]): NonRow | undefined {
+    if (looksLikeComment(cells)) return this.#mayBeRow(cells) ? undefined : 'a comment';
+    if (!this.#hasWidth(cells) && String(cells[0]).startsWith('#')) return 'a comment';
+    if (!header?.every((name, position) => name === (cells[position] ?? '')) || !header.some(isWord)) return undefined;
+    // As a row to learn from, it would make the label's name a class.
+    return this.#needsLabels || !this.fits(cells) ? 'a repeated header' : undefined;
+  }
+
+  /** For a line above the first full one of a table without a header. */
+  isTitle(cells: readonly Cell[]): boolean {
+    return !this.fits(cells) || (this.#needsLabels && filledCount(cells) === 1 && !this.#recurs(cells));
+  }
+
+  /** For the line under the header: one such as `(cm), -, kg` stands over numbers and has none. */
+  isUnits(cells: readonly Cell[], next: readonly Cell[]): boolean {
+    if (cells.some(isNumeric) || this.fits(cells) || this.#recurs(cells)) return false;
+    const words = cells.filter((cell, position) => isWord(cell) && isNumeric(next[position] ?? '')).length;
+    return words >= (cells.every((cell) => /^(?:|-|\(.*\)|\[.*\])$/.test(String(cell))) ? 1 : 2);
+  }
+
+  /** For the last line. */
+  footer({ cells, line }: Line, previous: Line): NonRow | undefined {
+    const first = cells.find((cell) => cell !== '');
+    if (!isWord(first) || this.#width < 2) return undefined;
+    const fits = this.fits(cells);
+    if ((fits && !this.#needsLabels) || this.#recurs(cells)) return undefined;
+    if (/^(?:grand )?totals?:?$/i.test(first)) {
+      return !fits || (cells.includes('') && cells.filter(isWord).length === 1) ? 'a row of totals' : undefined;
+    }
+    // Where the line fits, its cell may be a value such as "San Luis Obispo".
+    const wording = fits ? /:|(?:\s+\S+){3}/ : /[:\s]/;
+    return filledCount(cells) === 1 && (line > previous.line + 1 || wording.test(first)) ? 'a note' : undefined;
+  }
+
+  #hasWidth(cells: readonly Cell[]): boolean {
+    return cells.length >= this.#width && extent(cells) <= this.#width;
+  }
+
+  /** A spreadsheet pads a comment to the table's width, but it then has no label. */
+  #mayBeRow(cells: readonly Cell[]): boolean {
+    return this.fits(cells) && !(this.#needsLabels && this.#width > 1 && filledCount(cells) === 1);
+  }
+
+  /** Whether another line has one of its words in the same column, which makes that word a value. */
+  #recurs(cells: readonly Cell[]): boolean {
+    const hasToo = (position: number): boolean =>
+      this.#lines.some((other) => other.cells !== cells && other.cells[position] === cells[position]);
+    return cells.some((cell, position) => isWord(cell) && hasToo(position));
+  }
+
+  #isNumberColumn(position: number): boolean {
+    if (this.#trainedNumbers) return this.#trainedNumbers.has(position);
+    let holds = this.#holdsNumbers.get(position);
+    if (holds === undefined) {
+      const cells = this.#lines.filter(({ cells }) => this.#hasWidth(cells)).map(({ cells }) => cells[position]);
+      holds = cells.some(isNumeric) && cells.filter(isNumeric).length >= cells.filter(isWord).length;
+      this.#holdsNumbers.set(position, holds);
+    }
+    return holds;
+  }
+}
