@@ -11,6 +11,7 @@ const NUMERICAL = ['test/{compute,kernel-machines,conformance,model}/*.test.ts']
 const WITHOUT_KERNELS = ['test/conformance/{inputs,process}.test.ts', 'test/model/damage.test.ts'];
 
 const project = (name, settings, env = {}) => ({
+  define: { SOURCE_HASH: '"unbuilt"' },
   // No test may download: this mirror is refused before any connection.
   test: { name, testTimeout: 180_000, hookTimeout: 180_000, env: { MARGINKIT_MIRROR: 'none', ...env }, ...settings },
 });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { sixDigits } from '../../src/cli/libsvm-flags.ts';
-import { blobs, sample, shareEqual } from '../support/data.ts';
+import { sample, shareEqual } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { cli, cliJson } from '../support/processes.ts';
 import { lacksPrograms, precomputed, programFolder, run, shuffledBlobs } from './programs.ts';

@@ -58,7 +58,7 @@ describe.skipIf(process.platform === 'win32')('a disk that fills', () => {
   test("loses none of a study's finished tasks", async () => {
     const home = folderWith('study', []);
     const words = ['reproduce', 'robustness', folder.write('few.csv', toCsv(blobs(24))), '--quick', '--out', home];
-    expect(withRoom(4, home, words)).toMatchObject(oneError);
+    expect(withRoom(8, home, words)).toMatchObject(oneError);
     const finished = filesIn(home)['journal.jsonl'].split('\n').length - 2;
     expect([finished > 0, (await cliJson(words)).run.resumedTasks]).toEqual([true, finished]);
   });

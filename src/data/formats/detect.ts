@@ -1,5 +1,5 @@
 import { InputError } from '../errors.ts';
-import type { FileBytes, Format } from './options.ts';
+import type { FileBytes, Format, ParseOptions } from './options.ts';
 import { asciiCompatible, looksBinary } from './text.ts';
 import type { Archive } from './zip.ts';
 
@@ -20,11 +20,12 @@ const UNREADABLE: readonly [start: RegExp, advice: string][] = [
   [/^version https:\/\/git-lfs/, 'a Git LFS pointer, not the data. Fetch it with git lfs pull'],
 ];
 
-export async function detect(file: FileBytes, given?: Format): Promise<Detected> {
+export async function detect(file: FileBytes, options: ParseOptions = {}): Promise<Detected> {
   const { source, bytes } = file;
+  const given = options.format;
   const start = opening(bytes, 64);
   if (given === 'npy' || given === 'idx') return { format: given, file };
-  if (given === 'xlsx' || given === 'npz' || start.startsWith('PK\x03\x04')) return detectArchive(file, given);
+  if (given === 'xlsx' || given === 'npz' || start.startsWith('PK\x03\x04')) return detectArchive(file, options);
   if (!given && start.startsWith('\x93NUMPY')) return { format: 'npy', file };
   if (!given && bytes[0] === 0 && bytes[1] === 0 && bytes[2] >= 8 && bytes[2] <= 14) return { format: 'idx', file };
 
@@ -37,32 +38,35 @@ export async function detect(file: FileBytes, given?: Format): Promise<Detected>
       `${source} is not in a format that can be read: CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX.`,
     );
   }
-  return { format: given ?? textFormat(text), file: text };
+  return { format: given ?? textFormat(text, options.like?.names), file: text };
 }
 
 function opening(bytes: Uint8Array, length: number): string {
   return String.fromCharCode(...bytes.subarray(0, length));
 }
 
-async function detectArchive(file: FileBytes, given: Format | undefined): Promise<Detected> {
+async function detectArchive(file: FileBytes, options: ParseOptions): Promise<Detected> {
+  const given = options.format;
   const archive = (await import('./zip.ts')).openArchive(file);
   const members = [...archive.sizes.keys()];
   if (archive.sizes.has('xl/workbook.xml')) return { format: 'xlsx', archive };
   if (members.some((name) => name.endsWith('.npy'))) return { format: 'npz', archive };
   const bytes = members.length === 1 && given !== 'xlsx' && given !== 'npz' ? archive.read(members[0]) : undefined;
-  if (bytes && opening(bytes, 4) !== 'PK\x03\x04') return detect({ source: file.source, bytes }, given);
+  if (bytes && opening(bytes, 4) !== 'PK\x03\x04') return detect({ source: file.source, bytes }, options);
   throw new InputError(
     `${file.source} is a zip file, but not an xlsx workbook, an npz or one packed table. Unpack it, or save it as xlsx or CSV.`,
   );
 }
 
-function textFormat({ source, bytes }: FileBytes): 'arff' | 'libsvm' | 'csv' {
+function textFormat({ source, bytes }: FileBytes, knownColumns?: readonly string[]): 'arff' | 'libsvm' | 'csv' {
   const sample = new TextDecoder().decode(bytes.subarray(0, 1 << 17));
   const lines = sample
     .split(/[\r\n]+/, 2000)
     .map((line) => line.trim())
     .filter((line) => line !== '' && line[0] !== '%');
   if (/^@(?:relation|attribute)\s/i.test(lines[0] ?? '') || /\.arff(?:\.gz)?$/i.test(source)) return 'arff';
+  // One column of cells such as 12:30 would pass for LIBSVM's pairs.
+  if (knownColumns?.includes(lines[0])) return 'csv';
   // Rows without features are a lone label, and say nothing either way.
   const rows = lines
     .slice(0, 200)

@@ -14,7 +14,7 @@ import { decodeText } from './text.ts';
 /** Reads a file of any format. `labelFile` is the content of the file that `options.labels` names. */
 export async function parseData(file: FileBytes, options: ParseOptions = {}, labelFile?: FileBytes): Promise<Dataset> {
   checkReadOptions(options);
-  const data = await datasetOf(await detect(file, options.format), file.source, options);
+  const data = await datasetOf(await detect(file, options), file.source, options);
   if (!labelFile) return data;
   const { withLabels } = await import('./arrays.ts');
   return withLabels(data, await parseLabels(labelFile), labelFile.source);
@@ -23,7 +23,7 @@ export async function parseData(file: FileBytes, options: ParseOptions = {}, lab
 /** Opens a CSV, TSV, ARFF or xlsx file without choosing among its columns. */
 export async function parseTableSource(file: FileBytes, options: ParseOptions = {}): Promise<TableSource> {
   checkReadOptions(options);
-  return tableOf(await detect(file, options.format), file.source, options);
+  return tableOf(await detect(file, options), file.source, options);
 }
 
 async function datasetOf(found: Detected, source: string, options: ParseOptions): Promise<Dataset> {

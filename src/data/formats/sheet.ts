@@ -31,7 +31,10 @@ export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'ro
   if (typical.length === 0) throw new InputError(`${source} is empty: it has no rows.`);
   const width = commonWidth(typical);
   const candidates = typical.filter(({ cells }) => cells.length === width || !String(cells[0]).startsWith('#'));
-  const used = typical.reduce((most, { cells }) => (cells.length === width ? Math.max(most, extent(cells)) : most), 0);
+  // In a file to predict on, the only row with a value in the last column may be one that looks like a comment.
+  const trainedWidth = options.like?.source?.width ?? options.like?.width ?? 0;
+  const measured = width <= trainedWidth ? filled : typical;
+  const used = measured.reduce((most, { cells }) => (cells.length === width ? Math.max(most, extent(cells)) : most), 0);
 
   const headerless = new RowRule(filled, used, options);
   const start = findStart(candidates, used, headerless, options);
