@@ -1,0 +1,50 @@
+// Writes test/fixtures/releases/VERSION from the built package: a file of each kind that users store, and its answers.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { compare, train } from '../dist/index.js';
+import { checkpointFile, saveModel } from '../dist/node.js';
+import { root } from './kernel-sources.js';
+
+const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const folder = join(root, 'test/fixtures/releases', version);
+
+const wobble = (row, column) => Number(Math.sin(17 * row + 5 * column ** 2).toFixed(2));
+const range = (length, from = 0) => Array.from({ length }, (_, at) => from + at);
+const recordOf = (row) => ({
+  age: row % 11 ? 40 + 12 * (row % 3) + 10 * wobble(row, 1) : null,
+  colour: row % 13 ? ['red', 'blue', 'green'][(row + (row >> 3)) % 3] : null,
+});
+const isRare = (row) => Number(row % 5 === 0);
+const numbersOf = (row) => [1, 2, 3].map((column) => isRare(row) + wobble(row, column));
+const table = { x: range(36).map(recordOf), y: range(36).map((row) => ['low', 'mid', 'top'][row % 3]) };
+const uneven = { x: range(40).map(numbersOf), y: range(40).map(isRare) };
+const newRowsFor = (data) => range(8, 100).map(data.x === table.x ? recordOf : numbersOf);
+const kernel = (a, b) => Math.exp(-a.reduce((total, value, j) => total + Math.abs(value - b[j]), 0));
+const weighted = { classWeight: 'balanced', probability: true };
+const net = { model: 'net', layers: '4', learningRate: 0.03, batchSize: 10 };
+
+const MODELS = {
+  'svm.json': [table, { model: 'svm', C: 4 }],
+  'weighted-ldm.safetensors': [uneven, { model: 'ldm', ...weighted }],
+  'weighted-adaboost.json': [uneven, { model: 'adaboost', rounds: 6, ...weighted }],
+  'weighted-net.safetensors': [uneven, { ...net, epochs: 30, ...weighted }],
+  'custom.json': [uneven, { model: 'svm', kernel: 'custom', C: 10 }, { kernel }],
+};
+
+rmSync(folder, { recursive: true, force: true });
+for (const part of ['models', 'comparison']) mkdirSync(join(folder, part), { recursive: true });
+const models = [];
+for (const [file, [data, spec, options]] of Object.entries(MODELS)) {
+  const [model, x] = [await train(data, spec, options), newRowsFor(data)];
+  await saveModel(model, join(folder, 'models', file));
+  const probabilities = spec.probability && model.probabilities(x);
+  models.push({ file, x, labels: model.predict(x), scores: model.scores(x), probabilities });
+}
+
+await train(uneven, { ...net, epochs: 3 }, { checkpoint: checkpointFile(join(folder, 'net.checkpoint')) });
+const [spec, x] = [{ ...net, epochs: 6 }, newRowsFor(uneven)];
+const checkpoint = { data: uneven, spec, x, scores: (await train(uneven, spec)).scores(x) };
+writeFileSync(join(folder, 'answers.json'), `${JSON.stringify({ models, checkpoint })}\n`);
+
+const comparison = await compare(uneven, { kernel: 'linear', C: 1 }, { repeats: 3 });
+writeFileSync(join(folder, 'comparison/comparison.json'), `${JSON.stringify(comparison)}\n`);
