@@ -1,7 +1,8 @@
 // Writes test/fixtures/releases/VERSION from the built package: a file of each kind that users store, and its answers.
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { compare, train } from '../dist/index.js';
+import { train } from '../dist/index.js';
 import { checkpointFile, saveModel } from '../dist/node.js';
 import { root } from './kernel-sources.js';
 
@@ -32,7 +33,7 @@ const MODELS = {
 };
 
 rmSync(folder, { recursive: true, force: true });
-for (const part of ['models', 'comparison']) mkdirSync(join(folder, part), { recursive: true });
+mkdirSync(join(folder, 'models'), { recursive: true });
 const models = [];
 for (const [file, [data, spec, options]] of Object.entries(MODELS)) {
   const [model, x] = [await train(data, spec, options), newRowsFor(data)];
@@ -46,5 +47,9 @@ const [spec, x] = [{ ...net, epochs: 6 }, newRowsFor(uneven)];
 const checkpoint = { data: uneven, spec, x, scores: (await train(uneven, spec)).scores(x) };
 writeFileSync(join(folder, 'answers.json'), `${JSON.stringify({ models, checkpoint })}\n`);
 
-const comparison = await compare(uneven, { kernel: 'linear', C: 1 }, { repeats: 3 });
-writeFileSync(join(folder, 'comparison/comparison.json'), `${JSON.stringify(comparison)}\n`);
+const lines = range(24).map((row) => `r${row},${numbersOf(5 * row + (row % 2))},${'ns'[row % 3 ? 0 : 1]},${row % 2}\n`);
+writeFileSync(join(folder, 'rows.csv'), `id,a,b,c,site,label\n${lines.join('')}`);
+const run = (command) =>
+  execFileSync(process.execPath, [join(root, 'dist/cli.js'), ...command.split(' ')], { cwd: folder });
+run('reproduce robustness rows.csv --ignore site --quick --out study');
+run('compare rows.csv --kernel linear --C 1 --repeats 3 --out comparison');

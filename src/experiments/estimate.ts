@@ -1,7 +1,8 @@
+import { marginQuantile } from '../margin/index.ts';
 import { choose, classCounts, meanOverFolds, type Rule } from './cross-validation.ts';
 import type { FoldScore, Measured, TaskData } from './fold-task.ts';
 import type { Metric } from './metrics.ts';
-import { meanOf } from './statistics.ts';
+import { meanAndStd, meanOf } from './statistics.ts';
 
 /** With more folds than this, neighbouring ones are taken together. */
 const BLOCKS = 5;
@@ -17,29 +18,45 @@ function mayBeEven(counts: readonly number[]): boolean {
 }
 
 /**
- * What the winner of a search will score on new rows, from each candidate's scores by fold, with no further training.
- * The choice is made again on a few folds, and its winner is scored on the others, as in the bootstrap bias correction
- * of Tsamardinos, Greasidou and Borboudakis (2018). It takes under half of the folds, since one fold's model was
+ * For each fold, the scores there of the candidates that win on some other folds, as in the bootstrap bias correction
+ * of Tsamardinos, Greasidou and Borboudakis (2018). Under half of the folds choose, since one fold's model was
  * trained on the others, so the more folds choose, the more they know of those that score.
  */
-export function unseenEstimate(byFold: readonly FoldScore[][], rule: Rule, metric: Metric, whole: TaskData): number {
-  const trained = byFold.filter((scores) => scores.every((score) => !('failure' in score)));
-  if (trained.length === 1) return (meanOverFolds(trained[0]) as Measured).value;
-  const blocks = Math.min(BLOCKS, trained[0].length);
-  const unseen: Measured[] = [];
+function winnersByFold(candidates: readonly Measured[][], rule: Rule): Measured[] {
+  const blocks = Math.min(BLOCKS, candidates[0].length);
+  const unseen = candidates[0].map((): Measured[] => []);
   for (let size = 1; size <= blocks / 2; size++) {
     for (let first = 0; first < blocks; first++) {
       const chooses = (fold: number): boolean => (first + fold) % blocks < size;
-      const winner = choose(
-        trained.map((scores) => meanOverFolds(scores.filter((_, fold) => chooses(fold)))),
-        rule,
-      );
-      unseen.push(meanOverFolds(trained[winner].filter((_, fold) => !chooses(fold))) as Measured);
+      const means = candidates.map((scores) => meanOverFolds(scores.filter((_, fold) => chooses(fold))));
+      for (const [fold, score] of candidates[choose(means, rule)].entries())
+        if (!chooses(fold)) unseen[fold].push(score);
     }
   }
-  const { value, balanced } = meanOverFolds(unseen) as Measured;
+  return unseen.map(meanOverFolds) as Measured[];
+}
+
+/**
+ * What the winner of a search will score on new rows, from each candidate's scores by fold, with no further training.
+ * The folds that choose still know a little of the others. So the winners' gain g over the median candidate counts
+ * only as far as it stands out from its standard error s: as g − s²/g, which is Breiman's garrote.
+ */
+export function unseenEstimate(byFold: readonly FoldScore[][], rule: Rule, metric: Metric, whole: TaskData): number {
+  const trained = byFold.filter((scores): scores is Measured[] => scores.every((score) => !('failure' in score)));
+  if (trained.length === 1) return (meanOverFolds(trained[0]) as Measured).value;
+  const winners = winnersByFold(trained, rule);
+  const estimateOf = (name: 'value' | 'balanced'): number => {
+    const medians = winners.map((_, fold) =>
+      marginQuantile(
+        trained.map((scores) => scores[fold][name]),
+        0.5,
+      ),
+    );
+    const { mean: gain, std } = meanAndStd(winners.map((score, fold) => score[name] - medians[fold]));
+    return meanOf(medians) + (gain > 0 ? Math.max(0, gain - std ** 2 / winners.length / gain) : gain);
+  };
   // Stratified folds all share whatever majority a class has by luck, and a model that leans to it gets no credit here.
   const hasLuckyMajority = metric === 'accuracy' && !whole.data.weights && mayBeEven(classCounts(whole));
-  const foldsHoldEveryClass = Math.min(...classCounts(whole)) >= trained[0].length;
-  return hasLuckyMajority && foldsHoldEveryClass ? Math.min(value, balanced) : value;
+  const foldsHoldEveryClass = Math.min(...classCounts(whole)) >= winners.length;
+  return Math.min(estimateOf('value'), hasLuckyMajority && foldsHoldEveryClass ? estimateOf('balanced') : 1);
 }

@@ -21,8 +21,8 @@ export function toSeries(assessments: readonly Assessment[]): Series[] {
   }));
 }
 
-export function legend({ title, colour }: Series): Html {
-  return html`<span class="swatch" style="background:${colour}"></span>${clipped(title)}`;
+export function legend({ title, colour }: Pick<Series, 'title' | 'colour'>): Html {
+  return html`<span style="white-space:nowrap"><span class="swatch" style="background:${colour}"></span>${clipped(title)}</span>`;
 }
 
 /** Every class that any of the models knows. */
