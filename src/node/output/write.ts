@@ -34,7 +34,10 @@ const isDevice = (path: string, existing?: Stats): boolean =>
   existing !== undefined && (!existing.isFile() || DESCRIPTOR.test(path));
 
 /** The input that is the same file as `file`, under whatever name or link. */
-export function inputAt(file: Stats, inputs: readonly string[] = []): string | undefined {
+export function inputAt(
+  file: { ino: number; dev: number; isFile(): boolean },
+  inputs: readonly string[] = [],
+): string | undefined {
   return inputs.find((input) => {
     const other = input === '-' ? fstatSync(0) : statSync(input, { throwIfNoEntry: false });
     return file.isFile() && other?.ino === file.ino && other.dev === file.dev;
