@@ -18,14 +18,14 @@ const project = (name, settings, env = {}) => ({
 const wasm = { MARGINKIT_ENGINE: 'wasm' };
 
 // Most files share their process, which spares loading and warming up the source for each. Everything runs on the
-// engine that the package picks; where that is the native one, whatever reaches the kernels runs on WebAssembly too.
+// engine that the package picks; where that is the native one, whatever reaches the routines runs on WebAssembly too.
 export default defineConfig({
   test: {
     maxWorkers: '100%',
     projects: [
       project('shared', { isolate: false, include: ['test/**/*.test.ts'], exclude: NEED_FRESH_MODULES }),
       project('fresh', { include: NEED_FRESH_MODULES }),
-      ...(existsSync(new URL('build/kernels.node', import.meta.url))
+      ...(existsSync(new URL('build/routines.node', import.meta.url))
         ? [
             project(
               'wasm shared',

@@ -1,11 +1,11 @@
 import { closeSync, existsSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { range } from '../src/base/vectors.ts';
 import { type Dataset, selectRows } from '../src/data/dataset.ts';
 import { toSparse } from '../src/data/matrix.ts';
 import { applyPreparation, fitPreparation } from '../src/data/preparation.ts';
 import { totalVariance } from '../src/data/statistics.ts';
 import type { Matrix } from '../src/data/types.ts';
-import { range } from '../src/data/vectors.ts';
 import { readData } from '../src/node/read-data.ts';
 import { scratch } from './processes.ts';
 

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { SparseMatrix } from '../src/data/types.ts';
 import { readModelFile } from '../src/interchange/imported/open.ts';
-import { duelOf } from '../src/interchange/libsvm/model-file.ts';
 import type { Expansion } from '../src/kernel-machines/decision.ts';
-import { classPairs } from '../src/model/pairs.ts';
+import { classPairs, pairOf } from '../src/model/pairs.ts';
 import type { Prepared } from './datasets.ts';
 
 /** A LIBSVM model on the data's own columns, with its duels in our order and positive for the greater label. */
@@ -13,7 +12,7 @@ export function readLibsvmModel(path: string, { classes, train }: Prepared): Omi
   const basis = (decision as Expansion).basis as SparseMatrix<Float64Array, Int32Array>;
   const duels = classPairs(labels.length).map((pair) => {
     const [one, other] = pair.map((own) => classes.indexOf(labels[own]));
-    return { place: duelOf(one, other, classes.length), sign: Math.sign(one - other) };
+    return { place: pairOf(one, other, classes.length), sign: Math.sign(one - other) };
   });
   const turned = new Float64Array(duels.length);
   for (const [duel, { place, sign }] of duels.entries()) turned[place] = sign * intercepts[duel];

@@ -13,6 +13,7 @@ import { benchNets } from './sections/nets.ts';
 import { benchStartUp, benchThreads, benchTune } from './sections/overheads.ts';
 import { benchQueue } from './sections/queue.ts';
 import { benchSvm, SVM_CASES } from './sections/svm.ts';
+import { benchAnomalies, benchRegression } from './sections/tasks.ts';
 
 const USUAL: Record<string, () => void | Promise<void>> = {
   ...Object.fromEntries(Object.keys(SVM_CASES).map((name) => [name, () => benchSvm(name)])),
@@ -34,6 +35,8 @@ const SECTIONS: typeof USUAL = {
   'large-ldm': benchLargeLdm,
   'ldm-60k': benchWholeMnistLdm,
   honesty: benchHonesty,
+  regression: benchRegression,
+  anomalies: benchAnomalies,
 };
 const WITHOUT_DATA = ['start-up', 'scaling', 'nets', 'browser', 'queue', 'honesty'];
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Extractor, ExtractorConfig } from '@microsoft/api-extractor';
 import { Application } from 'typedoc';
-import { root } from './kernel-sources.js';
+import { root } from './routine-sources.js';
 
 const configPath = join(root, 'api-extractor.json');
 const entries = { marginkit: 'index.d.ts', 'marginkit-node': 'node/index.d.ts', 'marginkit-deep': 'deep/index.d.ts' };

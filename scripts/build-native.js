@@ -1,14 +1,14 @@
-// Builds the optional native add-on from the same C kernels. It never fails an install: without a compiler
+// Builds the optional native add-on from the same C routines. It never fails an install: without a compiler
 // it leaves the reason in build/native.json, for `marginkit doctor`, and WebAssembly runs instead.
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { computeFolder, fingerprint, groups, root } from './kernel-sources.js';
+import { computeFolder, fingerprint, groups, root } from './routine-sources.js';
 
 const folder = join(root, 'build');
-const [addon, record, objects] = ['kernels.node', 'native.json', 'objects'].map((name) => join(folder, name));
+const [addon, record, objects] = ['routines.node', 'native.json', 'objects'].map((name) => join(folder, name));
 const compiler = process.env.CC ?? 'cc';
 const script = 'scripts/build-native.js';
 const stamp = fingerprint(groups, script, 'src/compute/native/addon.c');
@@ -53,21 +53,21 @@ async function build() {
       ),
     ),
   );
-  const variants = groups.flatMap(({ kernels, precisions }) =>
-    kernels.flatMap(({ name }) => precisions.map((bits) => `apply(${name},set,f${bits})`)),
+  const variants = groups.flatMap(({ routines, precisions }) =>
+    routines.flatMap(({ name }) => precisions.map((bits) => `apply(${name},set,f${bits})`)),
   );
   await compile([
     '-shared',
     ...(process.platform === 'darwin' ? ['-undefined', 'dynamic_lookup'] : []),
     `-I${createRequire(import.meta.url)('node-api-headers').include_dir}`,
-    `-DFOR_EACH_KERNEL(apply,set)=${variants.join(' ')}`,
-    `-DFIRST_NET_KERNEL=${groups[0].kernels.length * groups[0].precisions.length}`,
+    `-DFOR_EACH_ROUTINE(apply,set)=${variants.join(' ')}`,
+    `-DFIRST_NET_ROUTINE=${groups[0].routines.length * groups[0].precisions.length}`,
     join(root, 'src/compute/native/addon.c'),
     ...built,
     '-o',
-    'kernels.node',
+    'routines.node',
   ]);
-  renameSync(join(objects, 'kernels.node'), addon);
+  renameSync(join(objects, 'routines.node'), addon);
   for (const file of readdirSync(objects)) if (!built.includes(file)) rmSync(join(objects, file));
 }
 

@@ -1,7 +1,7 @@
-// Compiles each group of C kernels to WebAssembly and embeds it in a module, so that no bundler has a file to find.
+// Compiles each group of C routines to WebAssembly and embeds it in a module, so that no bundler has a file to find.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { computeFolder, fingerprint, groups } from './kernel-sources.js';
+import { computeFolder, fingerprint, groups } from './routine-sources.js';
 
 const flags = [
   '--target=wasm32 -O3 -Wall -Werror -I. -DVECTOR_BYTES=16 -msimd128 -matomics -mbulk-memory -mnontrapping-fptoint',
@@ -24,17 +24,17 @@ for (const group of groups) {
     ]),
   );
   const files = await runClang(
-    ['clang', ...flags, ...Object.keys(units), '-o', 'kernels.wasm'],
+    ['clang', ...flags, ...Object.keys(units), '-o', 'routines.wasm'],
     { ...group.folders, ...units },
     { fetchProgress: () => {} },
   );
-  const fields = Object.fromEntries(group.kernels.map((kernel) => [kernel.name, kernel.fields]));
+  const fields = Object.fromEntries(group.routines.map((routine) => [routine.name, routine.fields]));
   mkdirSync(dirname(target), { recursive: true });
   writeFileSync(
     target,
     `${stamp}
 export const JOB_FIELDS = ${JSON.stringify(fields)} as const;
-export const WASM_BASE64: string = '${Buffer.from(files['kernels.wasm']).toString('base64')}';
+export const WASM_BASE64: string = '${Buffer.from(files['routines.wasm']).toString('base64')}';
 `,
   );
 }

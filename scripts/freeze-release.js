@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { train } from '../dist/index.js';
 import { checkpointFile, saveModel } from '../dist/node.js';
-import { root } from './kernel-sources.js';
+import { root } from './routine-sources.js';
 
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const folder = join(root, 'test/fixtures/releases', version);
@@ -19,6 +19,7 @@ const isRare = (row) => Number(row % 5 === 0);
 const numbersOf = (row) => [1, 2, 3].map((column) => isRare(row) + wobble(row, column));
 const table = { x: range(36).map(recordOf), y: range(36).map((row) => ['low', 'mid', 'top'][row % 3]) };
 const uneven = { x: range(40).map(numbersOf), y: range(40).map(isRare) };
+const quantity = { x: table.x, y: range(36).map((row) => 20 + 3 * (row % 3) + wobble(row, 2)) };
 const newRowsFor = (data) => range(8, 100).map(data.x === table.x ? recordOf : numbersOf);
 const kernel = (a, b) => Math.exp(-a.reduce((total, value, j) => total + Math.abs(value - b[j]), 0));
 const weighted = { classWeight: 'balanced', probability: true };
@@ -29,6 +30,9 @@ const MODELS = {
   'weighted-ldm.safetensors': [uneven, { model: 'ldm', ...weighted }],
   'weighted-adaboost.json': [uneven, { model: 'adaboost', rounds: 6, ...weighted }],
   'weighted-net.safetensors': [uneven, { ...net, epochs: 30, ...weighted }],
+  'regression.json': [quantity, { model: 'odm', kernel: 'laplacian' }],
+  'detector.json': [table, { task: 'anomaly' }],
+  'one-vs-rest.json': [table, { nu: 0.3, kernel: 'linear', multiclass: 'one-vs-rest', probability: true }],
   'custom.json': [uneven, { model: 'svm', kernel: 'custom', C: 10 }, { kernel }],
 };
 

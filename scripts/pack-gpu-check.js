@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { root } from './kernel-sources.js';
+import { root } from './routine-sources.js';
 
 const MIB = 2 ** 20;
 const LIMIT = 64 * MIB;
@@ -47,7 +47,7 @@ async function addProgram(pack) {
     absWorkingDir: root,
     entryPoints: {
       check: 'bench/gpu-check/main.ts',
-      'kernel-worker': 'src/compute/kernel-worker.ts',
+      'routine-worker': 'src/compute/routine-worker.ts',
     },
     outdir: pack,
     bundle: true,
@@ -57,9 +57,10 @@ async function addProgram(pack) {
     // TensorFlow.js is CommonJS, and requires Node's modules.
     banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
   });
-  const imports = { '#kernel-worker': './kernel-worker.js', '#native': './kernels.node' };
+  const imports = { '#routine-worker': './routine-worker.js', '#native': './routines.node' };
   writeFileSync(join(pack, 'package.json'), JSON.stringify({ type: 'module', imports }));
-  if (existsSync(join(root, 'build/kernels.node'))) copy(join(root, 'build/kernels.node'), join(pack, 'kernels.node'));
+  if (existsSync(join(root, 'build/routines.node')))
+    copy(join(root, 'build/routines.node'), join(pack, 'routines.node'));
   for (const name of ['package.json', 'index.js', 'LICENSE.md', `dist/linux-${process.arch}/dawn.node`]) {
     copy(join(root, 'node_modules/webgpu', name), join(pack, 'node_modules/webgpu', name));
   }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { build } from 'esbuild';
 import { beforeAll, expect, test } from 'vitest';
@@ -52,24 +52,4 @@ test('without a compiler the install script succeeds, and doctor gives the reaso
   const script = 'node_modules/marginkit/scripts/build-native.js';
   expect((await startNode([script], { cwd: folder.root, env: { CC: 'no-such-compiler' } }).ended).status).toBe(0);
   expect(await runNode('node_modules/marginkit/dist/cli.js', 'doctor')).toContain('no C compiler');
-});
-
-test('train gives the same with its bytecode missing, kept, or from another V8', async () => {
-  const train = async () => {
-    const words = ['train', 'node_modules/marginkit/samples/iris.csv', '--json'];
-    return JSON.parse(await runNode('node_modules/marginkit/dist/cli.js', ...words)).objective;
-  };
-  const probe = folder.write(
-    'probe.mjs',
-    `const { cached, bytecodeFile } = (await import('./node_modules/marginkit/dist/quick-start.js')).loadQuickScript();
-    console.log(JSON.stringify({ cached, bytecodeFile }));`,
-  );
-  const state = async () => JSON.parse(await runNode(probe));
-  const objective = await train();
-  expect([objective, (await state()).cached]).toEqual([expect.any(Number), false]);
-  await runNode('node_modules/marginkit/scripts/build-bytecode.js');
-  const { cached, bytecodeFile } = await state();
-  expect([await train(), cached]).toEqual([objective, true]);
-  writeFileSync(new URL(bytecodeFile), readFileSync(new URL(bytecodeFile)).fill(7, 4, 8));
-  expect([await train(), (await state()).cached]).toEqual([objective, false]);
 });

@@ -1,10 +1,10 @@
-import { deriveSeed } from '../../src/data/random.ts';
-import { type ComparisonGrid, compare } from '../../src/experiments/compare.ts';
-import { meanAndStd, meanOf, pairedTTest, SIGNIFICANCE } from '../../src/experiments/statistics.ts';
-import { tune } from '../../src/experiments/tune.ts';
+import { deriveSeed } from '../../src/base/random.ts';
 import type { Spec } from '../../src/families/registry.ts';
 import { train } from '../../src/families/train.ts';
 import type { Model } from '../../src/model/model.ts';
+import { type ComparisonGrid, compare } from '../../src/selection/compare.ts';
+import { meanAndStd, meanOf, pairedTTest, SIGNIFICANCE } from '../../src/selection/statistics.ts';
+import { tune } from '../../src/selection/tune.ts';
 import * as show from '../table.ts';
 
 const TABLES = 200;

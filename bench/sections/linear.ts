@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { dot } from '../../src/data/vectors.ts';
+import { dot } from '../../src/base/vectors.ts';
 import { type Prepared, prepare } from '../datasets.ts';
 import { hingeSums } from '../gap.ts';
 import { available, median, run, scratch } from '../processes.ts';

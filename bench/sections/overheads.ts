@@ -22,7 +22,7 @@ export function benchTune(): void {
     'Seconds',
     'Against GridSearchCV',
     'Best accuracy',
-    'Kernels alone, one thread',
+    'Routines alone, one thread',
   ]);
   row('GridSearchCV', show.seconds(peer.seconds), '', show.percent(peer.accuracy), '');
   for (const engine of engines()) {

@@ -1,30 +1,26 @@
 // Bundles the source into a few files: Node takes about a millisecond to load each module.
-import { createHash } from 'node:crypto';
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { root } from '../kernel-sources.js';
+import { root } from '../routine-sources.js';
 import { bundle, licences, packages } from './common.js';
-import { bundleCommonJs } from './commonjs.js';
-import { quickScript } from './quick-script.js';
+import { bundleCommonJs, bundleProgram } from './commonjs.js';
+import { bundleLibraries, LIBRARIES, LIBRARY_ALIASES } from './libraries.js';
 
 const PUBLIC_ENTRIES = { index: 'index', node: 'node/index', deep: 'deep/index' };
 const INNER_ENTRIES = {
-  'all-commands': 'cli/all-commands',
   'platform-node': 'compute/platform-node',
   'platform-browser': 'compute/platform-browser',
-  'kernel-worker': 'compute/kernel-worker',
+  'routine-worker': 'compute/routine-worker',
   'task-worker': 'experiments/task-worker',
-  'lane-thread': 'node/queue/lane-thread',
+  'lane-thread': 'queue/lane-thread',
 };
 
-const [quick, kernelWorker] = await Promise.all([
-  quickScript(),
-  bundle({ entryPoints: ['src/compute/kernel-worker-browser.ts'], minify: true, write: false }),
-]);
-const define = {
-  QUICK_SCRIPT_HASH: JSON.stringify(createHash('sha256').update(quick).digest('hex').slice(0, 16)),
-  KERNEL_WORKER_SCRIPT: JSON.stringify(kernelWorker),
-};
+const routineWorker = await bundle({
+  entryPoints: ['src/compute/routine-worker-browser.ts'],
+  minify: true,
+  write: false,
+});
+const define = { ROUTINE_WORKER_SCRIPT: JSON.stringify(routineWorker) };
 const modules = { outdir: 'dist', format: 'esm', define };
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([
@@ -36,14 +32,11 @@ await Promise.all([
     })),
     chunkNames: 'chunks/[name]-[hash]',
     splitting: true,
-    external: ['#platform', 'node:*', ...packages],
+    alias: LIBRARY_ALIASES,
+    external: ['#platform', 'node:*', ...LIBRARIES, ...packages],
   }),
-  // These two are whole files each: the program must not wait for shared chunks.
-  bundle({
-    ...modules,
-    entryPoints: { cli: 'src/cli/main.ts', 'quick-start': 'src/cli/quick-start.ts' },
-    external: ['#all-commands', 'node:*'],
-  }),
+  bundleProgram(),
+  bundleLibraries(),
   bundleCommonJs(PUBLIC_ENTRIES),
   bundle({
     ...modules,
@@ -55,6 +48,4 @@ await Promise.all([
     external: ['@tensorflow/*'],
   }),
 ]);
-writeFileSync(join(root, 'dist/quick-commands.cjs'), quick);
-chmodSync(join(root, 'dist/cli.js'), 0o755);
 for (const folder of ['dist', 'dist/playground']) writeFileSync(join(root, folder, 'LICENSES'), licences());

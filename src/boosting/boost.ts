@@ -1,13 +1,13 @@
 import type { Work } from '../compute/job.ts';
 import type { Forest } from './forest.ts';
 import { RecentTrees } from './recent-trees.ts';
-import type { BoostingSpec } from './spec.ts';
+import type { FilledBoostingSpec } from './spec.ts';
 import type { TreeGrower } from './tree-grower.ts';
 
 /** `signed` lets arc-gv's ϱ be negative. No spec has it: it is there for the study that compares the two forms. */
-export type Recipe = Required<BoostingSpec> & { signed?: boolean };
+export type Recipe = FilledBoostingSpec & { signed?: boolean };
 
-/** Why a duel ended: its rounds were used up, a tree made no error, or no tree earned a step. */
+/** Why boosting ended: its rounds were used up, a tree made no error, or no tree earned a step. */
 export type Ending = 'rounds' | 'perfect' | 'exhausted';
 
 /** A shorter step is rounding, and the next round would grow the same tree again. */
@@ -78,7 +78,7 @@ function stepOf({ model, signed }: Recipe, { right, wrong, minimumMargin }: Dist
   return step - Math.atanh(Math.max(0, minimumMargin));
 }
 
-/** Boosts one duel, appending its trees to `forest`. */
+/** Boosts one two-class problem, appending its trees to `forest`. */
 export function* boost(
   recipe: Recipe,
   grower: TreeGrower,

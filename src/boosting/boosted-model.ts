@@ -2,9 +2,9 @@ import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import type { Label } from '../data/types.ts';
 import type { Model, PredictOptions } from '../model/model.ts';
-import type { BoostingSpec } from './spec.ts';
+import type { FilledBoostingSpec } from './spec.ts';
 
-/** A vote, 1 for a duel's second class and −1 for its first, or a question about `prepare(x)[column]`. */
+/** A vote, 1 for a pair's second class and −1 for its first, or a question about `prepare(x)[column]`. */
 export type DecisionTree = 1 | -1 | { column: number; threshold: number; atMost: DecisionTree; above: DecisionTree };
 
 export interface MarginsByRoundOptions extends PredictOptions {
@@ -13,23 +13,23 @@ export interface MarginsByRoundOptions extends PredictOptions {
 }
 
 /**
- * A trained AdaBoost or arc-gv. It holds one duel for each pair of classes, whose score lies in −1..1:
+ * A trained AdaBoost or arc-gv. It has one output for each of `pairs`, which lies in −1..1:
  *
  *     pairScores(x)[p] = Σ step · tree(x) / Σ step, over voters[p]
  *
- * A duel without voters scores 0. Each field is a fresh copy.
+ * A pair without voters scores 0. Each field is a fresh copy.
  */
-export interface BoostedModel extends Model<Required<BoostingSpec>> {
-  /** The classes of each duel; its score is positive for the second. */
+export interface BoostedModel extends Model<FilledBoostingSpec> {
+  /** The classes that each output tells apart; it is positive for the second. One against the rest, the first is `rest`. */
   readonly pairs: [Label, Label][];
-  /** For each duel, one a round. There are fewer than `spec.rounds` where `fit.notices` say that it ended early. */
+  /** For each pair, one a round. There are fewer than `spec.rounds` where `fit.notices` say that it ended early. */
   readonly voters: { step: number; tree: DecisionTree }[][];
   /**
-   * How many stumps the training rows allow, in the duel that has most: two for each gap between a column's values,
+   * How many stumps the training rows allow, in the pair that has most: two for each gap between a column's values,
    * and the two constants. It is |H| for the margin bounds at depth 1. At depth d, take its (2ᵈ − 1)-th power.
    */
   readonly stumpCount: number;
-  /** For each row, one score a duel. */
+  /** For each row, one score a pair. */
   pairScores(x: FeatureInput | DataInput, options?: PredictOptions): number[][];
   /** For each round, the `margins` that a model trained for only so many rounds would give. */
   marginsByRound(data: DataInput, options?: MarginsByRoundOptions): number[][];

@@ -1,28 +1,39 @@
 import { restoreCore } from '../model/base-model.ts';
 import type { Family } from '../model/family.ts';
-import { checkOptions, oneOf, SHARED_OPTIONS, wholeUpTo } from '../model/spec-check.ts';
+import {
+  CLASSES_ONLY,
+  CLASSIFIER_OPTIONS,
+  checkOptions,
+  count,
+  MULTICLASS,
+  SCALE,
+  withDefaults,
+} from '../model/spec-check.ts';
+import type { OptionTable } from '../model/spec-option.ts';
 import { demand } from '../model/stored.ts';
 import type { BoostedModel } from './boosted-model.ts';
 import { restoreEnsemble } from './parameters.ts';
-import type { BoostingSpec } from './spec.ts';
+import type { BoostingSpec, FilledBoostingSpec } from './spec.ts';
 import { trainEnsemble, tryEnsembles } from './train.ts';
 import { TrainedEnsemble } from './trained-ensemble.ts';
 
-const SHAPE = {
-  model: oneOf('adaboost', 'arc-gv'),
-  rounds: wholeUpTo(100_000),
-  depth: wholeUpTo(16),
-  ...SHARED_OPTIONS,
+const OPTIONS: OptionTable = {
+  rounds: count(100_000, 'the most trees that boosting grows for each two-class problem', 200),
+  depth: count(16, "the depth of boosting's trees; 1 gives stumps", 1),
+  ...CLASSIFIER_OPTIONS,
+  multiclass: MULTICLASS,
+  scale: SCALE,
 };
 
-function fill(spec: BoostingSpec): Required<BoostingSpec> {
-  const { model, rounds = 200, depth = 1, classWeight = null, probability = false, scale = 'minmax' } = spec;
-  return { model, rounds, depth, classWeight, probability, scale };
-}
+const fill = (spec: BoostingSpec): FilledBoostingSpec => ({
+  model: spec.model,
+  ...withDefaults<Omit<FilledBoostingSpec, 'model'>>(OPTIONS, spec),
+});
 
 export const boosting: Family<BoostingSpec, BoostedModel> = {
-  options: () => Object.keys(SHAPE),
-  check: (model, spec) => checkOptions(model, SHAPE, spec) as unknown as BoostingSpec,
+  options: () => ({ task: CLASSES_ONLY, ...OPTIONS }),
+  tasks: () => ['classification'],
+  check: (model, spec) => checkOptions(model, boosting.options(model), spec) as unknown as BoostingSpec,
   scale: (spec) => fill(spec).scale,
   fill,
   defaultGrid: () => ({ depth: [1, 2, 4], rounds: [25, 50, 100, 200, 400] }),
@@ -32,7 +43,7 @@ export const boosting: Family<BoostingSpec, BoostedModel> = {
 
   load(given, stored) {
     demand(
-      Object.keys(SHAPE).every((key) => key in given),
+      Object.keys(OPTIONS).every((key) => key in given),
       'its spec is incomplete',
     );
     const core = restoreCore(stored, fill(given));

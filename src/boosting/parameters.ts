@@ -1,16 +1,18 @@
+import { sum } from '../base/vectors.ts';
 import { outputWidth } from '../data/preparation.ts';
-import { sum } from '../data/vectors.ts';
-import { ArrayReader, restoreVoting, storeVoting } from '../model/array-reader.ts';
+import { ArrayReader } from '../model/array-reader.ts';
 import type { ModelCore } from '../model/base-model.ts';
-import { pairCount } from '../model/pairs.ts';
+import { outputCountOf } from '../model/decoders/decoder.ts';
+import { restoreDecoding, storeDecoding } from '../model/decoders/store.ts';
 import { demand, type StoredModel } from '../model/stored.ts';
-import type { Ensemble } from './duels.ts';
+import type { Ensemble } from './ensemble.ts';
 import type { Forest } from './forest.ts';
-import type { BoostingSpec } from './spec.ts';
+import type { FilledBoostingSpec } from './spec.ts';
 
-export function storeEnsemble({ forest, voting, stumpCount }: Ensemble): StoredModel {
-  const { head, arrays } = storeVoting(voting);
-  return { head: { stumpCount, ...head }, arrays: { ...forest, ...arrays } };
+export function storeEnsemble({ forest, decoding, stumpCount }: Ensemble): StoredModel {
+  const { head, arrays } = storeDecoding(decoding);
+  const { treeStarts: duelStarts, ...trees } = forest;
+  return { head: { stumpCount, ...head }, arrays: { duelStarts, ...trees, ...arrays } };
 }
 
 /** The trees must lie one after another, each level by level, so that no walk loops or meets a node twice. */
@@ -29,17 +31,17 @@ function areTrees({ roots, children, values }: Forest, depth: number): boolean {
   return node === children.length;
 }
 
-export function restoreEnsemble(stored: StoredModel, core: ModelCore<Required<BoostingSpec>>): Ensemble {
+export function restoreEnsemble(stored: StoredModel, core: ModelCore<FilledBoostingSpec>): Ensemble {
   const { spec, classes, preparation } = core;
-  const voting = restoreVoting(stored, classes.length, spec.probability);
+  const decoding = restoreDecoding(stored, spec, classes.length);
   const { stumpCount } = stored.head.parameters as { stumpCount: number };
   demand(Number.isInteger(stumpCount) && stumpCount >= 2, 'it has no valid stumpCount');
   const read = new ArrayReader(stored.arrays);
-  const duelStarts = read.starts('duelStarts', pairCount(classes.length));
-  const trees = duelStarts[duelStarts.length - 1];
+  const treeStarts = read.starts('duelStarts', outputCountOf(decoding));
+  const trees = treeStarts[treeStarts.length - 1];
   const children = read.indices('children', 2 ** 31);
   const forest = {
-    duelStarts,
+    treeStarts,
     roots: read.indices('roots', children.length, trees),
     steps: read.numbers('steps', trees),
     children,
@@ -47,10 +49,10 @@ export function restoreEnsemble(stored: StoredModel, core: ModelCore<Required<Bo
     values: read.numbers('values', children.length),
   };
   demand(
-    duelStarts.every((start, pair) => pair === 0 || start - duelStarts[pair - 1] <= spec.rounds),
+    treeStarts.every((start, output) => output === 0 || start - treeStarts[output - 1] <= spec.rounds),
     'it has more trees than rounds',
   );
   demand(forest.steps.every((step) => step > 0) && Number.isFinite(sum(forest.steps)), 'a step is out of range');
   demand(areTrees(forest, spec.depth), 'its nodes do not form trees');
-  return { forest, voting, stumpCount };
+  return { forest, decoding, stumpCount };
 }

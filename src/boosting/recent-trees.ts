@@ -5,7 +5,7 @@ import { TIE } from './split-search.ts';
 const KEPT = 64;
 
 /**
- * A duel's latest trees, with their votes on the training rows. arc-gv needs a tree whose edge beats the minimum margin.
+ * One problem's latest trees, with their votes on the training rows. arc-gv needs a tree whose edge beats the minimum margin.
  * The best stump's always does, but a greedily grown tree's may not, while one that is already in the vote still can.
  */
 export class RecentTrees {

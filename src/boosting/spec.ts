@@ -1,10 +1,14 @@
 import type { Scale } from '../data/preparation.ts';
+import type { Multiclass } from '../model/decoders/scheme.ts';
 
 /** A weighted vote of small decision trees, grown one a round. */
 export interface BoostingSpec {
   /** `arc-gv` takes shorter steps than `adaboost` once no training row is wrong, aiming at the greatest minimum margin. */
   model: 'adaboost' | 'arc-gv';
-  /** The most trees for each pair of classes; 200 by default. */
+  task?: 'classification';
+  /** How more than two classes are told apart; `one-vs-one` by default. */
+  multiclass?: Multiclass;
+  /** The most trees for each two-class problem; 200 by default. */
   rounds?: number;
   /** The most questions that a tree asks of a row; 1, a stump, by default. */
   depth?: number;
@@ -15,3 +19,5 @@ export interface BoostingSpec {
   /** `minmax` by default. It changes only the thresholds' units: with `none` they are the data's own. */
   scale?: Scale;
 }
+
+export type FilledBoostingSpec = Required<Omit<BoostingSpec, 'task'>>;

@@ -1,27 +1,28 @@
+import { InputError } from '../base/errors.ts';
+import { describeValue } from '../base/messages.ts';
 import type { Work } from '../compute/job.ts';
 import { compute } from '../compute/pool.ts';
 import { finish } from '../compute/steps.ts';
 import { type DataInput, toDataset } from '../data/dataset.ts';
-import { InputError } from '../data/errors.ts';
 import type { FeatureInput } from '../data/features.ts';
-import { describeValue } from '../data/messages.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { BaseModel, type ModelCore, truthOf } from '../model/base-model.ts';
+import { contrastsOf } from '../model/decoders/decoder.ts';
+import { contrastLabels } from '../model/decoders/scheme.ts';
 import type { AsyncPredictOptions, PredictOptions } from '../model/model.ts';
-import { classPairs } from '../model/pairs.ts';
+import { marginsOf, type Predictions } from '../model/predictions.ts';
 import type { StoredModel } from '../model/stored.ts';
-import { marginsOf, type Verdict } from '../model/verdict.ts';
 import type { BoostedModel, DecisionTree, MarginsByRoundOptions } from './boosted-model.ts';
-import type { Ensemble } from './duels.ts';
-import { judgeRounds, scoreDuels } from './forest.ts';
+import type { Ensemble } from './ensemble.ts';
+import { predictByRound, scoreOutputs } from './forest.ts';
 import { storeEnsemble } from './parameters.ts';
-import type { BoostingSpec } from './spec.ts';
+import type { FilledBoostingSpec } from './spec.ts';
 
 /** A gigabyte of numbers. */
 const MAX_STAGED_SCORES = 2 ** 27;
 
 function checkRounds(rounds: readonly number[], most: number): void {
-  const expected = `rounds: expected a list of whole numbers from 1 to ${most} but found`;
+  const expected = `\`rounds\`: expected a list of whole numbers from 1 to ${most} but found`;
   if (!Array.isArray(rounds)) throw new InputError(`${expected} ${describeValue(rounds)}.`);
   for (const round of rounds) {
     if (!Number.isInteger(round) || round < 1 || round > most)
@@ -29,11 +30,11 @@ function checkRounds(rounds: readonly number[], most: number): void {
   }
 }
 
-export class TrainedEnsemble extends BaseModel<Required<BoostingSpec>> implements BoostedModel {
+export class TrainedEnsemble extends BaseModel<FilledBoostingSpec> implements BoostedModel {
   readonly #ensemble: Ensemble;
 
-  constructor(core: ModelCore<Required<BoostingSpec>>, ensemble: Ensemble) {
-    super(core);
+  constructor(core: ModelCore<FilledBoostingSpec>, ensemble: Ensemble) {
+    super(core, ensemble);
     this.#ensemble = ensemble;
   }
 
@@ -50,23 +51,25 @@ export class TrainedEnsemble extends BaseModel<Required<BoostingSpec>> implement
   }
 
   get pairs(): [Label, Label][] {
-    return classPairs(this.classes.length).map(([first, second]) => [this.classes[first], this.classes[second]]);
+    return contrastsOf(this.#ensemble.decoding).map((contrast) => contrastLabels(contrast, this.classes));
   }
 
   get voters(): BoostedModel['voters'] {
-    const { duelStarts, roots, steps, children, columns, values } = this.#ensemble.forest;
+    const { treeStarts, roots, steps, children, columns, values } = this.#ensemble.forest;
     const treeAt = (node: number): DecisionTree => {
       const child = children[node];
       if (child === 0) return values[node] as 1 | -1;
       return { column: columns[node], threshold: values[node], atMost: treeAt(child), above: treeAt(child + 1) };
     };
     const all = Array.from(steps, (step, tree) => ({ step, tree: treeAt(roots[tree]) }));
-    return this.pairs.map((_, pair) => all.slice(duelStarts[pair], duelStarts[pair + 1]));
+    return this.pairs.map((_, pair) => all.slice(treeStarts[pair], treeStarts[pair + 1]));
   }
 
   pairScores(x: FeatureInput | DataInput, options?: PredictOptions): number[][] {
     const rows: number[][] = [];
-    finish(scoreDuels(this.#ensemble.forest, this.matrixOf(x, options), (_, duels) => rows.push(Array.from(duels))));
+    finish(
+      scoreOutputs(this.#ensemble.forest, this.matrixOf(x, options), (_, outputs) => rows.push(Array.from(outputs))),
+    );
     return rows;
   }
 
@@ -80,27 +83,27 @@ export class TrainedEnsemble extends BaseModel<Required<BoostingSpec>> implement
         `The margins of ${truth.length} rows at ${rounds.length} rounds would not fit in memory. List fewer in the rounds option.`,
       );
     }
-    const { forest, voting } = this.#ensemble;
-    const verdicts = finish(
-      judgeRounds(forest, { ...voting, sigmoids: undefined }, this.matrixOf(data, options), rounds),
+    const { forest, decoding } = this.#ensemble;
+    const byRound = finish(
+      predictByRound(forest, { ...decoding, sigmoids: undefined }, this.matrixOf(data, options), rounds),
     );
-    return verdicts.map((verdict) => Array.from(marginsOf(verdict, truth, this.classes.length)));
+    return byRound.map((predictions) => Array.from(marginsOf(predictions, truth, this.classes.length)));
   }
 
-  protected judge(matrix: Matrix): Verdict {
-    return finish(this.#judging(matrix));
+  protected predictMatrix(matrix: Matrix): Predictions {
+    return finish(this.#predicting(matrix));
   }
 
-  protected judgeAsync(matrix: Matrix, { threads, signal }: AsyncPredictOptions): Promise<Verdict> {
-    return compute({ threads, signal }, () => this.#judging(matrix));
+  protected predictMatrixAsync(matrix: Matrix, { threads, signal }: AsyncPredictOptions): Promise<Predictions> {
+    return compute({ threads, signal }, () => this.#predicting(matrix));
   }
 
-  protected parameters(): StoredModel {
+  protected storeParameters(): StoredModel {
     return storeEnsemble(this.#ensemble);
   }
 
-  *#judging(matrix: Matrix): Work<Verdict> {
-    const { forest, voting } = this.#ensemble;
-    return (yield* judgeRounds(forest, voting, matrix, [this.spec.rounds]))[0];
+  *#predicting(matrix: Matrix): Work<Predictions> {
+    const { forest, decoding } = this.#ensemble;
+    return (yield* predictByRound(forest, decoding, matrix, [this.spec.rounds]))[0];
   }
 }

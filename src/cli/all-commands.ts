@@ -15,7 +15,7 @@ import { addTune } from './commands/tune.ts';
 import { addWorker } from './commands/worker.ts';
 import { runProgram } from './program.ts';
 
-await runProgram([
+void runProgram([
   addTrain,
   addPredict,
   addMargins,

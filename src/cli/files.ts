@@ -1,8 +1,9 @@
 import { stat } from 'node:fs/promises';
+import { InputError, optionError } from '../base/errors.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { InputError } from '../data/errors.ts';
-import type { Preparation } from '../data/preparation.ts';
-import { BaseModel } from '../model/base-model.ts';
+import type { Preparation } from '../data/preparation/shape.ts';
+import { unlabelled } from '../data/unlabelled.ts';
+import { internalsOf } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
 import { modelOutput, readModel } from '../node/model-files.ts';
 import type { OutputKind } from '../node/output/kinds.ts';
@@ -21,11 +22,22 @@ async function read(session: Session, ...given: Parameters<typeof readDataFile>)
 
 /** With `like`, the rows are to be measured against their labels. */
 export function readLabelled(session: Session, path: string, flags: ReadFlags, like?: Model): Promise<Dataset> {
-  return read(session, path, { ...readOptions(flags), like: like && BaseModel.preparationOf(like), labelled: true });
+  return read(session, path, {
+    ...readOptions(flags),
+    like: like && internalsOf(like).preparation,
+    labelled: like?.task !== 'anomaly',
+  });
+}
+
+/** For a task that needs no labels. */
+export async function readUnlabelled(session: Session, path: string, flags: ReadFlags): Promise<Dataset> {
+  const data = unlabelled(await readDataFile(path, { ...readOptions(flags), labelled: false }));
+  session.note(data.notices);
+  return data;
 }
 
 export function readToPredict(session: Session, path: string, flags: ReadFlags, like: Model): Promise<Dataset> {
-  return read(session, path, { ...readOptions(flags), like: BaseModel.preparationOf(like) });
+  return read(session, path, { ...readOptions(flags), like: internalsOf(like).preparation });
 }
 
 /** Training settled the columns, so only the flags on how a table is written, and its weights, carry over. */
@@ -34,6 +46,7 @@ export function readTest(
   path: string,
   flags: ReadFlags & TestFlags,
   like: Preparation,
+  labelled = true,
 ): Promise<Dataset> {
   const { header, separator, decimal, format, weightColumn, testLabels: labels } = flags;
   return read(session, path, {
@@ -45,7 +58,7 @@ export function readTest(
     weightsOptional: true,
     labels,
     like,
-    labelled: true,
+    labelled,
   });
 }
 
@@ -59,7 +72,7 @@ export function trainingInputs(
   { labels, test, testLabels }: ReadFlags & TestFlags,
 ): (string | undefined)[] {
   if (testLabels !== undefined && test === undefined)
-    throw new InputError('--test-labels needs its rows. Add --test DATA.');
+    throw optionError('--test-labels needs its rows. Add --test DATA.');
   return [path, labels, test, testLabels];
 }
 

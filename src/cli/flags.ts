@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { FILE_OPTIONS, type FileOptions } from '../data/formats/options.ts';
-import { CHOICES, type Choice } from '../experiments/cross-validation.ts';
-import { METRICS, type Metric } from '../experiments/metrics.ts';
+import { METRIC_NAMES, type Metric } from '../model/metrics.ts';
 import type { TrainOptions } from '../model/options.ts';
+import { CHOICES, type Choice } from '../selection/cross-validation.ts';
 
 export interface CommonFlags {
   json?: boolean;
@@ -117,7 +117,11 @@ export function addTestFlags(command: Command): Command {
 export function addSearchFlags(command: Command): Command {
   return command
     .option('--folds <n>', 'how many folds to cross-validate on (default: 5)', countFlag)
-    .addOption(new Option('--metric <name>', 'what to make greatest (default: accuracy)').choices(METRICS))
+    .addOption(
+      new Option('--metric <name>', 'what to choose by (default: accuracy, or r2 for a regression)').choices(
+        METRIC_NAMES,
+      ),
+    )
     .option('--positive <class>', 'the class that f1 is about (default: 1, true or yes, else the rarer of two)')
     .addOption(
       new Option(

@@ -1,7 +1,7 @@
-import { flagOf } from '../data/messages.ts';
-import { printable } from '../data/printable.ts';
-import type { Accuracy } from '../experiments/baseline.ts';
-import type { Claim } from '../experiments/studies/study.ts';
+import { printable } from '../base/printable.ts';
+import type { Claim } from '../experiments/study.ts';
+import type { Accuracy } from '../model/baseline.ts';
+import { flagOf } from './wording.ts';
 
 export const percent = (fraction: number): string => `${(100 * fraction).toFixed(2)}%`;
 
@@ -31,6 +31,8 @@ export function table(given: string[][]): string[] {
 /** The options that shape a model, as the flags that set them. */
 export function specFlags(spec: object): string {
   const usual: Record<string, unknown> = {
+    task: 'classification',
+    multiclass: 'one-vs-one',
     classWeight: null,
     probability: false,
     tol: 1e-3,

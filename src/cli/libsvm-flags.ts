@@ -1,6 +1,6 @@
+import { optionError } from '../base/errors.ts';
+import { describeValue } from '../base/messages.ts';
 import { parsePlainNumber } from '../data/cells.ts';
-import { InputError } from '../data/errors.ts';
-import { describeValue } from '../data/messages.ts';
 
 /** The kernels that -t numbers. */
 export const KERNEL_CODES = ['linear', 'poly', 'rbf', 'sigmoid', 'precomputed'] as const;
@@ -8,6 +8,7 @@ export const KERNEL_CODES = ['linear', 'poly', 'rbf', 'sigmoid', 'precomputed'] 
 /** A flag's meaning: what it expects, and the test of that. */
 type Rule = [expected: string, holds: (value: number) => boolean];
 
+const ANY: Rule = ['a number', () => true];
 const SWITCH: Rule = ['0 or 1', (value) => value === 0 || value === 1];
 const POSITIVE: Rule = ['a positive number', (value) => value > 0];
 const NOT_NEGATIVE: Rule = ['a number of 0 or more', (value) => value >= 0];
@@ -17,14 +18,16 @@ const wholeNumber = (least: number, most: number): Rule => [
 ];
 
 const TRAIN_RULES = {
-  s: ['0, for C-SVC: marginkit trains no nu-SVC, one-class or regression model', (value) => value === 0],
+  s: wholeNumber(0, 4),
   t: wholeNumber(0, KERNEL_CODES.length - 1),
-  d: wholeNumber(1, 100),
+  d: wholeNumber(0, 2 ** 31 - 1),
   g: NOT_NEGATIVE,
-  r: ['a number', () => true],
-  c: POSITIVE,
+  r: ANY,
+  c: ANY,
+  n: ANY,
+  p: ANY,
   m: POSITIVE,
-  e: ['a number between 0 and 1', (value) => value > 0 && value < 1],
+  e: POSITIVE,
   h: SWITCH,
   b: SWITCH,
   v: ['a whole number of 2 or more', (value) => Number.isInteger(value) && value >= 2],
@@ -57,33 +60,47 @@ function parseFlags(
     const isWeight = weighted && /^-w[+-]?\d+$/.test(flag);
     if (!isWeight && !Object.hasOwn(rules, flag.slice(1))) {
       const known = [...Object.keys(rules), ...(weighted ? ['wi'] : []), 'q'].map((name) => `-${name}`).join(' ');
-      const why = weighted && /^-[np]$/.test(flag) ? ', which is for nu-SVC, one-class or regression models' : '';
-      throw new InputError(`${command} does not take ${flag}${why}. It takes ${known}.`);
+      throw optionError(`${command} does not take ${flag}. It takes ${known}.`);
     }
     const [expected, holds] = isWeight ? NOT_NEGATIVE : rules[flag.slice(1)];
     const word = words[at++];
     const value = parsePlainNumber(word ?? '');
     if (!Number.isFinite(value) || !holds(value))
-      throw new InputError(`${flag} ${word === undefined ? 'has no value' : `cannot be ${word}`}. Give ${expected}.`);
+      throw optionError(`${flag} ${word === undefined ? 'has no value' : `cannot be ${word}`}. Give ${expected}.`);
     if (isWeight) flags.weights.set(Number(flag.slice(2)), value * (flags.weights.get(Number(flag.slice(2))) ?? 1));
     else Object.assign(flags.values, { [flag.slice(1)]: value });
   }
   flags.files = words.slice(at);
   const late = flags.files.find(isFlag);
-  if (late) throw new InputError(`${describeValue(late)} follows a file name. Put the flags before the files.`);
+  if (late) throw optionError(`${describeValue(late)} follows a file name. Put the flags before the files.`);
   return flags;
+}
+
+/** As in LIBSVM, these are checked only where the type or the kernel uses them. */
+function checkUsed({ s = 0, t = 2, c, n, p, d }: LibsvmFlags['values']): void {
+  const used: [flag: string, value: number | undefined, rule: Rule, isUsed: boolean][] = [
+    ['-c', c, POSITIVE, s === 0 || s >= 3],
+    ['-n', n, ['a number above 0, and at most 1', (value) => value > 0 && value <= 1], [1, 2, 4].includes(s)],
+    ['-p', p, NOT_NEGATIVE, s === 3],
+    ['-d', d, wholeNumber(1, 100), t === 1],
+  ];
+  for (const [flag, value, [expected, holds], isUsed] of used) {
+    if (isUsed && value !== undefined && !holds(value))
+      throw optionError(`${flag} cannot be ${value}. Give ${expected}.`);
+  }
 }
 
 export function parseTrainFlags(words: readonly string[]): LibsvmFlags {
   const flags = parseFlags('svm-train', words, TRAIN_RULES, true);
+  checkUsed(flags.values);
   if (flags.files.length === 1 || flags.files.length === 2) return flags;
-  throw new InputError('Usage: marginkit svm-train [flags] training_file [model_file]');
+  throw optionError('Usage: marginkit svm-train [flags] training_file [model_file]');
 }
 
 export function parsePredictFlags(words: readonly string[]): LibsvmFlags {
   const flags = parseFlags('svm-predict', words, { b: SWITCH }, false);
   if (flags.files.length === 3) return flags;
-  throw new InputError('Usage: marginkit svm-predict [flags] test_file model_file output_file');
+  throw optionError('Usage: marginkit svm-predict [flags] test_file model_file output_file');
 }
 
 /** C's %g, in which LIBSVM prints. */

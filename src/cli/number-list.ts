@@ -1,6 +1,6 @@
 import type { ArrayNode, MathNode } from 'mathjs';
-import { InputError } from '../data/errors.ts';
-import { describeValue } from '../data/messages.ts';
+import { InputError } from '../base/errors.ts';
+import { describeValue } from '../base/messages.ts';
 import { toNumber } from './flags.ts';
 
 const MAX_RANGE_LENGTH = 10_000;

@@ -1,10 +1,11 @@
 import { constants } from 'node:os';
 import { Command, CommanderError } from 'commander';
-import { InputError, MachineError } from '../data/errors.ts';
-import { printable } from '../data/printable.ts';
+import { InputError, MachineError } from '../base/errors.ts';
+import { printable } from '../base/printable.ts';
 import { writeStdout } from '../node/output/stdout.ts';
 import { packageVersion } from '../node/version.ts';
 import { interruption } from './session.ts';
+import { asFlags } from './wording.ts';
 
 const EXIT = { failed: 1, badInput: 2 };
 
@@ -55,7 +56,7 @@ Examples:
     } else if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
     } else if (error instanceof InputError || error instanceof MachineError) {
-      console.error(`error: ${printable(error.message)}`);
+      console.error(`error: ${printable(asFlags(error.message))}`);
       process.exitCode = error instanceof InputError ? EXIT.badInput : EXIT.failed;
     } else {
       console.error(error);

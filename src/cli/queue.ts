@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { optionError } from '../base/errors.ts';
 import { engineText } from '../compute/pool.ts';
-import { InputError } from '../data/errors.ts';
-import type { TaskRunner } from '../experiments/runner.ts';
+import type { TaskRunner } from '../selection/runner.ts';
 import { countFlag } from './flags.ts';
 import { type Session, stopGently } from './session.ts';
 
@@ -30,10 +30,14 @@ export async function withRunner<Result>(
   work: (runner: TaskRunner) => Promise<Result>,
 ): Promise<Result> {
   if (queue === undefined) {
-    if (wait !== undefined) throw new InputError('--wait is for a queue. Add --queue, or leave it out.');
-    return work((await import('../experiments/runner.ts')).runTasks);
+    if (wait !== undefined) throw optionError('--wait is for a queue. Add --queue, or leave it out.');
+    const [{ localRunner }, { ALL_TASKS }] = await Promise.all([
+      import('../selection/runner.ts'),
+      import('../experiments/tasks.ts'),
+    ]);
+    return work(localRunner(ALL_TASKS));
   }
-  const { Coordinator } = await import('../node/queue/coordinator.ts');
+  const { Coordinator } = await import('../queue/coordinator.ts');
   const patience = { wait: wait ?? WAIT_SECONDS, onNotice: (text: string) => session.status(text) };
   const coordinator = await Coordinator.open(queue, patience);
   // The data must leave Redis however the run ends.

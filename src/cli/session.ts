@@ -1,10 +1,11 @@
 import { createRequire } from 'node:module';
 import type { SingleBar } from 'cli-progress';
-import { printable } from '../data/printable.ts';
+import { printable } from '../base/printable.ts';
 import type { AsyncPredictOptions } from '../model/model.ts';
 import type { Progress, TrainOptions } from '../model/options.ts';
 import { writeStdout } from '../node/output/stdout.ts';
 import type { CommonFlags } from './flags.ts';
+import { asFlags } from './wording.ts';
 
 export const interruption: AbortController = new AbortController();
 
@@ -52,7 +53,7 @@ export class Session {
   /** For what is happening now, and is no part of the result. */
   status(text: string): void {
     this.clearBar();
-    console.error(printable(text));
+    console.error(printable(asFlags(text)));
   }
 
   /** Prints the JSON or the text, whichever was asked for. */
@@ -70,7 +71,7 @@ export class Session {
   }
 
   #tell(kind: string, texts: readonly string[], told: string[]): void {
-    for (const text of texts) {
+    for (const text of texts.map(asFlags)) {
       if (told.includes(text)) continue;
       this.clearBar();
       told.push(text);

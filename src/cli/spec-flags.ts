@@ -1,60 +1,45 @@
 import { type Command, Option } from 'commander';
-import { InputError } from '../data/errors.ts';
-import { describeValue } from '../data/messages.ts';
+import { InputError, optionError } from '../base/errors.ts';
+import { describeValue } from '../base/messages.ts';
 import { NET_ENGINES } from '../deep/engines/names.ts';
-import { LDM_DEFAULTS, ODM_DEFAULTS } from '../kernel-machines/defaults.ts';
+import { familyOf, MODELS } from '../families/registry.ts';
+import { choice } from '../model/spec-check.ts';
+import type { SpecOption } from '../model/spec-option.ts';
 import { toNumber } from './flags.ts';
 import { numbers } from './number-list.ts';
+import { asFlags, flagOf } from './wording.ts';
 
-type Kind = 'word' | 'number' | 'class weights' | 'switch';
+const MODEL: SpecOption = { ...choice(MODELS), otherwise: 'ldm; svm with `nu`, and odm for anomalies' };
 
-const SPEC_FLAGS: [flags: string, kind: Kind, description: string][] = [
-  ['--model <name>', 'word', 'svm, ldm, odm, adaboost, arc-gv or net (default: ldm)'],
-  ['--kernel <name>', 'word', 'linear, rbf, exponential, poly, sigmoid or precomputed (default: rbf)'],
-  ['--C <number>', 'number', 'the cost of a margin below 1; inf for the hard margin (default: 1)'],
-  ['--gamma <number>', 'number', "the kernel's γ (default: 1 / the sum of the scaled columns' variances)"],
-  ['--degree <n>', 'number', "the poly kernel's degree (default: 3)"],
-  ['--coef0 <number>', 'number', 'the constant of the poly and sigmoid kernels (default: 0)'],
-  [
-    '--variance-weight <number>',
-    'number',
-    `how hard LDM pulls the margins together (default: ${LDM_DEFAULTS.varianceWeight})`,
-  ],
-  ['--mean-weight <number>', 'number', `how hard LDM pushes the mean margin up (default: ${LDM_DEFAULTS.meanWeight})`],
-  ['--lambda1 <number>', 'number', "the paper's λ₁, in place of --variance-weight"],
-  ['--lambda2 <number>', 'number', "the paper's λ₂, in place of --mean-weight"],
-  ['--lambda <number>', 'number', `what straying from ODM's band costs (default: ${ODM_DEFAULTS.lambdaPerRow} × rows)`],
-  [
-    '--mu <number>',
-    'number',
-    `the cost of a margin above the band, relative to one below (default: ${ODM_DEFAULTS.mu})`,
-  ],
-  ['--theta <number>', 'number', `ODM's band is 1 ± θ (default: ${ODM_DEFAULTS.theta})`],
-  ['--intercept <kind>', 'word', 'free (SVM only), penalized or none (default: free for SVM, else penalized)'],
-  ['--class-weight <weights>', 'class weights', 'balanced, or weights by class such as yes=2,no=1'],
-  ['--probability', 'switch', 'also fit calibrated probabilities'],
-  ['--scale <kind>', 'word', 'minmax, standard or none (default: minmax)'],
-  ['--tol <number>', 'number', 'the relative duality gap at which to stop (default: 0.001)'],
-  ['--solver <name>', 'word', 'auto, dcd, qp, or the approximate asgd (linear) and nystrom (default: auto)'],
-  ['--epochs <n>', 'number', 'the most passes of asgd (default: 50) or a net (30, more on few rows)'],
-  ['--landmarks <n>', 'number', 'how many rows nystrom keeps (default: up to 512)'],
-  ['--rounds <n>', 'number', 'the most trees that boosting grows for each pair of classes (default: 200)'],
-  ['--depth <n>', 'number', "the depth of boosting's trees; 1 gives stumps (default: 1)"],
-  ['--layers <net>', 'word', "a net's hidden widths, or mnist-cnn or cifar-cnn (default: 128-32)"],
-  ['--loss <name>', 'word', 'halfway, halfway-one-sided, halfway-unweighted or softmax (default: halfway)'],
-  ['--image <shape>', 'word', "a CNN's height, width and channels, such as 32x32x3 (default: detected)"],
-  ['--batch-size <n>', 'number', "the most rows in a net's step (default: 500)"],
-  ['--learning-rate <number>', 'number', "Adam's rate (default: 0.001)"],
-  ['--validation-fraction <number>', 'number', "the share of rows that choose a net's epoch (default: 0.1)"],
-];
+/** Every model's options. One that means different things to different families has each meaning. */
+const SPEC_OPTIONS = new Map<string, SpecOption[]>([['model', [MODEL]]]);
+for (const model of MODELS) {
+  for (const [key, option] of Object.entries(familyOf(model).options(model))) {
+    const known = SPEC_OPTIONS.get(key) ?? [];
+    if (!known.some(({ help }) => help === option.help)) SPEC_OPTIONS.set(key, [...known, option]);
+  }
+}
+
+function helpOf({
+  help,
+  takes,
+  default: value,
+  otherwise = takes && value !== null ? value?.toString() : undefined,
+}: SpecOption): string {
+  return otherwise === undefined ? help : `${help} (default: ${otherwise})`;
+}
 
 export function addSpecFlags(command: Command, heading: string, without: string[] = []): Command {
   command.optionsGroup(heading);
-  for (const [flags, kind, description] of SPEC_FLAGS) {
-    if (without.includes(flags.split(' ')[0])) continue;
-    if (kind === 'class weights')
-      command.option(flags, description, (text, earlier) => (earlier ? `${earlier},${text}` : text));
-    else command.option(flags, description);
+  for (const [key, meanings] of SPEC_OPTIONS) {
+    if (without.includes(key)) continue;
+    const [{ takes }] = meanings;
+    const [flags, help] = [
+      takes ? `${flagOf(key)} <${takes}>` : flagOf(key),
+      asFlags(meanings.map(helpOf).join(', or ')),
+    ];
+    if (takes === 'weights') command.option(flags, help, (text, earlier) => (earlier ? `${earlier},${text}` : text));
+    else command.option(flags, help);
   }
   return command.addOption(new Option('--engine <name>', 'where a net trains (default: auto)').choices(NET_ENGINES));
 }
@@ -64,7 +49,7 @@ function classWeights(text: string): unknown {
   // A label may itself hold commas and equals signs, as in "<=50K=2".
   const entries = [...text.matchAll(/(.+?)=\s*([\d.eE+-]+)\s*(?:,|$)/gy)];
   if (entries.length === 0 || entries.map(([whole]) => whole).join('') !== text) {
-    throw new InputError(
+    throw optionError(
       `--class-weight: expected balanced, or weights such as yes=2,no=1, but found ${describeValue(text)}.`,
     );
   }
@@ -74,14 +59,12 @@ function classWeights(text: string): unknown {
 /** The spec flags that were given, each as the list of its values. */
 export async function gridFrom(flags: object): Promise<Record<string, unknown[]>> {
   const grid: Record<string, unknown[]> = {};
-  for (const [syntax, kind] of SPEC_FLAGS) {
-    const option = new Option(syntax);
-    const key = option.attributeName();
+  for (const [key, [{ takes }]] of SPEC_OPTIONS) {
     const text = (flags as Record<string, string | undefined>)[key];
     if (text === undefined) continue;
-    if (kind === 'number') grid[key] = await numbers(`--${option.name()}`, text);
-    else if (kind === 'word') grid[key] = text.split(',').map((word) => word.trim());
-    else grid[key] = [kind === 'switch' ? true : classWeights(text)];
+    if (takes === undefined) grid[key] = [true];
+    else if (takes === 'weights') grid[key] = [classWeights(text)];
+    else grid[key] = takes === 'name' ? text.split(',').map((word) => word.trim()) : await numbers(flagOf(key), text);
   }
   return grid;
 }

@@ -1,4 +1,4 @@
-import { InputError } from '../data/errors.ts';
+import { limitError } from '../base/errors.ts';
 import { type Heap, MEGABYTE } from './heap.ts';
 
 /** In numbers: a cache line, which is also the widest vector. */
@@ -83,12 +83,12 @@ export class Allocator {
     const length = room - (last && 4 * (last.start + last.length) === heap.mark() ? last.length : 0);
     if (4 * (length + UNIT) > heap.available) {
       const megabytes = (bytes: number): number => Math.ceil(bytes / MEGABYTE);
-      throw new InputError(
+      throw limitError(
         `A tensor of ${megabytes(4 * room)} MB does not fit beside the ${megabytes(this.usedBytes)} MB in use: the CPU ` +
-          `engine has ${megabytes(heap.limit)} MB in all. Use smaller batches (--batch-size) or a smaller net.`,
+          `engine has ${megabytes(heap.limit)} MB in all. Use smaller batches (\`batchSize\`) or a smaller net.`,
       );
     }
-    // A kernel may read a vector past the last array, so that much more must exist.
+    // A routine may read a vector past the last array, so that much more must exist.
     const start = heap.reserve(Float32Array, length + UNIT).byteOffset / 4;
     heap.release(4 * (start + length));
     return this.#addGap({ start, length });

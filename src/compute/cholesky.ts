@@ -58,7 +58,7 @@ export function* addProduct({ heap, threads }: Workspace, product: Product): Wor
 
 const PANEL = 32;
 
-/** Cholesky's factorisation in place, for a matrix too small to repay the kernels. False if it is not positive definite. */
+/** Cholesky's factorisation in place, for a matrix too small to repay the routines. False if it is not positive definite. */
 export function factorSmall({ values, stride }: Block, size: number): boolean {
   for (let i = 0; i < size; i++) {
     for (let j = 0; j <= i; j++) {

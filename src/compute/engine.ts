@@ -1,10 +1,10 @@
+import { fromBase64 } from '@exodus/bytes/base64.js';
 import { platform } from '#platform';
-import { fromBase64 } from '../data/base64.ts';
-import { InputError } from '../data/errors.ts';
-import { bindModule, type KernelSetup } from './binding.ts';
-import { WASM_BASE64 } from './generated/kernels.ts';
-import { KERNEL_VARIANTS } from './job.ts';
-import type { NativeAddon, RunKernel } from './platform.ts';
+import { InputError } from '../base/errors.ts';
+import { bindModule, type RoutineSetup } from './binding.ts';
+import { WASM_BASE64 } from './generated/routines.ts';
+import { ROUTINE_VARIANTS } from './job.ts';
+import type { NativeAddon, RunRoutine } from './platform.ts';
 
 export interface EngineInfo {
   name: 'wasm' | 'native';
@@ -14,15 +14,15 @@ export interface EngineInfo {
   reason: string;
 }
 
-/** The kernels of one WebAssembly module. The native add-on holds every group. */
-export interface KernelGroup extends Pick<KernelSetup, 'variants' | 'first'> {
+/** The routines of one WebAssembly module. The native add-on holds every group. */
+export interface RoutineGroup extends Pick<RoutineSetup, 'variants' | 'first'> {
   wasmBase64: string;
 }
 
-const GENERAL_KERNELS: KernelGroup = { wasmBase64: WASM_BASE64, variants: KERNEL_VARIANTS, first: 0 };
+const GENERAL_ROUTINES: RoutineGroup = { wasmBase64: WASM_BASE64, variants: ROUTINE_VARIANTS, first: 0 };
 
 let chosen: EngineInfo | undefined;
-const compiled = new Map<KernelGroup, WebAssembly.Module>();
+const compiled = new Map<RoutineGroup, WebAssembly.Module>();
 
 function chooseEngine(): EngineInfo {
   const forced = platform.forcedEngine();
@@ -41,13 +41,13 @@ function chooseEngine(): EngineInfo {
   return { name: 'wasm', instructionSet: 'simd128', reason: addon };
 }
 
-/** The engine that runs the kernels in this process. */
+/** The engine that runs the routines in this process. */
 export function engine(): EngineInfo {
   chosen ??= chooseEngine();
   return chosen;
 }
 
-export function kernelSetup(memory: WebAssembly.Memory, group: KernelGroup = GENERAL_KERNELS): KernelSetup {
+export function routineSetup(memory: WebAssembly.Memory, group: RoutineGroup = GENERAL_ROUTINES): RoutineSetup {
   const { wasmBase64, variants, first } = group;
   if (engine().name === 'wasm' && !compiled.has(group)) {
     compiled.set(group, new WebAssembly.Module(fromBase64(wasmBase64)));
@@ -55,7 +55,7 @@ export function kernelSetup(memory: WebAssembly.Memory, group: KernelGroup = GEN
   return { memory, module: compiled.get(group), variants, first, thread: 0 };
 }
 
-export function bindKernels(setup: KernelSetup): RunKernel {
+export function bindRoutines(setup: RoutineSetup): RunRoutine {
   if (setup.module) return bindModule(setup);
   return (platform.loadNative() as NativeAddon).bind(new Uint8Array(setup.memory.buffer, 0, 1));
 }

@@ -1,4 +1,4 @@
-import { InputError } from '../data/errors.ts';
+import { limitError } from '../base/errors.ts';
 import { BOARD_END } from './job-board.ts';
 
 export const MEGABYTE = 2 ** 20;
@@ -13,7 +13,7 @@ interface HeapArrayType<Array extends HeapArray> {
   BYTES_PER_ELEMENT: number;
 }
 
-/** The memory that kernels can reach. Arrays are allocated like a stack: `release` frees all since a `mark`. */
+/** The memory that routines can reach. Arrays are allocated like a stack: `release` frees all since a `mark`. */
 export class Heap {
   // A shared memory can be made even where it cannot be posted, and growing it leaves earlier arrays valid.
   readonly memory: WebAssembly.Memory = new WebAssembly.Memory({
@@ -44,10 +44,10 @@ export class Heap {
   require(bytes: number): void {
     if (bytes <= this.available) return;
     const needed = Math.ceil((this.limit - this.available + bytes) / MEGABYTE);
-    const remedy = needed * MEGABYTE <= MAX_HEAP_BYTES ? 'Raise --memory, or use' : 'Use';
-    throw new InputError(
+    const remedy = needed * MEGABYTE <= MAX_HEAP_BYTES ? 'Raise `memory`, or use' : 'Use';
+    throw limitError(
       `This problem needs at least ${needed} MB of working memory, and the limit is ${Math.floor(this.limit / MEGABYTE)} MB. ` +
-        `${remedy} fewer rows or columns; --kernel linear --solver asgd needs the least.`,
+        `${remedy} fewer rows or columns; \`kernel: 'linear'\` \`solver: 'asgd'\` needs the least.`,
     );
   }
 
@@ -81,8 +81,8 @@ export class Heap {
     try {
       this.memory.grow(Math.ceil((wanted - this.#buffer.byteLength) / PAGE_BYTES));
     } catch (cause) {
-      const message = `The system refused ${Math.ceil(wanted / MEGABYTE)} MB of working memory. Lower --memory, or use fewer rows.`;
-      throw new InputError(message, { cause });
+      const message = `The system refused ${Math.ceil(wanted / MEGABYTE)} MB of working memory. Lower \`memory\`, or use fewer rows.`;
+      throw limitError(message, { cause });
     }
     this.#buffer = this.memory.buffer;
   }

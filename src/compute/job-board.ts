@@ -1,14 +1,14 @@
-import { MachineError } from '../data/errors.ts';
+import { MachineError } from '../base/errors.ts';
 import { HEAP_START } from './binding.ts';
 import type { Job } from './job.ts';
-import type { RunKernel } from './platform.ts';
+import type { RunRoutine } from './platform.ts';
 
 const FIELDS_START = HEAP_START + 512;
 /** The first byte after the board. */
 export const BOARD_END = FIELDS_START + 512;
 
 // Counters that threads write lie a cache line apart.
-const [ISSUED, FIRST, KERNEL, THREADS, CRASHED, TAKEN, DONE] = [0, 1, 2, 3, 4, 32, 64];
+const [ISSUED, FIRST, ROUTINE, THREADS, CRASHED, TAKEN, DONE] = [0, 1, 2, 3, 4, 32, 64];
 /** Jobs of one fit follow each other closely, and falling asleep between them would cost more than this wait. */
 const SPINS_BEFORE_SLEEP = 50_000;
 const NAP_MILLISECONDS = 0.1;
@@ -21,10 +21,10 @@ const NAP_MILLISECONDS = 0.1;
 export class JobBoard {
   readonly #counters: Int32Array;
   readonly #fields: Float64Array;
-  readonly #run: RunKernel;
+  readonly #run: RunRoutine;
   readonly #thread: number;
 
-  constructor(memory: WebAssembly.Memory, run: RunKernel, thread: number) {
+  constructor(memory: WebAssembly.Memory, run: RunRoutine, thread: number) {
     this.#counters = new Int32Array(memory.buffer, HEAP_START, 128);
     this.#fields = new Float64Array(memory.buffer, FIELDS_START, 64);
     this.#run = run;
@@ -32,16 +32,16 @@ export class JobBoard {
   }
 
   /** Runs a job on this thread alone. */
-  runAlone({ kernel, fields, chunks }: Job): void {
+  runAlone({ routine, fields, chunks }: Job): void {
     this.#fields.set(fields);
-    for (let chunk = 0; chunk < chunks; chunk++) this.#run(kernel, FIELDS_START, chunk, this.#thread);
+    for (let chunk = 0; chunk < chunks; chunk++) this.#run(routine, FIELDS_START, chunk, this.#thread);
   }
 
   /** Offers a job to the threads numbered below `threads`. The job before it must have finished. */
-  post({ kernel, fields, chunks }: Job, threads: number): void {
+  post({ routine, fields, chunks }: Job, threads: number): void {
     const counters = this.#counters;
     this.#fields.set(fields);
-    counters[KERNEL] = kernel;
+    counters[ROUTINE] = routine;
     counters[THREADS] = threads;
     counters[FIRST] = counters[ISSUED];
     Atomics.add(counters, ISSUED, chunks);
@@ -55,7 +55,7 @@ export class JobBoard {
       const ticket = Atomics.load(counters, TAKEN);
       if (ticket === Atomics.load(counters, ISSUED) || this.#thread >= counters[THREADS]) return false;
       if (Atomics.compareExchange(counters, TAKEN, ticket, ticket + 1) !== ticket) continue;
-      this.#run(counters[KERNEL], FIELDS_START, (ticket - counters[FIRST]) | 0, this.#thread);
+      this.#run(counters[ROUTINE], FIELDS_START, (ticket - counters[FIRST]) | 0, this.#thread);
       Atomics.add(counters, DONE, 1);
       return true;
     }

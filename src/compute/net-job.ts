@@ -1,27 +1,27 @@
-// The kernels of the nets. They are a module of their own, so that nothing else loads them.
-import { engine, type KernelGroup } from './engine.ts';
-import { JOB_FIELDS, WASM_BASE64 } from './generated/net-kernels.ts';
-import { type Job, KERNEL_VARIANTS } from './job.ts';
+// The routines of the nets. They are a module of their own, so that nothing else loads them.
+import { engine, type RoutineGroup } from './engine.ts';
+import { JOB_FIELDS, WASM_BASE64 } from './generated/net-routines.ts';
+import { type Job, ROUTINE_VARIANTS } from './job.ts';
 
-export type NetKernelName = keyof typeof JOB_FIELDS;
+export type NetRoutineName = keyof typeof JOB_FIELDS;
 
 /** Each field is a number, a flag or an array in the workspace; one that is left out is 0. */
-export type NetJobFields<Name extends NetKernelName> = {
+export type NetJobFields<Name extends NetRoutineName> = {
   [Field in (typeof JOB_FIELDS)[Name][number]]?: number | boolean | ArrayBufferView;
 };
 
 const NAMES = Object.keys(JOB_FIELDS);
 
-export const NET_KERNELS: KernelGroup = {
+export const NET_ROUTINES: RoutineGroup = {
   wasmBase64: WASM_BASE64,
   variants: NAMES.map((name) => `${name}_f32`),
-  first: KERNEL_VARIANTS.length,
+  first: ROUTINE_VARIANTS.length,
 };
 
 /** How many numbers a vector of this process's engine holds. */
 export const lanes = (): number => ({ avx512: 16, avx2: 8 })[engine().instructionSet] ?? 4;
 
-export function netJob<Name extends NetKernelName>(
+export function netJob<Name extends NetRoutineName>(
   name: Name,
   values: NetJobFields<Name>,
   chunks: number,
@@ -31,5 +31,5 @@ export function netJob<Name extends NetKernelName>(
     const value = (values as Record<string, number | boolean | ArrayBufferView | undefined>)[field] ?? 0;
     return typeof value === 'object' ? value.byteOffset : Number(value);
   });
-  return { kernel: NET_KERNELS.first + NAMES.indexOf(name), fields, chunks, cost };
+  return { routine: NET_ROUTINES.first + NAMES.indexOf(name), fields, chunks, cost };
 }

@@ -1,7 +1,7 @@
 import type { Platform, Thread } from './platform.ts';
 
-/** kernel-worker-browser.ts as one script, set by the build, so that no bundler has a file to find. */
-declare const KERNEL_WORKER_SCRIPT: string;
+/** routine-worker-browser.ts as one script, set by the build, so that no bundler has a file to find. */
+declare const ROUTINE_WORKER_SCRIPT: string;
 
 let scriptUrl: string | undefined;
 
@@ -22,7 +22,7 @@ export const platform: Platform = {
   startThread(_, { data, onError }): Thread | undefined {
     if (!globalThis.crossOriginIsolated) return undefined;
     try {
-      scriptUrl ??= URL.createObjectURL(new Blob([KERNEL_WORKER_SCRIPT], { type: 'text/javascript' }));
+      scriptUrl ??= URL.createObjectURL(new Blob([ROUTINE_WORKER_SCRIPT], { type: 'text/javascript' }));
       const worker = new Worker(scriptUrl);
       // One that the page's policy forbids has an error without a message. It took no work, so nothing is lost.
       worker.onerror = ({ message }) => message && onError(new Error(message));

@@ -1,9 +1,9 @@
 /** Runs one chunk of the job whose fields lie at byte `job` of the heap. */
-export type RunKernel = (kernel: number, job: number, chunk: number, thread: number) => void;
+export type RunRoutine = (routine: number, job: number, chunk: number, thread: number) => void;
 
 export interface NativeAddon {
   instructionSet: string;
-  bind(heap: Uint8Array): RunKernel;
+  bind(heap: Uint8Array): RunRoutine;
 }
 
 export interface Dawn {
@@ -38,12 +38,12 @@ export interface Platform {
   loadTensorFlow(packageName: string): void;
   /** The npm package `webgpu`. */
   loadDawn(): Promise<Dawn>;
-  /** Whether whole tasks can go to other threads, and not only chunks of a kernel's job. */
+  /** Whether whole tasks can go to other threads, and not only chunks of a routine's job. */
   hasTaskWorkers: boolean;
   /** Whether the calling thread may sleep, which a page's may not. */
   maySleep: boolean;
   /** Undefined where threads cannot start. */
-  startThread(entry: 'kernel-worker' | 'task-worker', options: ThreadOptions): Thread | undefined;
+  startThread(entry: 'routine-worker' | 'task-worker', options: ThreadOptions): Thread | undefined;
   /** Lets timers, input and signals have their turn. */
   nextTurn(): Promise<void>;
   /** A timer that does not keep the process alive. Returns the function that cancels it. */

@@ -1,6 +1,6 @@
 import { platform } from '#platform';
-import { InputError } from '../data/errors.ts';
-import { counted } from '../data/messages.ts';
+import { optionError } from '../base/errors.ts';
+import { counted } from '../base/messages.ts';
 import { MAX_THREADS } from './binding.ts';
 import { engine } from './engine.ts';
 import { MAX_HEAP_BYTES, MEGABYTE } from './heap.ts';
@@ -12,7 +12,8 @@ export interface Resources {
   threads?: number;
   /**
    * The most megabytes that a fit may use for its copy of the data and its cache of kernel rows. By default
-   * the data may take up to 4,080 and the cache 1,024. The result does not depend on it.
+   * the data may take up to 4,080 and the cache 1,024. The cache's size changes no result. A limit that leaves no
+   * room to factor a small problem's matrix changes the method, and so the result within `tol`.
    */
   memory?: number;
   /** Ends the work within a second, rejecting with the signal's reason. */
@@ -31,7 +32,7 @@ let cancelTrim: (() => void) | undefined;
 
 export function threadCount(threads: number = platform.cores()): number {
   if (!Number.isInteger(threads) || threads < 1) {
-    throw new InputError(`threads: expected a whole number of at least 1 but found ${threads}.`);
+    throw optionError(`\`threads\`: expected a whole number of at least 1 but found ${threads}.`);
   }
   return Math.min(threads, MAX_THREADS);
 }
@@ -45,7 +46,7 @@ export function engineText(threads?: number): string {
 function heapLimit(memory: number | undefined): number {
   if (memory === undefined) return MAX_HEAP_BYTES;
   if (typeof memory !== 'number' || !(memory > 0)) {
-    throw new InputError(`memory: expected a positive number of megabytes but found ${memory}.`);
+    throw optionError(`\`memory\`: expected a positive number of megabytes but found ${memory}.`);
   }
   return Math.min(MAX_HEAP_BYTES, memory * MEGABYTE);
 }

@@ -1,4 +1,4 @@
-/** Work that calls no kernel through a workspace, and yields wherever it may be paused or abandoned. */
+/** Work that calls no routine through a workspace, and yields wherever it may be paused or abandoned. */
 export type Steps<Result> = Generator<void, Result, void>;
 
 /** Runs it at once. */

@@ -1,7 +1,7 @@
 import { platform } from '#platform';
-import { MachineError } from '../data/errors.ts';
-import type { KernelSetup } from './binding.ts';
-import { bindKernels, type KernelGroup, kernelSetup } from './engine.ts';
+import { MachineError } from '../base/errors.ts';
+import type { RoutineSetup } from './binding.ts';
+import { bindRoutines, type RoutineGroup, routineSetup } from './engine.ts';
 import { Heap } from './heap.ts';
 import type { Job, Work } from './job.ts';
 import { JobBoard } from './job-board.ts';
@@ -14,21 +14,21 @@ const SHARED_JOB_COST = 4e5;
 /** Workers start once about as much work has been seen as starting them costs. */
 const WORKER_START_COST = 5e8;
 
-/** A heap, the kernels bound to it, and the workers that share it. It serves one computation at a time. */
+/** A heap, the routines bound to it, and the workers that share it. It serves one computation at a time. */
 export class Workspace {
   readonly heap: Heap = new Heap();
   /** How many threads the present computation may use, the caller's included. */
   threads = 1;
-  readonly #setup: KernelSetup;
+  readonly #setup: RoutineSetup;
   readonly #board: JobBoard;
   readonly #workers: (Thread | undefined)[] = [];
   #crash: Error | undefined;
   #sharedCost = 0;
   #turnEnds = 0;
 
-  constructor(kernels?: KernelGroup) {
-    this.#setup = kernelSetup(this.heap.memory, kernels);
-    this.#board = new JobBoard(this.heap.memory, bindKernels(this.#setup), 0);
+  constructor(routines?: RoutineGroup) {
+    this.#setup = routineSetup(this.heap.memory, routines);
+    this.#board = new JobBoard(this.heap.memory, bindRoutines(this.#setup), 0);
   }
 
   /** False after a job was cut short or a worker died; such a workspace must be closed. */
@@ -90,11 +90,11 @@ export class Workspace {
     if (chunks < 2 || cost < SHARED_JOB_COST) return 1;
     this.#sharedCost += cost;
     while (this.#sharedCost > WORKER_START_COST && this.#workers.length < Math.min(this.threads, chunks) - 1) {
-      const data: KernelSetup = { ...this.#setup, thread: this.#workers.length + 1 };
+      const data: RoutineSetup = { ...this.#setup, thread: this.#workers.length + 1 };
       const onError = (error: Error): void => {
         this.#crash = error;
       };
-      this.#workers.push(platform.startThread('kernel-worker', { data, onError }));
+      this.#workers.push(platform.startThread('routine-worker', { data, onError }));
     }
     return this.threads;
   }

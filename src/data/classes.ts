@@ -1,34 +1,50 @@
+import { dataError, errorInData } from '../base/errors.ts';
+import { aboutData, describeColumn, describeValue, listed } from '../base/messages.ts';
 import { sortedClasses } from '../margin/classes.ts';
 import { parsePlainNumber } from './cells.ts';
 import type { Dataset } from './dataset.ts';
-import { InputError } from './errors.ts';
-import { aboutData, describeColumn, describeValue, listed } from './messages.ts';
 import { type Column, isTable } from './table.ts';
 import type { Label } from './types.ts';
 
-/** The sorted classes of training data, and each row's index into them. */
-export function encodeClasses(data: Dataset): { classes: Label[]; index: Int32Array } {
-  if (data.x.shape[0] === 0) throw new InputError(aboutData(data, 'there are no rows to train on.'));
-  const labels = labelsOf(data);
+/** The sorted classes of a data set, and each row's index among them. */
+export interface Classes {
+  task: 'classification';
+  classes: Label[];
+  classIndex: Int32Array;
+  /** A notice, where the labels could as well be a quantity. */
+  doubt?: string;
+}
+
+/** `isChosen` says that the user asked for classes, so that only labels which hardly repeat are refused. */
+export function encodeClasses(data: Dataset, isChosen = false): Classes {
+  const labels = trainingLabels(data);
   const classes = sortedClasses(labels);
-  checkClasses(classes, labels.length, data);
-  return { classes, index: classIndices(data, classes) };
+  checkClasses(classes, labels.length, data, isChosen);
+  return { task: 'classification', classes, classIndex: classIndices(data, classes) };
+}
+
+export function trainingLabels(data: Dataset): Label[] {
+  if (data.x.shape[0] === 0) throw errorInData(data, 'there are no rows to train on.');
+  return labelsOf(data);
 }
 
 /** Refuses labels that cannot be classified. `data` gives the place, and may hold only some of the `rows`. */
-export function checkClasses(classes: readonly Label[], rows: number, data: Dataset): void {
+export function checkClasses(classes: readonly Label[], rows: number, data: Dataset, isChosen = false): void {
   const subject = data.labelName === undefined ? 'the label' : `the label, ${describeColumn(data.labelName)},`;
 
   if (classes.length === 1) {
     const problem = `${subject} has only one class, ${describeValue(classes[0])}. Training needs two or more.`;
-    throw new InputError(aboutData(data, problem + otherLabelAdvice(data)));
+    throw errorInData(data, problem + otherLabelAdvice(data));
   }
-  if (looksContinuous(classes, rows)) {
-    const resemblance = typeof classes[0] === 'number' ? 'a continuous quantity' : 'an id or free text';
+  if (looksContinuous(classes, rows, isChosen)) {
+    const advice =
+      typeof classes[0] === 'number'
+        ? "a continuous quantity. Group the values into classes, or give a kernel machine `task: 'regression'`."
+        : 'an id or free text. Group the values into classes.';
     const problem =
       `${subject} has ${classes.length} different values in ${rows} rows ` +
-      `(${listed(classes.map(describeValue), 3)}), so it looks like ${resemblance}. Group the values into classes.`;
-    throw new InputError(aboutData(data, problem + otherLabelAdvice(data)));
+      `(${listed(classes.map(describeValue), 3)}), so it looks like ${advice}`;
+    throw errorInData(data, problem + otherLabelAdvice(data));
   }
 }
 
@@ -40,7 +56,7 @@ function otherLabelAdvice({ labelName, x }: Dataset): string {
   };
   const candidates = isTable(x) ? x.columns.filter(hasFewValues).map(({ name }) => describeColumn(name)) : [];
   const hint = candidates.length > 0 ? ` These have few values: ${listed(candidates, 4)}.` : '';
-  return ` If another column is the label, name it with --label.${hint}`;
+  return ` If another column is the label, name it with \`label\`.${hint}`;
 }
 
 /** A notice for each class that is spelled like an earlier one but for case, width, blanks or a last full stop. */
@@ -62,11 +78,11 @@ export function lookAlikeNotices(classes: readonly Label[]): string[] {
   return notices;
 }
 
-function looksContinuous(classes: readonly Label[], rows: number): boolean {
+function looksContinuous(classes: readonly Label[], rows: number, isChosen: boolean): boolean {
   const count = classes.length;
   const fractional = classes.some((label) => typeof label === 'number' && !Number.isInteger(label));
   if (count >= 0.9 * rows && count > (fractional ? 4 : 10)) return true;
-  return count > 20 && (fractional || count > rows / 2);
+  return !isChosen && count > 20 && (fractional || count > rows / 2);
 }
 
 /** Each row's index into a model's classes, or -1. Labels match across types: 1 and "1", true and "true". */
@@ -98,9 +114,7 @@ function spelledValue(label: Label): Label {
   return /^(?:true|false)$/i.test(label) ? label.toLowerCase() === 'true' : parsePlainNumber(label);
 }
 
-function labelsOf(data: Dataset): Label[] {
+export function labelsOf(data: Dataset): Label[] {
   if (data.y) return data.y;
-  throw new InputError(
-    data.whyNoLabels ?? aboutData(data, 'there are no labels. Pass { x, y }, with one label a row.'),
-  );
+  throw dataError(data.whyNoLabels ?? aboutData(data, 'there are no labels. Pass { x, y }, with one label a row.'));
 }

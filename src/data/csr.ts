@@ -1,5 +1,5 @@
-import { InputError } from './errors.ts';
-import { describeValue } from './messages.ts';
+import { dataError, type InputError } from '../base/errors.ts';
+import { describeValue } from '../base/messages.ts';
 import type { SparseMatrix } from './types.ts';
 
 type Csr = SparseMatrix<Float64Array, Int32Array>;
@@ -9,10 +9,10 @@ export function checkedCsr(matrix: SparseMatrix): Csr {
   const [rows, width] = matrix.shape;
   const { data, indices, indptr } = matrix;
   if (data?.length === undefined || indices?.length !== data.length) {
-    throw new InputError('A sparse x needs `data` and `indices` of the same length.');
+    throw dataError('A sparse x needs `data` and `indices` of the same length.');
   }
   if (indptr?.length !== rows + 1 || indptr[0] !== 0 || indptr[rows] !== data.length) {
-    throw new InputError(
+    throw dataError(
       `The indptr of a sparse x with ${rows} rows must have ${rows + 1} entries, from 0 up to ${data.length}. ` +
         'If the matrix is stored by columns, convert it to rows (CSR).',
     );
@@ -21,14 +21,12 @@ export function checkedCsr(matrix: SparseMatrix): Csr {
   for (let row = 0; row < rows; row++) {
     const end = indptr[row + 1];
     if (!Number.isInteger(end) || end < indptr[row] || end > data.length) {
-      throw new InputError(
-        `x, row ${row + 1}: indptr goes from ${indptr[row]} to ${end}; it must rise to ${data.length}.`,
-      );
+      throw dataError(`x, row ${row + 1}: indptr goes from ${indptr[row]} to ${end}; it must rise to ${data.length}.`);
     }
     for (let k = indptr[row], previous = -1; k < end; previous = indices[k++]) {
       const index = indices[k];
       if (!Number.isInteger(index) || index < 0 || index >= width) {
-        throw new InputError(`x, row ${row + 1}: the index ${describeValue(index)} is not one of 0 to ${width - 1}.`);
+        throw dataError(`x, row ${row + 1}: the index ${describeValue(index)} is not one of 0 to ${width - 1}.`);
       }
       if (!Number.isFinite(data[k])) throw notANumber(row, index, data[k]);
       if (index <= previous) ascending = false;
@@ -43,7 +41,7 @@ export function checkedCsr(matrix: SparseMatrix): Csr {
   for (let row = 0; !ascending && row < rows; row++) {
     const repeated = sortEntries(csr.indices, csr.data, indptr[row], indptr[row + 1]);
     if (repeated >= 0) {
-      throw new InputError(`x, row ${row + 1}: the index ${repeated} occurs twice. Merge the two entries.`);
+      throw dataError(`x, row ${row + 1}: the index ${repeated} occurs twice. Merge the two entries.`);
     }
   }
   return csr;
@@ -87,7 +85,7 @@ export function notANumber(row: number, column: number, value: unknown): InputEr
     typeof value === 'string'
       ? 'Convert it with Number(), or pass records such as { colour: "red" } for text.'
       : 'Correct it, or pass records, in which null is a missing value.';
-  return new InputError(
+  return dataError(
     `x, row ${row + 1}, column ${column + 1}: expected a finite number but found ${describeValue(value)}. ${remedy}`,
   );
 }

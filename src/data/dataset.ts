@@ -1,6 +1,6 @@
-import { InputError } from './errors.ts';
+import { dataError } from '../base/errors.ts';
+import { counted, describeRow, describeValue, type Provenance } from '../base/messages.ts';
 import { type FeatureInput, type Features, selectFeatureRows, toFeatures } from './features.ts';
-import { counted, describeRow, describeValue, type Provenance } from './messages.ts';
 import { gather } from './table.ts';
 import type { Label } from './types.ts';
 
@@ -48,7 +48,7 @@ export function toDataset(input: FeatureInput | DataInput): Dataset {
   const given = (isDataInput(input) ? input : { x: input }) as LabelledInput &
     Omit<Partial<Dataset>, keyof LabelledInput>;
   const unheeded = UNHEEDED_KEYS.find((key) => Reflect.get(given, key) !== undefined);
-  if (unheeded) throw new InputError(`The data's "${unheeded}" would have no effect. Data has x, y and weights.`);
+  if (unheeded) throw dataError(`The data's "${unheeded}" would have no effect. Data has x, y and weights.`);
   const notices = [...(given.notices ?? [])];
   const x = toFeatures(given.x, notices);
   const rows = x.shape[0];
@@ -64,10 +64,10 @@ function isDataInput(input: unknown): input is DataInput {
 
 function checkLength(name: string, values: ArrayLike<unknown>, rows: number): void {
   if (typeof values !== 'object' || typeof values.length !== 'number') {
-    throw new InputError(`${name} must be an array with one value a row, but it is ${describeValue(values)}.`);
+    throw dataError(`${name} must be an array with one value a row, but it is ${describeValue(values)}.`);
   }
   if (values.length !== rows) {
-    throw new InputError(`x has ${counted(rows, 'row')} but ${name} has ${counted(values.length, 'value')}.`);
+    throw dataError(`x has ${counted(rows, 'row')} but ${name} has ${counted(values.length, 'value')}.`);
   }
 }
 
@@ -78,17 +78,15 @@ function checkedLabels(y: ArrayLike<Label>, rows: number, place: Provenance): La
   for (let row = 0; row < rows; row++) {
     const label = y[row];
     if (label === null || label === undefined || Number.isNaN(label)) {
-      throw new InputError(
-        `y, ${describeRow(place, row)}: the label is missing (${label}). Fill it in, or remove the row.`,
-      );
+      throw dataError(`y, ${describeRow(place, row)}: the label is missing (${label}). Fill it in, or remove the row.`);
     }
     if (typeof label !== 'string' && typeof label !== 'boolean' && !Number.isFinite(label)) {
-      throw new InputError(
+      throw dataError(
         `y, ${describeRow(place, row)}: a label is a string, a finite number or a boolean, but found ${describeValue(label)}.`,
       );
     }
     if (typeof label !== type) {
-      throw new InputError(
+      throw dataError(
         `y, ${describeRow(place, row)}: the label ${describeValue(label)} is a ${typeof label}, but the first is a ${type}. ` +
           'Give every label the same type.',
       );
@@ -102,7 +100,7 @@ function checkedWeights(weights: ArrayLike<number>, rows: number, place: Provena
   checkLength('weights', weights, rows);
   for (let row = 0; row < rows; row++) {
     if (Number.isFinite(weights[row]) && weights[row] >= 0) continue;
-    throw new InputError(
+    throw dataError(
       `weights, ${describeRow(place, row)}: expected a finite number of 0 or more but found ${describeValue(weights[row])}.`,
     );
   }

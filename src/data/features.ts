@@ -1,8 +1,8 @@
+import { dataError } from '../base/errors.ts';
+import { checkCells, checkRows, MAX_COLUMNS } from '../base/limits.ts';
+import { counted, describeColumn, describeValue } from '../base/messages.ts';
 import { checkedCsr, csrFromColumns, notANumber } from './csr.ts';
-import { InputError } from './errors.ts';
-import { checkCells, checkRows, MAX_COLUMNS } from './limits.ts';
 import { isSparse, selectDenseRows, selectSparseRows } from './matrix.ts';
-import { counted, describeColumn, describeValue } from './messages.ts';
 import { tableFromRecords } from './records.ts';
 import { allColumns, isTable, selectTableRows, type Table } from './table.ts';
 import type { DataRecord, DenseMatrix, NumericArray, Shape, SparseMatrix } from './types.ts';
@@ -72,7 +72,7 @@ function convert(input: FeatureInput, notices: string[]): Features {
       return { ...checkedCsr(input), ...(firstIndex !== undefined && { firstIndex }), ...(names && { names }) };
     }
   }
-  throw new InputError(
+  throw dataError(
     'x must be an array of rows or of records, { data, shape }, { data, indices, indptr, shape }, ' +
       `or an ml-matrix or mathjs matrix, but it is ${describeValue(input)}. A single row goes in an array: [row].`,
   );
@@ -82,7 +82,7 @@ function fromArray(rows: readonly unknown[], notices: string[]): Features {
   const first = rows[0];
   if (rows.length === 0 || isRow(first)) return fromRows(rows);
   if (typeof first === 'object' && first !== null) return tableFromRecords(rows as DataRecord[], notices);
-  throw new InputError(
+  throw dataError(
     `x, row 1: expected an array or a record but found ${describeValue(first)}. A single row goes in an array: [row].`,
   );
 }
@@ -99,7 +99,7 @@ function fromRows(rows: readonly unknown[]): DenseMatrix {
     const row = rows[i];
     if (!isRow(row) || row.length !== width) {
       const found = isRow(row) ? row.length : describeValue(row);
-      throw new InputError(`x, row ${i + 1}: expected ${counted(width, 'column')}, as in row 1, but found ${found}.`);
+      throw dataError(`x, row ${i + 1}: expected ${counted(width, 'column')}, as in row 1, but found ${found}.`);
     }
     for (let j = 0; j < width; j++) {
       const value = row[j];
@@ -113,9 +113,7 @@ function fromRows(rows: readonly unknown[]): DenseMatrix {
 function fromFlat(data: ArrayLike<number>, shape: Shape): DenseMatrix {
   const [rows, width] = shape;
   if (data?.length !== rows * width) {
-    throw new InputError(
-      `x has the shape ${rows} × ${width}, so it needs ${rows * width} values, but has ${data?.length}.`,
-    );
+    throw dataError(`x has the shape ${rows} × ${width}, so it needs ${rows * width} values, but has ${data?.length}.`);
   }
   checkCells(rows, width);
   const typed = ArrayBuffer.isView(data) && typeof data[0] !== 'bigint';
@@ -136,10 +134,10 @@ function fromMathjs(matrix: MathjsMatrixLike): Features {
 
 function checkedShape(shape: readonly number[]): Shape {
   if (!Array.isArray(shape) || shape.length !== 2 || !shape.every((size) => Number.isInteger(size) && size >= 0)) {
-    throw new InputError(`The shape of x must be [rows, columns], but it is [${String(shape)}].`);
+    throw dataError(`The shape of x must be [rows, columns], but it is [${String(shape)}].`);
   }
   checkRows(shape[0], 'x');
-  if (shape[1] > MAX_COLUMNS) throw new InputError(`x has ${shape[1]} columns; the most is ${MAX_COLUMNS}.`);
+  if (shape[1] > MAX_COLUMNS) throw dataError(`x has ${shape[1]} columns; the most is ${MAX_COLUMNS}.`);
   return [shape[0], shape[1]];
 }
 
@@ -147,7 +145,7 @@ function checkedTable(table: Table): Table {
   for (const column of allColumns(table)) {
     const cells = column.kind === 'text' ? column.codes : column.values;
     if (cells?.length !== table.shape[0]) {
-      throw new InputError(`x, ${describeColumn(column.name)}: expected ${counted(table.shape[0], 'row')}.`);
+      throw dataError(`x, ${describeColumn(column.name)}: expected ${counted(table.shape[0], 'row')}.`);
     }
   }
   return { ...table, shape: [table.shape[0], table.columns.length] };

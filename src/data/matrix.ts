@@ -1,4 +1,4 @@
-import { checkCells } from './limits.ts';
+import { checkCells } from '../base/limits.ts';
 import type { DenseMatrix, Matrix, NumericArray, SparseMatrix } from './types.ts';
 
 type Csr = SparseMatrix<Float64Array, Int32Array>;

@@ -1,7 +1,7 @@
+import { dataError } from '../base/errors.ts';
+import { checkCells } from '../base/limits.ts';
+import { describeColumn, describeValue, listed } from '../base/messages.ts';
 import { isMissingNumber, isMostlyNumbers, parsePlainNumber } from './cells.ts';
-import { InputError } from './errors.ts';
-import { checkCells } from './limits.ts';
-import { describeColumn, describeValue, listed } from './messages.ts';
 import { type Column, type Table, textColumn } from './table.ts';
 import type { DataRecord } from './types.ts';
 
@@ -11,7 +11,7 @@ export function tableFromRecords(records: readonly DataRecord[], notices: string
   for (let row = 0; row < records.length; row++) {
     const record = records[row];
     if (typeof record !== 'object' || record === null || Array.isArray(record) || ArrayBuffer.isView(record)) {
-      throw new InputError(`x, row ${row + 1}: expected a record, as in row 1, but found ${describeValue(record)}.`);
+      throw dataError(`x, row ${row + 1}: expected a record, as in row 1, but found ${describeValue(record)}.`);
     }
     for (const name of Object.keys(record)) names.add(name);
   }

@@ -1,3 +1,4 @@
+import { sum } from '../base/vectors.ts';
 import type { DenseMatrix, Matrix, SparseMatrix } from './types.ts';
 
 type Csr = SparseMatrix<Float64Array, Int32Array>;
@@ -134,4 +135,23 @@ export function totalVariance(matrix: Matrix, weights?: Float64Array): number {
   let total = 0;
   for (let j = 0; j < variances.length; j++) total += variances[j];
   return total;
+}
+
+/** The sum of the columns' weighted mean absolute deviations from their means. */
+export function totalDeviation(matrix: Matrix, weights?: Float64Array): number {
+  const { data, shape } = matrix;
+  const { mean } = summarizeColumns(matrix, weights);
+  const { indptr, indices } = matrix as Partial<Csr>;
+  // A sparse row starts as all zeros, and each stored value replaces its zero's deviation.
+  const ofZeros = indptr ? sum(mean.map(Math.abs)) : 0;
+  let total = 0;
+  for (let row = 0, at = 0; row < shape[0]; row++) {
+    let deviations = ofZeros;
+    for (const [start, end] = [at, indptr ? indptr[row + 1] : at + shape[1]]; at < end; at++) {
+      const centre = mean[indices ? indices[at] : at - start];
+      deviations += Math.abs(data[at] - centre) - (indices ? Math.abs(centre) : 0);
+    }
+    total += (weights ? weights[row] : 1) * deviations;
+  }
+  return total / totalWeight(shape[0], weights);
 }

@@ -1,4 +1,4 @@
-import { positionalName } from './messages.ts';
+import { positionalName } from '../base/messages.ts';
 import type { DenseMatrix, Shape } from './types.ts';
 
 interface ColumnBase {

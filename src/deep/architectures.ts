@@ -1,5 +1,5 @@
-import { InputError } from '../data/errors.ts';
-import { describeValue } from '../data/messages.ts';
+import { optionError } from '../base/errors.ts';
+import { describeValue } from '../base/messages.ts';
 
 /** Height, width and channels. A row holds an image line after line, with each pixel's channels together. */
 export type ImageShape = readonly [height: number, width: number, channels: number];
@@ -55,7 +55,7 @@ export const sizeOf = (shape: readonly number[]): number => shape.reduce((size, 
 function hiddenLayers(layers: string): Layer[] {
   if (isConvolutional(layers)) return CONVOLUTIONAL[layers];
   if (isLayers(layers)) return (layers.match(/\d+/g) ?? []).map(Number).map(dense);
-  throw new InputError(`layers (--layers): expected ${LAYERS_HINT} but found ${describeValue(layers)}.`);
+  throw optionError(`\`layers\`: expected ${LAYERS_HINT} but found ${describeValue(layers)}.`);
 }
 
 /** `input` is `[features]`, or an `ImageShape`, which the convolutional nets need. */

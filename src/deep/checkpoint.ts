@@ -1,8 +1,8 @@
-import { InputError } from '../data/errors.ts';
+import { InputError } from '../base/errors.ts';
+import { optionName } from '../base/messages.ts';
+import { mix } from '../base/random.ts';
 import { isSparse } from '../data/matrix.ts';
-import { mix } from '../data/random.ts';
 import type { CheckpointStore } from '../model/options.ts';
-import { optionName } from '../model/spec-check.ts';
 import { isObject, parseStored, type StoredModel, toSafetensors } from '../model/stored.ts';
 import type { NetProblem, TrainingState } from './problem.ts';
 import { restoreWeights, storeWeights } from './stored-weights.ts';
@@ -62,7 +62,7 @@ export class Checkpoint {
     }
     const state = this.#intact(() => this.#stateOf(stored));
     const [done, wanted] = [state.losses.length, this.#problem.spec.epochs];
-    if (done > wanted) this.#refuse(`has had ${done} epochs, more than ${wanted}`, 'Raise --epochs');
+    if (done > wanted) this.#refuse(`has had ${done} epochs, more than ${wanted}`, 'Raise `epochs`');
     return state;
   }
 
@@ -88,6 +88,6 @@ export class Checkpoint {
   }
 
   #refuse(problem: string, remedy = 'Remove it to start afresh'): never {
-    throw new InputError(`${this.#store.name} ${problem}. ${remedy}, or give another --checkpoint.`);
+    throw new InputError(`${this.#store.name} ${problem}. ${remedy}, or give another \`checkpoint\`.`);
   }
 }

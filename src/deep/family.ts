@@ -1,5 +1,5 @@
 import type { Family, Trial } from '../model/family.ts';
-import { checkOptions } from '../model/spec-check.ts';
+import { CLASSES_ONLY, checkOptions } from '../model/spec-check.ts';
 import { demand } from '../model/stored.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import type { Net } from './net.ts';
@@ -10,8 +10,9 @@ const fill = (spec: NetSpec, { matrix, image }: TrainingSet): FilledNetSpec => f
 
 /** All but the checks of a spec loads on first use, so that other families do not pay for it. */
 export const nets: Family<NetSpec, Net> = {
-  options: () => Object.keys(NET_OPTIONS),
-  check: (model, spec) => checkOptions(model, NET_OPTIONS, spec) as unknown as NetSpec,
+  options: () => ({ task: CLASSES_ONLY, ...NET_OPTIONS }),
+  tasks: () => ['classification'],
+  check: (model, spec) => checkOptions(model, nets.options(model), spec) as unknown as NetSpec,
   scale: ({ scale = 'minmax' }) => scale,
   fill,
   // Each net already chooses its epoch, and a candidate costs a whole training.

@@ -1,6 +1,6 @@
+import { InputError } from '../base/errors.ts';
+import { deriveSeed } from '../base/random.ts';
 import { MAX_HEAP_BYTES, MEGABYTE } from '../compute/heap.ts';
-import { InputError } from '../data/errors.ts';
-import { deriveSeed } from '../data/random.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { sizeOf } from './architectures.ts';
 import { Checkpoint } from './checkpoint.ts';
@@ -31,8 +31,8 @@ function checkMemory({ architecture, spec, training }: NetProblem, memory = MAX_
   const needed = Math.ceil((4 * (5 * weights + Math.min(spec.batchSize, training.length) * perRow)) / MEGABYTE);
   if (needed <= memory) return;
   throw new InputError(
-    `This net needs about ${needed} MB, and may use ${Math.floor(memory)} (--memory). ` +
-      'Use smaller --layers or a smaller --batch-size.',
+    `This net needs about ${needed} MB, and may use ${Math.floor(memory)} (\`memory\`). ` +
+      'Use smaller `layers` or a smaller `batchSize`.',
   );
 }
 
@@ -87,7 +87,7 @@ export async function fitNet(driver: Driver, problem: NetProblem, options: Train
   report(spec.epochs);
 
   const { best, bestEpoch } = state;
-  const diverged = `Training diverged in epoch ${losses.length + 1}. Lower --learning-rate.`;
+  const diverged = `Training diverged in epoch ${losses.length + 1}. Lower \`learningRate\`.`;
   if (bestEpoch === 0) throw new UntrainableError(diverged);
   const warnings = losses.length < spec.epochs ? [`${diverged} The net of epoch ${bestEpoch} was kept.`] : [];
   return { parameters: { architecture, centring, weights: best }, bestEpoch, losses, validationErrors, warnings };

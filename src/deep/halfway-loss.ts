@@ -1,5 +1,5 @@
 import * as tf from '@tensorflow/tfjs';
-import { InputError } from '../data/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { checkOptionNames } from '../model/options.ts';
 import { hardLabels } from './hard-labels.ts';
 import { halfway } from './losses.ts';

@@ -1,8 +1,8 @@
-import { InputError } from '../data/errors.ts';
+import { InputError } from '../base/errors.ts';
+import { sum } from '../base/vectors.ts';
 import { isSparse } from '../data/matrix.ts';
 import { columnVariances, summarizeColumns } from '../data/statistics.ts';
 import type { DenseMatrix, Matrix } from '../data/types.ts';
-import { sum } from '../data/vectors.ts';
 
 /** Images may stay bytes: only a batch at a time becomes floats. */
 export type NetRows = Matrix | DenseMatrix;
@@ -17,7 +17,7 @@ export function fitCentring(matrix: NetRows, weights: Float64Array): Centring {
   const { mean } = summarizeColumns(matrix, weights);
   const deviation = Math.sqrt(sum(columnVariances(matrix, mean, weights)) / mean.length);
   if (Number.isFinite(deviation)) return { mean, deviation: deviation || 1 };
-  throw new InputError('The data holds numbers too large to compute with. Use --scale minmax.');
+  throw new InputError("The data holds numbers too large to compute with. Use `scale: 'minmax'`.");
 }
 
 export function centredRows(matrix: NetRows, rows: Int32Array, { mean, deviation }: Centring): Float32Array {

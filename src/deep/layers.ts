@@ -1,7 +1,7 @@
 // Each layer's two passes. The backward one is written out because TensorFlow.js's tape computes the gradient of a
 // fused layer's input even where that is the data, and holds every intermediate until the step ends.
 import type { Tensor2D, Tensor4D } from '@tensorflow/tfjs';
-import { mix } from '../data/random.ts';
+import { mix } from '../base/random.ts';
 import type { Layer } from './architectures.ts';
 import type { Tensor, Tf } from './tensorflow.ts';
 

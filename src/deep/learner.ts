@@ -1,6 +1,6 @@
+import { deriveSeed, shuffled } from '../base/random.ts';
+import { pick, sum } from '../base/vectors.ts';
 import type { Steps } from '../compute/steps.ts';
-import { deriveSeed, shuffled } from '../data/random.ts';
-import { pick, sum } from '../data/vectors.ts';
 import { adamStep, type Moments } from './adam.ts';
 import type { Driver } from './driver.ts';
 import { type Centring, centredRows } from './inputs.ts';

@@ -1,8 +1,8 @@
 import * as tf from '@tensorflow/tfjs';
-import { InputError } from '../data/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { type MarginSummary, marginsFromScores, summarizeMargins } from '../margin/index.ts';
 import { checkOptionNames } from '../model/options.ts';
-import { nested } from '../model/verdict.ts';
+import { nested } from '../model/predictions.ts';
 
 export interface MarginCallbackOptions {
   /** Starts its names in the history: `val` gives `val_nmv`. Without one, a fit's second callback gives `nmv_2`. */

@@ -1,5 +1,5 @@
+import { deriveSeed } from '../base/random.ts';
 import { finish, type Steps } from '../compute/steps.ts';
-import { deriveSeed } from '../data/random.ts';
 import { type Architecture, sizeOf } from './architectures.ts';
 import { backwardLayer, forwardLayer, hasWeights, type LayerInput, type LayerOutput, uniform } from './layers.ts';
 import type { Loss } from './losses.ts';

@@ -1,22 +1,41 @@
 import * as z from 'zod/mini';
-import { InputError } from '../data/errors.ts';
-import { nonNegative, oneOf, positive, SHARED_OPTIONS, type SpecShape, wholeUpTo } from '../model/spec-check.ts';
+import { InputError, optionError } from '../base/errors.ts';
+import {
+  belowOne,
+  CLASSIFIER_OPTIONS,
+  choice,
+  count,
+  numeric,
+  positive,
+  SCALE,
+  withDefaults,
+} from '../model/spec-check.ts';
+import type { OptionTable } from '../model/spec-option.ts';
 import { type ImageShape, isConvolutional, isLayers, LAYERS_HINT, sizeOf } from './architectures.ts';
 import type { FilledNetSpec, NetSpec } from './spec.ts';
 
 const IMAGE = 'height, width and channels, such as 28x28 or 32x32x3';
-const FRACTION = 'a number of 0 or more, below 1';
 
-export const NET_OPTIONS: SpecShape = {
-  model: z.literal('net'),
-  layers: z.string(LAYERS_HINT).check(z.refine(isLayers, LAYERS_HINT)),
-  image: z.string(IMAGE).check(z.regex(/^[1-9]\d*(x[1-9]\d*){1,2}$/, IMAGE)),
-  loss: oneOf('halfway', 'halfway-one-sided', 'halfway-unweighted', 'softmax'),
-  epochs: wholeUpTo(100_000),
-  batchSize: wholeUpTo(1_000_000),
-  learningRate: positive(),
-  validationFraction: nonNegative(FRACTION).check(z.lt(1, FRACTION)),
-  ...SHARED_OPTIONS,
+export const NET_OPTIONS: OptionTable = {
+  layers: {
+    schema: z.string(LAYERS_HINT).check(z.refine(isLayers, LAYERS_HINT)),
+    takes: 'name',
+    help: "a net's hidden widths, or mnist-cnn or cifar-cnn",
+    default: '128-32',
+  },
+  image: {
+    schema: z.string(IMAGE).check(z.regex(/^[1-9]\d*(x[1-9]\d*){1,2}$/, IMAGE)),
+    takes: 'name',
+    help: "a CNN's height, width and channels, such as 32x32x3",
+    otherwise: 'detected',
+  },
+  loss: { ...choice(['halfway', 'halfway-one-sided', 'halfway-unweighted', 'softmax']), default: 'halfway' },
+  epochs: count(100_000, "a net's passes over the rows", '30, more on few rows'),
+  batchSize: count(1_000_000, "the most rows in a net's step", 500),
+  learningRate: numeric(positive(), "Adam's rate", 0.001),
+  validationFraction: numeric(belowOne(), "the share of rows that choose a net's epoch", 0.1),
+  ...CLASSIFIER_OPTIONS,
+  scale: SCALE,
 };
 
 /** A small table is one batch, so that an epoch is a single step. */
@@ -34,7 +53,7 @@ export function inputShape({ image }: NetSpec, width: number): number[] {
   if (image === undefined) return [width];
   const shape = [...image.split('x').map(Number), 1].slice(0, 3);
   if (sizeOf(shape) === width) return shape;
-  throw new InputError(`image: ${image} makes ${sizeOf(shape)} numbers, but a row has ${width}. Correct --image.`);
+  throw optionError(`\`image\`: ${image} makes ${sizeOf(shape)} numbers, but a row has ${width}. Correct \`image\`.`);
 }
 
 function imageOf(layers: string, width: number, known?: ImageShape): string {
@@ -42,28 +61,25 @@ function imageOf(layers: string, width: number, known?: ImageShape): string {
   const side = Math.sqrt(width);
   if (Number.isInteger(side)) return `${side}x${side}x1`;
   throw new InputError(
-    `${layers} takes images, but a row's ${width} numbers are not a square. Give --image: ${IMAGE}.`,
+    `${layers} takes images, but a row's ${width} numbers are not a square. Give \`image\`: ${IMAGE}.`,
   );
 }
 
 export function fillNetSpec(spec: NetSpec, [rows, width]: readonly number[], image?: ImageShape): FilledNetSpec {
-  const { layers = '128-32', loss = 'halfway', batchSize = 500, learningRate = 0.001 } = spec;
-  // Probabilities that were fitted on the training rows would be too confident, so for them a small table spares rows too.
-  const { validationFraction = rows >= LEAST_ROWS_TO_VALIDATE ? 0.1 : spec.probability ? 0.25 : 0 } = spec;
+  const usual = withDefaults<Omit<FilledNetSpec, 'model'>>(NET_OPTIONS, spec);
+  const { layers, loss, batchSize } = usual;
   if (batchSize === 1 && loss !== 'softmax') {
-    throw new InputError('The Halfway loss has no gradient on a single row. Raise --batch-size.');
+    throw new InputError('The Halfway loss has no gradient on a single row. Raise `batchSize`.');
   }
-  return {
-    model: 'net',
-    layers,
-    ...(isConvolutional(layers) && { image: spec.image ?? imageOf(layers, width, image) }),
-    loss,
+  // Probabilities that were fitted on the training rows would be too confident, so for them a small table spares rows too.
+  const {
+    validationFraction = rows >= LEAST_ROWS_TO_VALIDATE ? usual.validationFraction : spec.probability ? 0.25 : 0,
+  } = spec;
+  const found = {
+    ...spec,
+    image: isConvolutional(layers) ? (spec.image ?? imageOf(layers, width, image)) : undefined,
     epochs: spec.epochs ?? epochsFor(rows * (1 - validationFraction), batchSize, 30),
-    batchSize,
-    learningRate,
     validationFraction,
-    classWeight: spec.classWeight ?? null,
-    probability: spec.probability ?? false,
-    scale: spec.scale ?? 'minmax',
   };
+  return { model: 'net', ...withDefaults<typeof usual>(NET_OPTIONS, found) };
 }

@@ -9,6 +9,7 @@ export type LossName = 'halfway' | 'halfway-one-sided' | 'halfway-unweighted' | 
 /** A neural network with ReLUs, trained by Adam. It needs the package `@tensorflow/tfjs`. */
 export interface NetSpec {
   model: 'net';
+  task?: 'classification';
   /**
    * The hidden layers' widths, `128-32` by default, or `none`; or one of the nets of Szymanski et al.: `fc-128-32`,
    * `fc-500-500-2000`, `mnist-cnn` and `cifar-cnn`.
@@ -37,4 +38,4 @@ export interface NetSpec {
   scale?: Scale;
 }
 
-export type FilledNetSpec = Required<Omit<NetSpec, 'image'>> & Pick<NetSpec, 'image'>;
+export type FilledNetSpec = Required<Omit<NetSpec, 'image' | 'task'>> & Pick<NetSpec, 'image'>;

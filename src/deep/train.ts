@@ -1,14 +1,14 @@
-import { describeValue } from '../data/messages.ts';
-import { deriveSeed } from '../data/random.ts';
-import { stratifiedSplit } from '../data/splits.ts';
+import { describeValue } from '../base/messages.ts';
+import { deriveSeed } from '../base/random.ts';
+import { pick, range } from '../base/vectors.ts';
+import { byClass } from '../data/splits/stratified.ts';
 import type { Matrix } from '../data/types.ts';
-import { pick, range } from '../data/vectors.ts';
 import { TOO_FEW_CLASSES, weighClasses } from '../model/class-weights.ts';
+import { calibrated, decodingOf } from '../model/decoders/decoder.ts';
 import type { Trial } from '../model/family.ts';
 import type { FitSummary } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { checkClassCount } from '../model/pairs.ts';
-import { calibrated } from '../model/tally.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { architectureOf } from './architectures.ts';
 import { Driver } from './driver.ts';
@@ -17,12 +17,12 @@ import { fitNet, UntrainableError } from './fit.ts';
 import { STREAMS } from './learner.ts';
 import type { Net } from './net.ts';
 import { outputsOf } from './outputs.ts';
+import { calibrate, predictionsOf } from './predictions.ts';
 import type { NetProblem } from './problem.ts';
 import type { FilledNetSpec } from './spec.ts';
 import { inputShape } from './spec-schema.ts';
 import { allFinite } from './stored-weights.ts';
 import { createNet, type NetContents } from './trained-net.ts';
-import { calibrate, verdictOf } from './verdict.ts';
 
 /** Holds out a share of each class of `rows`; none where the share is 0, or no class has a row to spare. */
 export function holdOut(
@@ -33,7 +33,7 @@ export function holdOut(
 ): Pick<NetProblem, 'training' | 'validation'> {
   const index = pick(classIndex, rows);
   if (fraction === 0 || new Set(index).size === rows.length) return { training: rows, validation: new Int32Array(0) };
-  const { train, test } = stratifiedSplit(index, fraction, deriveSeed(seed, STREAMS.validation));
+  const { train, test } = byClass(index).holdOut(fraction, deriveSeed(seed, STREAMS.validation));
   return { training: pick(rows, train), validation: pick(rows, test) };
 }
 
@@ -64,25 +64,25 @@ async function learn(
     parameters,
     losses,
     validationErrors,
-    voting: { classCount: classes.length, absent },
+    decoding: decodingOf({}, classes.length, absent),
   };
 
   const stride = Math.ceil(rows.length / PROBE_ROWS);
   const probe = await outputsFor(
     Int32Array.from(members.flatMap((own) => [...own].filter((_, at) => at % stride === 0))),
   );
-  if (!allFinite(probe)) throw new UntrainableError('Training diverged. Lower --learning-rate.');
-  const { predicted } = verdictOf(probe, contents.voting);
+  if (!allFinite(probe)) throw new UntrainableError('Training diverged. Lower `learningRate`.');
+  const { predicted } = predictionsOf(probe, contents.decoding);
   if (predicted.every((index) => index === predicted[0])) {
     warnings.push(
       `The net calls all the training rows that were tried ${describeValue(classes[predicted[0]])}. ` +
-        'Try more --epochs, another --learning-rate, or --class-weight balanced.',
+        "Try more `epochs`, another `learningRate`, or `classWeight: 'balanced'`.",
     );
   }
   const converged = warnings.length === 0;
   if (spec.probability) {
     const calibration = await calibrate(set, split, outputsFor);
-    contents.voting = calibrated(contents.voting, calibration.sigmoids, spec.classWeight);
+    contents.decoding = calibrated(contents.decoding, calibration.sigmoids, spec.classWeight);
     warnings.push(...calibration.warnings);
     onProgress?.({ stage: 'calibrating', fraction: 1 });
   }
@@ -117,7 +117,7 @@ export async function tryNet(
   try {
     const { contents, fit } = await learn(driver, spec, set, { ...options, checkpoint: undefined });
     const outputs = await outputsOf(driver, contents.parameters, heldOut, range(heldOut.shape[0]));
-    return { verdict: verdictOf(outputs, contents.voting), converged: fit.converged };
+    return { predictions: predictionsOf(outputs, contents.decoding), converged: fit.converged };
   } catch (error) {
     if (error instanceof UntrainableError) return { failure: error.message };
     throw error;

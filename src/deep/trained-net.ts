@@ -1,28 +1,29 @@
+import { range } from '../base/vectors.ts';
 import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import { outputWidth } from '../data/preparation.ts';
 import type { Matrix } from '../data/types.ts';
-import { range } from '../data/vectors.ts';
-import { ArrayReader, restoreVoting, storeVoting } from '../model/array-reader.ts';
+import { ArrayReader } from '../model/array-reader.ts';
 import { BaseModel, type ModelCore, restoreCore } from '../model/base-model.ts';
+import type { Decoding } from '../model/decoders/decoder.ts';
+import { restoreDecoding, storeDecoding } from '../model/decoders/store.ts';
 import type { AsyncPredictOptions, PredictOptions } from '../model/model.ts';
+import { nested, type Predictions } from '../model/predictions.ts';
 import { demand, type StoredModel } from '../model/stored.ts';
-import type { Voting } from '../model/tally.ts';
-import { nested, type Verdict } from '../model/verdict.ts';
 import { architectureOf } from './architectures.ts';
 import { Driver } from './driver.ts';
 import { openEngine } from './engines/choose.ts';
 import type { NetEngine } from './engines/engine.ts';
 import type { Net } from './net.ts';
 import { type NetParameters, outputsAtOnce, outputsOf } from './outputs.ts';
+import { predictionsOf } from './predictions.ts';
 import type { FilledNetSpec } from './spec.ts';
 import { inputShape } from './spec-schema.ts';
 import { restoreWeights, storeWeights } from './stored-weights.ts';
-import { verdictOf } from './verdict.ts';
 
 export interface NetContents {
   parameters: NetParameters;
-  voting: Voting;
+  decoding: Decoding;
   losses: number[];
   validationErrors: number[];
 }
@@ -33,7 +34,7 @@ class TrainedNet extends BaseModel<FilledNetSpec> implements Net {
   readonly #engine: NetEngine;
 
   constructor(core: ModelCore<FilledNetSpec>, contents: NetContents, engine: NetEngine) {
-    super(core);
+    super(core, contents);
     this.#contents = contents;
     this.#engine = engine;
   }
@@ -65,21 +66,21 @@ class TrainedNet extends BaseModel<FilledNetSpec> implements Net {
     return nested(Float64Array.from(this.#outputs(this.matrixOf(x, options))), this.classes.length);
   }
 
-  protected judge(matrix: Matrix): Verdict {
-    return verdictOf(this.#outputs(matrix), this.#contents.voting);
+  protected predictMatrix(matrix: Matrix): Predictions {
+    return predictionsOf(this.#outputs(matrix), this.#contents.decoding);
   }
 
-  protected async judgeAsync(matrix: Matrix, { threads, signal }: AsyncPredictOptions): Promise<Verdict> {
+  protected async predictMatrixAsync(matrix: Matrix, { threads, signal }: AsyncPredictOptions): Promise<Predictions> {
     signal?.throwIfAborted();
     const driver = new Driver(await openEngine('cpu', { threads }), signal);
-    const { parameters, voting } = this.#contents;
-    return verdictOf(await outputsOf(driver, parameters, matrix, range(matrix.shape[0])), voting);
+    const { parameters, decoding } = this.#contents;
+    return predictionsOf(await outputsOf(driver, parameters, matrix, range(matrix.shape[0])), decoding);
   }
 
-  protected parameters(): StoredModel {
-    const { parameters, voting, losses, validationErrors } = this.#contents;
+  protected storeParameters(): StoredModel {
+    const { parameters, decoding, losses, validationErrors } = this.#contents;
     const { mean, deviation } = parameters.centring;
-    const { head, arrays } = storeVoting(voting);
+    const { head, arrays } = storeDecoding(decoding);
     return {
       head: { deviation, ...head, losses, validationErrors },
       arrays: { mean, ...arrays, ...storeWeights('weights', parameters.weights) },
@@ -98,7 +99,7 @@ export async function createNet(core: ModelCore<FilledNetSpec>, contents: NetCon
 export function restoreNet(spec: FilledNetSpec, stored: StoredModel): Promise<Net> {
   const core = restoreCore(stored, spec);
   const [classCount, width] = [core.classes.length, outputWidth(core.preparation)];
-  const voting = restoreVoting(stored, classCount, spec.probability);
+  const decoding = restoreDecoding(stored, spec, classCount);
   const { deviation, losses, validationErrors } = stored.head.parameters as Record<string, unknown>;
   const isList = (values: unknown): values is number[] => Array.isArray(values) && values.every(Number.isFinite);
   demand(typeof deviation === 'number' && deviation > 0, 'it has no deviation');
@@ -107,5 +108,5 @@ export function restoreNet(spec: FilledNetSpec, stored: StoredModel): Promise<Ne
   const architecture = architectureOf(spec.layers, inputShape(spec, width), classCount);
   const weights = restoreWeights('weights', stored.arrays, architecture);
   const parameters = { architecture, centring: { mean, deviation }, weights };
-  return createNet(core, { parameters, voting, losses, validationErrors });
+  return createNet(core, { parameters, decoding, losses, validationErrors });
 }

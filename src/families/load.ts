@@ -1,4 +1,4 @@
-import { InputError } from '../data/errors.ts';
+import { modelError } from '../base/errors.ts';
 import type { Model } from '../model/model.ts';
 import type { LoadOptions } from '../model/options.ts';
 import type { StoredModel } from '../model/stored.ts';
@@ -10,7 +10,7 @@ export async function restoreModel(stored: StoredModel, options: LoadOptions): P
   try {
     spec = checkSpec(stored.head.spec);
   } catch (cause) {
-    throw new InputError(`The model is damaged, or comes from a later marginkit. ${(cause as Error).message}`, {
+    throw modelError(`The model is damaged, or comes from a later marginkit. ${(cause as Error).message}`, {
       cause,
     });
   }

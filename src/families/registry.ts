@@ -1,48 +1,78 @@
+import { optionError } from '../base/errors.ts';
+import { describeValue } from '../base/messages.ts';
 import type { BoostedModel } from '../boosting/boosted-model.ts';
 import { boosting } from '../boosting/family.ts';
 import type { BoostingSpec } from '../boosting/spec.ts';
-import { InputError } from '../data/errors.ts';
-import { describeValue } from '../data/messages.ts';
+import type { Dataset } from '../data/dataset.ts';
 import { nets } from '../deep/family.ts';
 import type { Net } from '../deep/net.ts';
 import type { NetSpec } from '../deep/spec.ts';
 import { kernelMachines } from '../kernel-machines/family.ts';
+import { FORMULATIONS } from '../kernel-machines/formulations/all.ts';
 import type { KernelMachine } from '../kernel-machines/kernel-machine.ts';
-import type { MachineSpec } from '../kernel-machines/spec.ts';
+import type { FilledMachineSpec, MachineSpec } from '../kernel-machines/spec.ts';
 import type { Family } from '../model/family.ts';
-import type { Model } from '../model/model.ts';
+import type { Detector, Model, Regressor } from '../model/model.ts';
 import { isObject } from '../model/stored.ts';
+import type { Targets, TaskName } from '../model/targets.ts';
+import { TASKS, withTargets } from '../model/targets.ts';
 
 /** What to train, as plain JSON. More kinds of model may join this union. */
 export type Spec = MachineSpec | BoostingSpec | NetSpec;
 
 /** The kind of model that a spec trains. */
 export type ModelOf<Given extends Spec> = Given extends MachineSpec
-  ? KernelMachine
+  ? Given extends { task: 'regression' }
+    ? Regressor<FilledMachineSpec> & KernelMachine
+    : Given extends { task: 'anomaly' }
+      ? Detector<FilledMachineSpec> & KernelMachine
+      : KernelMachine
   : Given extends BoostingSpec
     ? BoostedModel
     : Given extends NetSpec
       ? Net
       : Model;
 
-const FAMILIES: Record<string, Family<Spec, Model>> = {
-  svm: kernelMachines,
-  ldm: kernelMachines,
-  odm: kernelMachines,
+type AnyFamily = Family<Spec, Model, Targets>;
+
+const FAMILIES: Record<string, AnyFamily> = {
+  ...Object.fromEntries(FORMULATIONS.map(({ model }) => [model, kernelMachines])),
   adaboost: boosting,
   'arc-gv': boosting,
   net: nets,
 };
-export const DEFAULT_MODEL = 'ldm';
 
-export function familyOf(model: unknown = DEFAULT_MODEL): Family<Spec, Model> {
+export const MODELS: readonly string[] = Object.keys(FAMILIES);
+
+/** The model of a spec that may name none. */
+export function modelOf({ model, nu, task }: { model?: unknown; nu?: unknown; task?: unknown }): unknown {
+  if (model !== undefined) return model;
+  return nu !== undefined ? 'svm' : task === 'anomaly' ? 'odm' : 'ldm';
+}
+
+export function familyOf(model: unknown = modelOf({})): AnyFamily {
   if (typeof model === 'string' && Object.hasOwn(FAMILIES, model)) return FAMILIES[model];
-  throw new InputError(`model: expected one of ${Object.keys(FAMILIES).join(', ')} but found ${describeValue(model)}.`);
+  throw optionError(`\`model\`: expected one of ${MODELS.join(', ')} but found ${describeValue(model)}.`);
 }
 
 export function checkSpec(spec: unknown): Spec {
   if (!isObject(spec) || Array.isArray(spec)) {
-    throw new InputError(`A spec is an object such as { model: 'svm', C: 10 }, but found ${describeValue(spec)}.`);
+    throw optionError(`A spec is an object such as { model: 'svm', C: 10 }, but found ${describeValue(spec)}.`);
   }
-  return familyOf(spec.model).check((spec.model as string | undefined) ?? DEFAULT_MODEL, spec);
+  const model = modelOf(spec);
+  return familyOf(model).check(model as string, spec);
+}
+
+/** The data with the targets that some specs are to learn. Where none names a task, their options and the labels decide. */
+export function targetsFor(
+  specs: readonly Spec[],
+  data: Dataset,
+  among: readonly TaskName[] = TASKS,
+): Targets & { data: Dataset } {
+  const named = new Set(specs.map(({ task }) => task));
+  if (named.size > 1) throw optionError(`\`task\`: expected one task but found ${[...named].join(', ')}.`);
+  const byKeys = new Map(specs.map((spec) => [`${spec.model} ${Object.keys(spec)}`, spec]));
+  const tasks = Array.from(byKeys.values(), (spec) => familyOf(spec.model).tasks(spec));
+  const possible = among.filter((task) => tasks.every((own) => own.includes(task)));
+  return withTargets(data, possible, specs[0].task);
 }

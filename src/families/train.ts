@@ -1,19 +1,20 @@
+import { optionError } from '../base/errors.ts';
+import { describeValue } from '../base/messages.ts';
 import { type DataInput, toDataset } from '../data/dataset.ts';
-import { InputError } from '../data/errors.ts';
-import { describeValue } from '../data/messages.ts';
 import type { LdmSpec } from '../kernel-machines/spec.ts';
 import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/options.ts';
+import type { Targets } from '../model/targets.ts';
 import { prepareTraining } from '../model/training-set.ts';
 import { checkEffects } from './effects.ts';
-import { checkSpec, familyOf, type ModelOf, type Spec } from './registry.ts';
+import { checkSpec, familyOf, type ModelOf, type Spec, targetsFor } from './registry.ts';
 
 export function checkSeed(seed: unknown = 0): number {
   if (Number.isSafeInteger(seed)) return seed as number;
-  throw new InputError(`seed: expected a whole number but found ${describeValue(seed)}.`);
+  throw optionError(`\`seed\`: expected a whole number but found ${describeValue(seed)}.`);
 }
 
 /**
- * Trains a classifier; an RBF LDM unless the spec says otherwise. A fit that did not converge still gives a model,
+ * Trains a model; an RBF LDM unless the spec says otherwise. A fit that did not converge still gives a model,
  * whose `fit.warnings` say why. Bad data or options reject with an `InputError`.
  */
 export async function train<Given extends Spec = LdmSpec>(
@@ -26,7 +27,8 @@ export async function train<Given extends Spec = LdmSpec>(
   checkSeed(options.seed);
   const checked = checkSpec(spec);
   const family = familyOf(checked.model);
-  const set = prepareTraining(toDataset(data), family.scale(checked));
+  const whole = targetsFor([checked], toDataset(data));
+  const set = prepareTraining<Targets>(whole.data, family.scale(checked), whole);
   const filled = family.fill(checked, set);
   checkEffects([checked], [filled], options);
   return (await family.train(filled, set, options)) as ModelOf<Given>;

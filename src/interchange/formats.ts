@@ -3,5 +3,5 @@ export { ImportedModel } from './imported/imported-model.ts';
 export { importModel, readModelFile } from './imported/open.ts';
 export { exportText } from './libsvm/export.ts';
 export { encodeLines } from './libsvm/text.ts';
-export { crossValidate, memoryFor, modelText, problemOf } from './libsvm/training.ts';
+export * as training from './libsvm/training.ts';
 export { exportOnnx } from './onnx/export.ts';

@@ -1,22 +1,13 @@
-import { InputError } from '../data/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { restoreModel } from '../families/load.ts';
 import type { Model } from '../model/model.ts';
 import { checkOptionNames, type LoadOptions, RUN_OPTIONS } from '../model/options.ts';
 import { isObject, parseStored } from '../model/stored.ts';
+import { foreignBytes } from './foreign.ts';
 
 export interface ImportOptions extends LoadOptions {
   /** For a LIBSVM or LIBLINEAR model: the text of the range file from `svm-scale -s`. The model then scales rows itself. */
   range?: string;
-}
-
-/** The bytes of a LIBSVM or LIBLINEAR model file, and undefined for anything else. */
-export function foreignBytes(source: unknown): Uint8Array | undefined {
-  const isForeign = (start: string): boolean => /^\s*(?:svm|solver)_type\s/.test(start);
-  if (typeof source === 'string') return isForeign(source) ? new TextEncoder().encode(source) : undefined;
-  const view = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
-  if (!ArrayBuffer.isView(view)) return undefined;
-  const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-  return isForeign(new TextDecoder().decode(bytes.subarray(0, 64))) ? bytes : undefined;
 }
 
 /**
@@ -32,7 +23,7 @@ export async function loadModel<Loaded extends Model = Model>(
   if (bytes) return (await import('./imported/open.ts')).importModel(bytes, options.range) as Model as Loaded;
   const stored = parseStored(source);
   if (options.range !== undefined) {
-    throw new InputError('A marginkit model holds its own scaling. Leave out the range file (--range).');
+    throw new InputError('A marginkit model holds its own scaling. Leave out the range file (`range`).');
   }
   const { spec } = stored.head;
   if (isObject(spec) && (spec.model === 'libsvm' || spec.model === 'liblinear')) {

@@ -1,11 +1,10 @@
 import type { Preparation } from '../data/preparation.ts';
 import type { Label } from '../data/types.ts';
-import { type MachineParameters, restoreParameters } from '../kernel-machines/parameters.ts';
+import type { MachineParameters } from '../kernel-machines/parameters.ts';
 import type { FilledMachineSpec } from '../kernel-machines/spec.ts';
 import { TrainedMachine } from '../kernel-machines/trained-machine.ts';
-import { restoreCore } from '../model/base-model.ts';
+import { internalsOf } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
-import { parseStored } from '../model/stored.ts';
 
 /** A kernel machine laid open. */
 export interface Machine extends MachineParameters {
@@ -16,12 +15,9 @@ export interface Machine extends MachineParameters {
   present: number[];
 }
 
-/** Exports read the stored form, which is the one description of a model that never changes. */
 export function machineOf(model: Model): Machine | undefined {
   if (!(model instanceof TrainedMachine)) return undefined;
-  const stored = parseStored(model.toBytes());
-  const core = restoreCore(stored, model.spec);
-  const parameters = restoreParameters(stored, core);
-  const present = [...core.classes.keys()].filter((index) => !parameters.voting.absent.includes(index));
-  return { ...core, ...parameters, present };
+  const { parameters, preparation } = internalsOf<MachineParameters>(model);
+  const present = [...model.classes.keys()].filter((index) => !parameters.decoding.absent.includes(index));
+  return { ...parameters, spec: model.spec, classes: [...model.classes], preparation, present };
 }

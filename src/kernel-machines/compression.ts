@@ -1,15 +1,15 @@
+import { shuffled } from '../base/random.ts';
+import { dot, pick, range } from '../base/vectors.ts';
 import { cholesky, solveLower, solveUpper } from '../compute/cholesky.ts';
 import type { Work } from '../compute/job.ts';
 import type { Workspace } from '../compute/workspace.ts';
 import { selectMatrixRows } from '../data/matrix.ts';
-import { shuffled } from '../data/random.ts';
 import type { Matrix } from '../data/types.ts';
-import { dot, pick, range } from '../data/vectors.ts';
 import type { Expansion } from './decision.ts';
 import { loadEvaluator } from './evaluator.ts';
-import { landmarkFeatures } from './kernels/landmarks.ts';
-import type { Kernel } from './kernels/of-spec.ts';
-import { LinearRows } from './solvers/linear-rows.ts';
+import { landmarkFeatures } from './gram/landmarks.ts';
+import type { Kernel } from './gram/of-spec.ts';
+import { LinearRows } from './solver/linear-rows.ts';
 
 /** Scores are matched at no more than this many support vectors for each one that is kept. */
 const FITTED_PER_KEPT = 40;

@@ -1,10 +1,13 @@
+import { limitError } from '../base/errors.ts';
+import { checkCells, MAX_CELLS } from '../base/limits.ts';
+import { counted } from '../base/messages.ts';
+import { nonZeroPositions, pick } from '../base/vectors.ts';
 import type { Precision } from '../compute/job.ts';
-import { checkCells } from '../data/limits.ts';
 import { addRow, isSparse, selectMatrixRows, toSparse } from '../data/matrix.ts';
 import type { Matrix } from '../data/types.ts';
-import { nonZeroPositions, pick } from '../data/vectors.ts';
+import type { Targets } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
-import type { Terms } from './kernels/source.ts';
+import type { Terms } from './gram/source.ts';
 import type { KernelName } from './spec.ts';
 import type { Boundary } from './training/trainer.ts';
 
@@ -56,7 +59,11 @@ function compact(matrix: Matrix): Matrix {
 }
 
 /** Joins boundaries into one function with an output for each, so that each support vector is used once. */
-export function decisionOf(boundaries: (Boundary | undefined)[], set: TrainingSet, kernel: KernelName): Decision {
+export function decisionOf(
+  boundaries: (Boundary | undefined)[],
+  set: TrainingSet<Targets>,
+  kernel: KernelName,
+): Decision {
   if (kernel === 'linear') return linearDecision(boundaries, set.matrix.shape[1], set.matrix);
 
   const uses = new Float64Array(set.weights.length);
@@ -83,4 +90,13 @@ export function decisionOf(boundaries: (Boundary | undefined)[], set: TrainingSe
     intercepts: interceptsOf(boundaries),
     precision: boundaries.every((boundary) => boundary?.single ?? true) ? 'f32' : 'f64',
   };
+}
+
+/** A linear model holds a weight for each column in each output. */
+export function checkWeightCount(outputs: number, width: number, models = 1): void {
+  if (outputs * width * models <= MAX_CELLS) return;
+  throw limitError(
+    `${models > 1 ? `${models} linear models` : 'A linear model'} of ${counted(outputs, 'score')} on ${width} columns would hold ` +
+      `more than the limit of ${MAX_CELLS} weights. Renumber the features without gaps, or use \`multiclass: 'one-vs-rest'\`.`,
+  );
 }

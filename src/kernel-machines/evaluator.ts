@@ -1,14 +1,14 @@
+import { InputError } from '../base/errors.ts';
+import { range } from '../base/vectors.ts';
 import { padded, STRIP, type Work } from '../compute/job.ts';
 import type { Workspace } from '../compute/workspace.ts';
-import { InputError } from '../data/errors.ts';
 import { dotRow, selectMatrixRows, toDense } from '../data/matrix.ts';
 import type { Matrix } from '../data/types.ts';
-import { range } from '../data/vectors.ts';
 import { type Decision, type Expansion, isLinear, type LinearDecision } from './decision.ts';
-import { BuiltInSource, dependsOnDistance } from './kernels/built-in.ts';
-import { customSource, isBuiltIn, type Kernel, precomputedSource } from './kernels/of-spec.ts';
-import { chooseLayout, loadRows } from './kernels/row-store.ts';
-import type { KernelSource } from './kernels/source.ts';
+import { BuiltInSource, layoutFor } from './gram/built-in.ts';
+import { customSource, isBuiltIn, type Kernel, precomputedSource } from './gram/of-spec.ts';
+import { loadRows } from './gram/row-store.ts';
+import type { KernelSource } from './gram/source.ts';
 
 /** Gets every output of one row. The array is used again for the next row. */
 export type Visitor = (row: number, outputs: Float64Array) => void;
@@ -54,7 +54,7 @@ function loadBasis(workspace: Workspace, { basis, positions, precision }: Expans
       precomputedSource(0, positions, toDense(selectMatrixRows(matrix, rows)).data, matrix.shape[1]);
   }
   if (!isBuiltIn(kernel)) return (matrix, rows) => customSource(kernel.value, 0, basis, selectMatrixRows(matrix, rows));
-  const layout = chooseLayout(basis, dependsOnDistance(kernel));
+  const layout = layoutFor(basis, kernel);
   const store = loadRows(workspace.heap, basis, range(positions.length), layout, precision);
   return (matrix, rows) =>
     new BuiltInSource(workspace, kernel, store, loadRows(workspace.heap, matrix, rows, layout, precision));

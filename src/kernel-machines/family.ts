@@ -1,26 +1,30 @@
 import { restoreCore } from '../model/base-model.ts';
 import type { Family } from '../model/family.ts';
 import { demand } from '../model/stored.ts';
+import type { Targets } from '../model/targets.ts';
+import { UNKNOWN_DATA } from './data-facts.ts';
 import { isLinear } from './decision.ts';
-import { defaultGrid, fill, fillMachineSpec, scaleOf, UNKNOWN_DATA } from './defaults.ts';
+import { defaultGrid, fill, fillMachineSpec, scaleOf } from './defaults.ts';
+import { formulationOf } from './formulations/all.ts';
+import { checkFingerprint } from './gram/fingerprint.ts';
+import { kernelOf } from './gram/of-spec.ts';
 import type { KernelMachine } from './kernel-machine.ts';
-import { checkFingerprint } from './kernels/fingerprint.ts';
-import { kernelOf } from './kernels/of-spec.ts';
 import { restoreParameters } from './parameters.ts';
-import type { LdmSpec, MachineSpec, OdmSpec } from './spec.ts';
-import { checkMachineSpec, type MachineName, optionsOf } from './spec-schema.ts';
-import { trainMachine, tryMachines } from './train.ts';
+import type { MachineSpec } from './spec.ts';
+import { checkMachineSpec, optionsOf, tasksOf } from './spec-check.ts';
 import { TrainedMachine } from './trained-machine.ts';
 
-export const kernelMachines: Family<MachineSpec, KernelMachine> = {
-  options: (model) => optionsOf(model as MachineName),
-  check: (model, spec) => checkMachineSpec(model as MachineName, spec),
+export const kernelMachines: Family<MachineSpec, KernelMachine, Targets> = {
+  options: optionsOf,
+  tasks: tasksOf,
+  check: checkMachineSpec,
   scale: scaleOf,
   fill,
   defaultGrid,
-  train: (spec, set, options) => trainMachine(fill(spec, set), set, options),
-  tryOut: (specs, set, heldOut, options) =>
-    tryMachines(
+  // A page that only predicts does not load the solvers.
+  train: async (spec, set, options) => (await import('./train.ts')).trainMachine(fill(spec, set), set, options),
+  tryOut: async (specs, set, heldOut, options) =>
+    (await import('./train.ts')).tryMachines(
       specs.map((spec) => fill(spec, set)),
       set,
       heldOut,
@@ -28,16 +32,12 @@ export const kernelMachines: Family<MachineSpec, KernelMachine> = {
     ),
 
   sharingKey(spec) {
-    const { C, varianceWeight, meanWeight, lambda1, lambda2, lambda, mu, theta, ...shared } = spec as Omit<
-      LdmSpec,
-      'model'
-    > &
-      Omit<OdmSpec, 'model'>;
-    return JSON.stringify(shared);
+    const { penalties } = formulationOf(spec);
+    return JSON.stringify(Object.entries(spec).filter(([key]) => !(key in penalties)));
   },
 
   load(given, stored, options) {
-    const spec = fillMachineSpec(given, UNKNOWN_DATA);
+    const spec = fillMachineSpec(given, given.task ?? 'classification', UNKNOWN_DATA);
     demand(
       Object.keys(spec).every((key) => key in given),
       'its spec is incomplete',

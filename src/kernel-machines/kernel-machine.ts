@@ -5,23 +5,26 @@ import type { Model, PredictOptions } from '../model/model.ts';
 import type { FilledMachineSpec } from './spec.ts';
 
 /**
- * A trained SVM, LDM or ODM. It holds one duel for each pair of classes, and with x′ = `prepare(x)`
+ * A trained SVM, LDM or ODM. It has one output for each of `pairs`, and with x′ = `prepare(x)`
  *
  *     pairScores(x)[p] = Σᵢ coefficients[p][i] · k(supportVectors[i], x′) + intercepts[p]
  *
  * With the linear kernel that sum is folded into `linearWeights`. Each field is a fresh copy.
  */
 export interface KernelMachine extends Model<FilledMachineSpec> {
-  /** The classes of each duel; its score is positive for the second. */
+  /**
+   * The classes that each output tells apart; it is positive for the second. One against the rest, the first is `rest`.
+   * A regression's one pair is `lower` and `higher`.
+   */
   readonly pairs: [Label, Label][];
   /** Encoded and scaled rows. Null for the linear and the precomputed kernel. */
   readonly supportVectors: number[][] | null;
   /** The support vectors' rows in the training data, from 0. Null for the linear kernel. */
   readonly supportIndices: number[] | null;
-  /** For each duel, one a support vector. Null for the linear kernel. */
+  /** For each pair, one a support vector. Null for the linear kernel. */
   readonly coefficients: number[][] | null;
-  /** One a duel. */
+  /** One a pair. */
   readonly intercepts: number[];
-  /** For each row, one score a duel. */
+  /** For each row, one score a pair. */
   pairScores(x: FeatureInput | DataInput, options?: PredictOptions): number[][];
 }

@@ -1,25 +1,26 @@
 import { isSparse } from '../data/matrix.ts';
 import { outputWidth } from '../data/preparation.ts';
 import type { Matrix } from '../data/types.ts';
-import { ArrayReader, restoreVoting, storeVoting } from '../model/array-reader.ts';
+import { ArrayReader } from '../model/array-reader.ts';
 import type { ModelCore } from '../model/base-model.ts';
-import { pairCount } from '../model/pairs.ts';
+import type { Decoding } from '../model/decoders/decoder.ts';
+import { outputCountOf } from '../model/decoders/decoder.ts';
+import { restoreDecoding, storeDecoding } from '../model/decoders/store.ts';
 import { demand, type StoredArrays, type StoredModel } from '../model/stored.ts';
-import type { Voting } from '../model/tally.ts';
 import { type Decision, isLinear } from './decision.ts';
 import type { FilledMachineSpec } from './spec.ts';
 
 /** What training a kernel machine finds. */
 export interface MachineParameters {
   decision: Decision;
-  voting: Voting;
+  decoding: Decoding;
   weightNorm: number | null;
 }
 
-export function storeParameters({ decision, voting, weightNorm }: MachineParameters): StoredModel {
-  const votes = storeVoting(voting);
-  const head = { weightNorm, ...votes.head };
-  const arrays: StoredArrays = { intercepts: decision.intercepts, ...votes.arrays };
+export function storeParameters({ decision, decoding, weightNorm }: MachineParameters): StoredModel {
+  const decoded = storeDecoding(decoding);
+  const head = { weightNorm, ...decoded.head };
+  const arrays: StoredArrays = { intercepts: decision.intercepts, ...decoded.arrays };
   if (isLinear(decision)) return { head, arrays: { ...arrays, weights: decision.weights } };
   const { basis, positions, terms, precision } = decision;
   return {
@@ -51,14 +52,14 @@ export function restoreParameters(
 ): MachineParameters {
   const { spec, classes, preparation } = core;
   const [classCount, width] = [classes.length, outputWidth(preparation)];
-  const pairs = pairCount(classCount);
-  const voting = restoreVoting({ head, arrays }, classCount, spec.probability);
+  const decoding = restoreDecoding({ head, arrays }, spec, classCount);
+  const outputs = outputCountOf(decoding);
   const { weightNorm, precision } = head.parameters as Record<string, unknown>;
   demand(weightNorm === null || typeof weightNorm === 'number', 'it has no valid weightNorm');
   const read = new ArrayReader(arrays);
-  const intercepts = read.numbers('intercepts', pairs);
+  const intercepts = read.numbers('intercepts', outputs);
   if (spec.kernel === 'linear') {
-    return { weightNorm, voting, decision: { weights: read.numbers('weights', pairs * width), intercepts } };
+    return { weightNorm, decoding, decision: { weights: read.numbers('weights', outputs * width), intercepts } };
   }
   demand(precision === 'f32' || precision === 'f64', 'it has no valid precision');
   const precomputed = spec.kernel === 'precomputed';
@@ -67,9 +68,9 @@ export function restoreParameters(
   const count = starts[positions.length];
   const terms = {
     starts,
-    outputs: read.indices('termPairs', pairs, count),
+    outputs: read.indices('termPairs', outputs, count),
     coefficients: read.numbers('termCoefficients', count),
   };
   const basis = precomputed ? undefined : restoreBasis(arrays, positions.length, width);
-  return { weightNorm, voting, decision: { basis, positions, terms, intercepts, precision } };
+  return { weightNorm, decoding, decision: { basis, positions, terms, intercepts, precision } };
 }

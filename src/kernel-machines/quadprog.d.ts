@@ -1,4 +1,4 @@
 declare module 'quadprog' {
-  const quadprog: { solveQP: import('./solvers/quadprog.ts').SolveQP };
+  const quadprog: { solveQP: import('./solver/quadprog.ts').SolveQP };
   export default quadprog;
 }

@@ -1,16 +1,23 @@
 import type { Scale } from '../data/preparation.ts';
+import type { Multiclass } from '../model/decoders/scheme.ts';
+import type { TaskName } from '../model/targets.ts';
 
-export type KernelName = 'linear' | 'rbf' | 'exponential' | 'poly' | 'sigmoid' | 'precomputed' | 'custom';
+export type KernelName = 'linear' | 'rbf' | 'laplacian' | 'exponential' | 'poly' | 'sigmoid' | 'precomputed' | 'custom';
 
 /** What SVM, LDM and ODM have in common. */
 export interface KernelMachineSpec {
   /**
-   * `linear` a·b, `rbf` exp(−γ‖a−b‖²), `exponential` exp(−γ‖a−b‖), `poly` (γ a·b + coef0)^degree, `sigmoid`
-   * tanh(γ a·b + coef0). With `precomputed`, each row of x holds its kernel values against every training row.
+   * By default `regression` where the labels are a quantity, and else `classification`. `anomaly` needs no labels, and
+   * is for SVM and ODM.
+   */
+  task?: TaskName;
+  /**
+   * `linear` a·b, `rbf` exp(−γ‖a−b‖²), `laplacian` exp(−γ‖a−b‖₁), `exponential` exp(−γ‖a−b‖),
+   * `poly` (γ a·b + coef0)^degree, `sigmoid` tanh(γ a·b + coef0). With `precomputed`, each row of x holds its kernel values against every training row.
    * With `custom`, pass the function as the `kernel` option. `rbf` by default.
    */
   kernel?: KernelName;
-  /** The kernel's γ. By default 1 / the sum of the scaled columns' variances. */
+  /** The kernel's γ. By default 1 / the sum of the scaled columns' variances, or for `laplacian` of their mean absolute deviations. */
   gamma?: number;
   /** The `poly` kernel's degree; 3 by default. */
   degree?: number;
@@ -20,7 +27,16 @@ export interface KernelMachineSpec {
   classWeight?: 'balanced' | Readonly<Record<string, number>> | null;
   /** Also fit probabilities, on five held-out folds. Training takes about four times as long. */
   probability?: boolean;
-  /** How number columns are scaled; `minmax` (to 0..1) by default. The model stores it and applies it itself. */
+  /** How more than two classes are told apart; `one-vs-one` by default. */
+  multiclass?: Multiclass;
+  /** For a regression: an error up to this size costs nothing. It is in the scaled label's units, and 0.1 by default. */
+  epsilon?: number;
+  /** For anomalies: the share of new, normal rows to flag; 0.05 or `nu` by default. With null, the score is f(x) itself. */
+  contamination?: number | null;
+  /**
+   * How number columns are scaled: `minmax` (to 0..1) by default, and `standard` for anomalies. Unless it is `none`, a
+   * regression's label is standardised too. The model stores all this and applies it itself.
+   */
   scale?: Scale;
   /** The relative duality gap at which to stop; 0.001 by default. */
   tol?: number;
@@ -40,6 +56,11 @@ export interface SvmSpec extends KernelMachineSpec {
   model: 'svm';
   /** What a margin below 1 costs. `'inf'` forbids one: the hard margin. 1 by default. */
   C?: number | 'inf';
+  /**
+   * The least share of the rows that are support vectors, and the most that are margin errors. It takes the place of
+   * `C` in ν-SVC and of `epsilon` in ν-SVR. For anomalies it is the contamination by default.
+   */
+  nu?: number;
   /** `free`, the default, is LIBSVM's. `penalized` is a constant feature of 1, which counts in ‖w‖. */
   intercept?: 'free' | 'penalized' | 'none';
 }
@@ -77,9 +98,10 @@ export interface OdmSpec extends KernelMachineSpec {
 
 export type MachineSpec = SvmSpec | LdmSpec | OdmSpec;
 
-type AlwaysFilled = 'model' | 'kernel' | 'classWeight' | 'probability' | 'scale' | 'tol' | 'solver' | 'intercept';
+type AlwaysFilled =
+  'model' | 'task' | 'kernel' | 'classWeight' | 'probability' | 'scale' | 'tol' | 'solver' | 'intercept';
 type Filled<Spec extends MachineSpec, Own extends keyof Spec> = Spec & Required<Pick<Spec, AlwaysFilled | Own>>;
 
-/** A spec with every option that applies to it filled in, and no other. */
+/** A spec with every option that applies to it filled in, and no other. The type is that of a classifier with a `C`, or of ODM. */
 export type FilledMachineSpec =
   Filled<SvmSpec, 'C'> | Filled<LdmSpec, 'C'> | Filled<OdmSpec, 'lambda' | 'mu' | 'theta'>;

@@ -1,25 +1,29 @@
+import { InputError } from '../base/errors.ts';
 import type { Work } from '../compute/job.ts';
 import { compute } from '../compute/pool.ts';
-import { InputError } from '../data/errors.ts';
 import { toDense } from '../data/matrix.ts';
 import type { Matrix } from '../data/types.ts';
+import { calibrated } from '../model/decoders/decoder.ts';
 import type { Trial } from '../model/family.ts';
 import type { TrainOptions } from '../model/options.ts';
-import { checkClassCount, checkWeightCount } from '../model/pairs.ts';
-import { calibrated } from '../model/tally.ts';
+import { checkClassCount } from '../model/pairs.ts';
+import type { Targets } from '../model/targets.ts';
+import { classesOf } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { decisionOf } from './decision.ts';
-import { kernelOf } from './kernels/of-spec.ts';
+import { kernelOf } from './gram/of-spec.ts';
 import type { MachineParameters } from './parameters.ts';
 import type { FilledMachineSpec } from './spec.ts';
 import { TrainedMachine } from './trained-machine.ts';
 import { measureApproximation } from './training/approximation.ts';
 import { calibrate } from './training/calibration.ts';
-import { type DuelOptions, fitDuels } from './training/duels.ts';
-import { boundariesOf, failureOf, summarizeFit, votingOf, weightNormOf } from './training/summary.ts';
+import type { FitOptions } from './training/outputs.ts';
+import { fitOutputs } from './training/outputs.ts';
+import { boundariesOf, failureOf, summarizeFit, weightNormOf } from './training/summary.ts';
+import { findThreshold } from './training/threshold.ts';
 import { tryTogether } from './training/trials.ts';
 
-function checkPrecomputed({ matrix, origin, originRows }: TrainingSet): void {
+function checkPrecomputed({ matrix, origin, originRows }: TrainingSet<Targets>): void {
   const width = matrix.shape[1];
   if (width !== originRows) {
     throw new InputError(
@@ -40,10 +44,12 @@ function checkPrecomputed({ matrix, origin, originRows }: TrainingSet): void {
   }
 }
 
-async function duelOptions(specs: FilledMachineSpec[], set: TrainingSet, options: TrainOptions): Promise<DuelOptions> {
-  const [spec] = specs;
-  checkClassCount(set.classes.length);
-  if (spec.kernel === 'linear') checkWeightCount(set.classes.length, set.matrix.shape[1], specs.length);
+async function fitOptions(
+  spec: FilledMachineSpec,
+  set: TrainingSet<Targets>,
+  options: TrainOptions,
+): Promise<FitOptions> {
+  checkClassCount(classesOf(set).length);
   if (spec.kernel === 'precomputed') checkPrecomputed(set);
   if (options.kernel && spec.kernel !== 'custom') {
     throw new InputError(`A kernel function was given, but the spec's kernel is ${spec.kernel}. Set kernel: 'custom'.`);
@@ -59,50 +65,54 @@ async function duelOptions(specs: FilledMachineSpec[], set: TrainingSet, options
 
 export async function trainMachine(
   spec: FilledMachineSpec,
-  set: TrainingSet,
+  set: TrainingSet<Targets>,
   options: TrainOptions,
 ): Promise<TrainedMachine> {
-  const shared = await duelOptions([spec], set, options);
-  const inStage = (stage: string): DuelOptions => ({
+  const shared = await fitOptions(spec, set, options);
+  const inStage = (stage: string): FitOptions => ({
     ...shared,
     onProgress: (fraction, gap) => options.onProgress?.({ stage, fraction, ...(Number.isFinite(gap) && { gap }) }),
   });
   return compute(options, function* (workspace): Work<TrainedMachine> {
-    const [duels] = yield* workspace.scoped(fitDuels(workspace, set, [spec], inStage('training')));
-    const failure = failureOf(duels, set.classes);
+    const classes = classesOf(set);
+    const [fits] = yield* workspace.scoped(fitOutputs(workspace, set, [spec], inStage('training')));
+    const failure = failureOf(fits, classes);
     if (failure) throw new InputError(failure);
-    let fit = summarizeFit(duels, spec, set.notices);
+    let fit = summarizeFit(fits, spec, set.notices);
     options.onProgress?.({ stage: 'training', fraction: 1, ...(fit.gap !== null && { gap: fit.gap }) });
-    const parameters: MachineParameters = {
-      decision: decisionOf(boundariesOf(duels), set, spec.kernel),
-      voting: votingOf(duels, set.classes.length),
-      weightNorm: weightNormOf(duels),
-    };
-    if (spec.probability) {
-      const { sigmoids, warnings } = yield* calibrate(
-        workspace,
-        set,
-        spec,
-        parameters.decision,
-        inStage('calibrating'),
-      );
-      parameters.voting = calibrated(parameters.voting, sigmoids, spec.classWeight);
+    const decision = decisionOf(boundariesOf(fits), set, spec.kernel);
+    const parameters: MachineParameters = { decision, decoding: fits.decoding, weightNorm: weightNormOf(fits) };
+    if (set.task === 'anomaly') {
+      const { threshold, warnings } = spec.contamination
+        ? yield* findThreshold(workspace, set, spec, spec.contamination, inStage('calibrating'))
+        : { threshold: 0, warnings: [] };
+      decision.intercepts[0] -= threshold;
+      fit = { ...fit, threshold, warnings: [...fit.warnings, ...warnings] };
+    }
+    if (set.task === 'classification' && spec.probability) {
+      const { sigmoids, warnings } = yield* calibrate(workspace, set, spec, parameters, inStage('calibrating'));
+      parameters.decoding = calibrated(parameters.decoding, sigmoids, spec.classWeight ?? null);
       fit = { ...fit, warnings: [...fit.warnings, ...warnings] };
     }
-    const approximation = spec.solver === 'nystrom' && (yield* measureApproximation(workspace, set, spec, shared));
-    if (approximation) fit = { ...fit, approximation };
-    const { classes, preparation } = set;
-    return new TrainedMachine({ spec, classes, preparation, fit }, parameters, kernelOf(spec, options.kernel));
+    if (set.task === 'classification' && spec.solver === 'nystrom') {
+      const approximation = yield* measureApproximation(workspace, set, spec, shared);
+      if (approximation) fit = { ...fit, approximation };
+    }
+    return new TrainedMachine(
+      { spec, classes, preparation: set.preparation, fit },
+      parameters,
+      kernelOf(spec, options.kernel),
+    );
   });
 }
 
 export async function tryMachines(
   specs: FilledMachineSpec[],
-  set: TrainingSet,
+  set: TrainingSet<Targets>,
   heldOut: Matrix,
   options: TrainOptions,
 ): Promise<Trial[]> {
-  const shared = await duelOptions(specs, set, options);
+  const shared = await fitOptions(specs[0], set, options);
   const onProgress = (fraction: number): void => options.onProgress?.({ stage: 'tuning', fraction });
   return compute(options, (workspace) => tryTogether(workspace, specs, set, heldOut, { ...shared, onProgress }));
 }

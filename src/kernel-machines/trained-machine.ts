@@ -1,24 +1,26 @@
+import { InputError } from '../base/errors.ts';
 import type { Work } from '../compute/job.ts';
 import { compute } from '../compute/pool.ts';
 import { computeNow } from '../compute/resident.ts';
 import type { Workspace } from '../compute/workspace.ts';
 import type { DataInput } from '../data/dataset.ts';
-import { InputError } from '../data/errors.ts';
 import type { FeatureInput } from '../data/features.ts';
 import { toDense } from '../data/matrix.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { BaseModel, type ModelCore } from '../model/base-model.ts';
+import { contrastsOf, Decoder } from '../model/decoders/decoder.ts';
+import { contrastLabels } from '../model/decoders/scheme.ts';
+import { internalsOf } from '../model/internals.ts';
 import type { AsyncPredictOptions, LinearWeights, Model, PredictOptions } from '../model/model.ts';
-import { classPairs } from '../model/pairs.ts';
+import { nested, type Predictions } from '../model/predictions.ts';
 import type { StoredModel } from '../model/stored.ts';
-import { Tally } from '../model/tally.ts';
-import { nested, type Verdict } from '../model/verdict.ts';
+import { VALUE_SIDES } from '../model/targets.ts';
 import { compressExpansion } from './compression.ts';
 import { type Expansion, isLinear } from './decision.ts';
 import { type Evaluator, loadEvaluator, type Visitor } from './evaluator.ts';
+import { fingerprintOf } from './gram/fingerprint.ts';
+import type { Kernel } from './gram/of-spec.ts';
 import type { KernelMachine } from './kernel-machine.ts';
-import { fingerprintOf } from './kernels/fingerprint.ts';
-import type { Kernel } from './kernels/of-spec.ts';
 import { type MachineParameters, storeParameters } from './parameters.ts';
 import type { FilledMachineSpec } from './spec.ts';
 
@@ -27,7 +29,7 @@ export class TrainedMachine extends BaseModel<FilledMachineSpec> implements Kern
   readonly #kernel: Kernel;
 
   constructor(core: ModelCore<FilledMachineSpec>, parameters: MachineParameters, kernel: Kernel) {
-    super(core);
+    super(core, parameters);
     this.#parameters = parameters;
     this.#kernel = kernel;
   }
@@ -45,15 +47,17 @@ export class TrainedMachine extends BaseModel<FilledMachineSpec> implements Kern
     const { expansion, weightNorms } = yield* compressExpansion(workspace, given, model.#kernel, count, seed);
     const { spec, classes, fit } = model;
     const penalized = spec.intercept === 'penalized' ? expansion.intercepts[0] : 0;
-    const weightNorm = classes.length === 2 ? Math.hypot(weightNorms[0], penalized) : null;
+    const weightNorm =
+      model.task === 'classification' && classes.length === 2 ? Math.hypot(weightNorms[0], penalized) : null;
     const notices = [...fit.notices, `Compressed from ${before} support vectors to ${count}.`];
     const summary = { ...fit, objective: null, gap: null, supportVectors: count, notices };
-    const core = { spec, classes: [...classes], fit: summary, preparation: BaseModel.preparationOf(model) };
+    const core = { spec, classes: [...classes], fit: summary, preparation: internalsOf(model).preparation };
     return new TrainedMachine(core, { ...model.#parameters, decision: expansion, weightNorm }, model.#kernel);
   }
 
   get pairs(): [Label, Label][] {
-    return classPairs(this.classes.length).map(([first, second]) => [this.classes[first], this.classes[second]]);
+    if (this.task === 'regression') return [[...VALUE_SIDES]];
+    return contrastsOf(this.#parameters.decoding).map((contrast) => contrastLabels(contrast, this.classes));
   }
 
   get weightNorm(): number | null {
@@ -93,24 +97,25 @@ export class TrainedMachine extends BaseModel<FilledMachineSpec> implements Kern
 
   pairScores(x: FeatureInput | DataInput, options?: PredictOptions): number[][] {
     const rows: number[][] = [];
-    this.#evaluateNow(this.matrixOf(x, options), (_, duels) => rows.push(Array.from(duels)));
+    this.#evaluateNow(this.matrixOf(x, options), (_, outputs) => rows.push(Array.from(outputs)));
     return rows;
   }
 
-  protected judge(matrix: Matrix): Verdict {
-    const tally = new Tally(this.#parameters.voting, matrix.shape[0]);
-    this.#evaluateNow(matrix, (row, duels) => tally.add(row, duels));
-    return tally.verdict;
+  protected predictMatrix(matrix: Matrix): Predictions {
+    const decoder = new Decoder(this.#parameters.decoding, matrix.shape[0]);
+    this.#evaluateNow(matrix, (row, outputs) => decoder.add(row, outputs));
+    return decoder.predictions;
   }
 
-  protected async judgeAsync(matrix: Matrix, { threads, signal }: AsyncPredictOptions): Promise<Verdict> {
-    const tally = new Tally(this.#parameters.voting, matrix.shape[0]);
-    const work = (workspace: Workspace): Work => this.#load(workspace)(matrix, (row, duels) => tally.add(row, duels));
+  protected async predictMatrixAsync(matrix: Matrix, { threads, signal }: AsyncPredictOptions): Promise<Predictions> {
+    const decoder = new Decoder(this.#parameters.decoding, matrix.shape[0]);
+    const work = (workspace: Workspace): Work =>
+      this.#load(workspace)(matrix, (row, outputs) => decoder.add(row, outputs));
     await compute({ threads, signal }, work);
-    return tally.verdict;
+    return decoder.predictions;
   }
 
-  protected parameters(): StoredModel {
+  protected storeParameters(): StoredModel {
     const { head, arrays } = storeParameters(this.#parameters);
     const basis = this.#expansion?.basis;
     if (this.#kernel.kind !== 'custom' || !basis) return { head, arrays };

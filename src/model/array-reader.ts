@@ -1,6 +1,4 @@
-import { MAX_CLASSES, pairCount } from './pairs.ts';
-import { demand, isObject, type StoredArrays, type StoredModel } from './stored.ts';
-import type { Voting } from './tally.ts';
+import { demand, type StoredArrays } from './stored.ts';
 
 /** Checks every length and index, since prediction trusts them. */
 export class ArrayReader {
@@ -42,23 +40,4 @@ export class ArrayReader {
     );
     return starts;
   }
-}
-
-export function storeVoting({ absent, sigmoids, labelsByVote = false }: Voting): StoredModel {
-  return { head: { absentClasses: absent, labelsByVote }, arrays: sigmoids ? { sigmoids } : {} };
-}
-
-/** Reads back what `storeVoting` gave. After it, `head.parameters` is an object. */
-export function restoreVoting({ head, arrays }: StoredModel, classCount: number, calibrated: boolean): Voting {
-  demand(isObject(head.parameters) && classCount <= MAX_CLASSES, 'it has no parameters');
-  const { absentClasses: absent, labelsByVote } = head.parameters;
-  demand(typeof labelsByVote === 'boolean', 'it has no valid labelsByVote');
-  demand(
-    Array.isArray(absent) &&
-      absent.length <= classCount - 2 &&
-      absent.every((index) => Number.isInteger(index) && index >= 0 && index < classCount),
-    'it has no valid absentClasses',
-  );
-  const sigmoids = calibrated ? new ArrayReader(arrays).numbers('sigmoids', 2 * pairCount(classCount)) : undefined;
-  return { classCount, absent, sigmoids, labelsByVote };
 }

@@ -1,6 +1,6 @@
+import { InputError } from '../base/errors.ts';
 import { classIndices } from '../data/classes.ts';
 import { type DataInput, type Dataset, toDataset } from '../data/dataset.ts';
-import { InputError } from '../data/errors.ts';
 import type { FeatureInput } from '../data/features.ts';
 import { toDense } from '../data/matrix.ts';
 import {
@@ -11,10 +11,13 @@ import {
   storePreparation,
 } from '../data/preparation.ts';
 import type { Label, Matrix } from '../data/types.ts';
+import { INTERNALS } from './internals.ts';
 import type { AsyncPredictOptions, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
 import { checkOptionNames, RUN_OPTIONS } from './options.ts';
+import { marginsOf, nested, type Predictions, publicScores } from './predictions.ts';
 import { demand, isObject, type StoredModel, toJson, toSafetensors } from './stored.ts';
-import { marginsOf, nested, publicScores, type Verdict } from './verdict.ts';
+import type { TaskName } from './targets.ts';
+import { ANOMALY_CLASSES, valuesOf } from './targets.ts';
 
 /** What every family's model holds. */
 export interface ModelCore<Spec> {
@@ -31,43 +34,36 @@ function deepFreeze<Value>(value: Value): Value {
   return value;
 }
 
-/** The part of a model that is the same in every family: from rows to a matrix, and from a verdict to labels. */
-export abstract class BaseModel<Spec extends { readonly model: string }> implements Model<Spec> {
+/** The part of a model that is the same in every family: from rows to a matrix, and from predictions to labels. */
+export abstract class BaseModel<Spec extends { readonly model: string; readonly task?: TaskName }>
+  implements Model<Spec>
+{
   readonly spec: Readonly<Spec>;
+  readonly task: TaskName;
   readonly classes: readonly Label[];
   readonly fit: FitSummary;
   readonly #preparation: Preparation;
 
-  constructor({ spec, classes, preparation, fit }: ModelCore<Spec>) {
+  constructor({ spec, classes, preparation, fit }: ModelCore<Spec>, parameters: unknown) {
     this.spec = deepFreeze(structuredClone(spec));
+    this.task = spec.task ?? 'classification';
     this.classes = Object.freeze([...classes]);
     this.fit = deepFreeze(fit);
     this.#preparation = preparation;
     Object.freeze(this);
-  }
-
-  /** For this package's own use: the models that it hands out are all BaseModels. */
-  static preparationOf(model: Model): Preparation {
-    return BaseModel.#own(model).#preparation;
-  }
-
-  /** For this package's own use: labels, scores and probabilities from one pass. */
-  static verdictOf(model: Model, x: Rows, options: AsyncPredictOptions = {}): Promise<Verdict> {
-    const own = BaseModel.#own(model);
-    return own.judgeAsync(own.matrixOf(x, options), options);
-  }
-
-  static #own(model: Model): BaseModel<Model['spec']> {
-    if (model instanceof BaseModel) return model;
-    throw new InputError('Expected a model, as train, loadModel and readModel give once they are awaited.');
+    INTERNALS.set(this, {
+      preparation,
+      parameters,
+      predictions: (x, options = {}) => this.predictMatrixAsync(this.matrixOf(x, options), options),
+    });
   }
 
   abstract get weightNorm(): number | null;
   abstract get linearWeights(): LinearWeights[] | null;
-  protected abstract judge(matrix: Matrix): Verdict;
-  protected abstract judgeAsync(matrix: Matrix, options: AsyncPredictOptions): Promise<Verdict>;
+  protected abstract predictMatrix(matrix: Matrix): Predictions;
+  protected abstract predictMatrixAsync(matrix: Matrix, options: AsyncPredictOptions): Promise<Predictions>;
   /** The family's own part of the stored form. */
-  protected abstract parameters(): StoredModel;
+  protected abstract storeParameters(): StoredModel;
 
   get featureNames(): readonly string[] {
     return featureNames(this.#preparation);
@@ -79,31 +75,36 @@ export abstract class BaseModel<Spec extends { readonly model: string }> impleme
   }
 
   predict(x: Rows, options?: PredictOptions): Label[] {
-    return this.#labels(this.judge(this.#inputOf(x, options)));
+    return this.#labels(this.predictMatrix(this.#inputOf(x, options)));
   }
 
   scores(x: Rows, options?: PredictOptions): number[] | number[][] {
-    return publicScores(this.judge(this.#inputOf(x, options)), this.classes.length);
+    return publicScores(this.predictMatrix(this.#inputOf(x, options)), this.classes.length);
   }
 
   margins(input: DataInput, options?: PredictOptions): number[] {
     const data = toDataset(input);
+    if (this.task === 'regression') {
+      const { scores } = this.predictMatrix(this.#inputOf(data, options));
+      return Array.from(valuesOf(data), (value, row) => value - scores[row]);
+    }
     const truth = truthOf(decoded(data, this.#preparation), this.classes, options);
-    return Array.from(marginsOf(this.judge(this.#inputOf(data, options)), truth, this.classes.length));
+    return Array.from(marginsOf(this.predictMatrix(this.#inputOf(data, options)), truth, this.classes.length));
   }
 
   probabilities(x: Rows, options?: PredictOptions): number[][] {
-    const { probabilities } = this.judge(this.#inputOf(x, options));
+    const { probabilities } = this.predictMatrix(this.#inputOf(x, options));
     if (probabilities) return nested(probabilities, this.classes.length);
-    throw new InputError('This model has no probabilities. Train it with probability: true (--probability).');
+    if (this.task !== 'classification') throw new InputError('Only a classifier has probabilities.');
+    throw new InputError('This model has no probabilities. Train it with `probability: true`.');
   }
 
   async predictAsync(x: Rows, options?: AsyncPredictOptions): Promise<Label[]> {
-    return this.#labels(await this.judgeAsync(this.#inputOf(x, options), options ?? {}));
+    return this.#labels(await this.predictMatrixAsync(this.#inputOf(x, options), options ?? {}));
   }
 
   async scoresAsync(x: Rows, options?: AsyncPredictOptions): Promise<number[] | number[][]> {
-    return publicScores(await this.judgeAsync(this.#inputOf(x, options), options ?? {}), this.classes.length);
+    return publicScores(await this.predictMatrixAsync(this.#inputOf(x, options), options ?? {}), this.classes.length);
   }
 
   toJSON(): object {
@@ -126,13 +127,13 @@ export abstract class BaseModel<Spec extends { readonly model: string }> impleme
     return matrix;
   }
 
-  #labels({ predicted }: Verdict): Label[] {
-    return Array.from(predicted, (index) => this.classes[index]);
+  #labels({ predicted, scores }: Predictions): Label[] {
+    return this.task === 'regression' ? Array.from(scores) : Array.from(predicted, (index) => this.classes[index]);
   }
 
   #stored(): StoredModel {
     const preparation = storePreparation(this.#preparation);
-    const parameters = this.parameters();
+    const parameters = this.storeParameters();
     const { spec, classes, fit } = this;
     return {
       head: { spec, classes, fit, preparation: preparation.head, parameters: parameters.head },
@@ -163,10 +164,21 @@ export function truthOf(data: Dataset, classes: readonly Label[], options?: Pred
 }
 
 /** Reads back what `BaseModel` stored, around a spec that the family has checked. */
-export function restoreCore<Spec>({ head, arrays }: StoredModel, spec: Spec): ModelCore<Spec> {
+export function restoreCore<Spec extends { model: string; task?: TaskName }>(
+  { head, arrays }: StoredModel,
+  spec: Spec,
+  leastClasses = 2,
+): ModelCore<Spec> {
   const { classes, fit } = head;
   const isLabel = (label: unknown): boolean => ['string', 'number', 'boolean'].includes(typeof label);
-  demand(Array.isArray(classes) && classes.length >= 2 && classes.every(isLabel), 'it has no list of classes');
+  const { task = 'classification' } = spec;
+  demand(Array.isArray(classes) && classes.every(isLabel), 'it has no list of classes');
+  demand(
+    task === 'classification'
+      ? classes.length >= leastClasses
+      : `${classes}` === `${task === 'anomaly' ? ANOMALY_CLASSES : []}`,
+    'it has no list of classes',
+  );
   demand(
     classes.every((label, at) => at === 0 || (typeof label === typeof classes[0] && classes[at - 1] < label)),
     'its classes are repeated or out of order',

@@ -1,20 +1,23 @@
+import { describeValue, listed } from '../base/messages.ts';
+import { deriveSeed } from '../base/random.ts';
+import { range } from '../base/vectors.ts';
 import type { Work } from '../compute/job.ts';
 import { selectMatrixRows } from '../data/matrix.ts';
-import { describeValue, listed } from '../data/messages.ts';
-import { deriveSeed } from '../data/random.ts';
-import { stratifiedFolds } from '../data/splits.ts';
 import type { Matrix } from '../data/types.ts';
-import { range } from '../data/vectors.ts';
-import { classPairs } from './pairs.ts';
+import type { Decoding } from './decoders/decoder.ts';
+import { contrastsOf } from './decoders/decoder.ts';
+import type { Contrast } from './decoders/scheme.ts';
+import { REST } from './decoders/scheme.ts';
 import { type Example, fitSigmoid, type Sigmoids } from './probability.ts';
+import { splitterOf } from './targets.ts';
 import { selectTrainingRows, type TrainingSet } from './training-set.ts';
 
 const FOLDS = 5;
 /** With fewer rows than this, a class is hardly there once a fold is held out. */
 const LEAST_ROWS = 3;
 
-/** Visits each row of a matrix with its duels' scores. */
-export type DuelScorer = (matrix: Matrix, visit: (row: number, duels: Float64Array) => void) => Work;
+/** Visits each row of a matrix with its outputs. */
+export type OutputScorer = (matrix: Matrix, visit: (row: number, outputs: Float64Array) => void) => Work;
 
 export interface Calibration {
   sigmoids: Sigmoids;
@@ -22,31 +25,37 @@ export interface Calibration {
 }
 
 /**
- * Fits each duel's sigmoid to scores on held-out folds. Class weights are left out of that fit, so that the
+ * Fits each output's sigmoid to scores on held-out folds. Class weights are left out of that fit, so that the
  * probabilities match how often each class really occurs. `refit` trains on part of the rows; `overall` turns its
  * progress into that of all the folds.
  */
-export function* calibrateDuels(
+export function* calibrateOutputs(
   set: TrainingSet,
+  decoding: Decoding,
   seed: number | undefined,
-  trained: DuelScorer,
-  refit: (part: TrainingSet, overall: (fraction: number) => number) => Work<DuelScorer>,
+  trained: OutputScorer,
+  refit: (part: TrainingSet, overall: (fraction: number) => number) => Work<OutputScorer>,
 ): Work<Calibration> {
   const { classes, classIndex, weights } = set;
-  const pairs = classPairs(classes.length);
+  const contrasts = contrastsOf(decoding);
   const counts = classes.map(() => 0);
   for (const index of classIndex) counts[index]++;
   const isRare = (index: number): boolean => counts[index] > 0 && counts[index] < LEAST_ROWS;
-  const examples = pairs.map((): Example[] => []);
-  const pairsOf = classes.map((): number[] => []);
-  for (const [pair, both] of pairs.entries()) for (const index of both) pairsOf[index].push(pair);
+  const examples = contrasts.map((): Example[] => []);
+  const outputsOf = classes.map((): number[] => []);
+  for (const [output, contrast] of contrasts.entries()) {
+    for (const index of contrast[0] === REST ? classes.keys() : contrast) outputsOf[index].push(output);
+  }
+  const enough = counts.filter((count) => count >= LEAST_ROWS).length >= 2;
+  const needsTrainingScores = (contrast: Contrast): boolean => !enough || contrast.some(isRare);
 
-  function* collect(score: DuelScorer, rows: Int32Array, forRare: boolean): Work {
+  function* collect(score: OutputScorer, rows: Int32Array, forRare: boolean): Work {
     yield* score(selectMatrixRows(set.matrix, rows), (at, scores) => {
       const index = classIndex[rows[at]];
-      for (const pair of pairsOf[index]) {
-        if (pairs[pair].some(isRare) !== forRare) continue;
-        examples[pair].push({ score: scores[pair], positive: index === pairs[pair][1], weight: weights[rows[at]] });
+      for (const output of outputsOf[index]) {
+        const contrast = contrasts[output];
+        if (needsTrainingScores(contrast) !== forRare) continue;
+        examples[output].push({ score: scores[output], positive: index === contrast[1], weight: weights[rows[at]] });
       }
     });
   }
@@ -60,16 +69,15 @@ export function* calibrateDuels(
         `scores and are likely too confident. Give each class ${LEAST_ROWS} rows or more.`,
     );
   }
-  const enough = counts.filter((count) => count >= LEAST_ROWS).length >= 2;
-  const folds = enough ? stratifiedFolds(classIndex, FOLDS, deriveSeed(seed ?? 0, FOLDS)) : [];
+  const folds = enough ? splitterOf(set).folds(FOLDS, deriveSeed(seed ?? 0, FOLDS)) : [];
   for (const [fold, { train, test }] of folds.entries()) {
     const score = yield* refit(selectTrainingRows(set, train), (fraction) => (fold + fraction) / FOLDS);
     yield* collect(score, test, false);
   }
 
-  const sigmoids = new Float64Array(2 * pairs.length);
-  for (const [pair, both] of pairs.entries()) {
-    if (both.every((index) => counts[index] > 0)) sigmoids.set(fitSigmoid(examples[pair]), 2 * pair);
+  const sigmoids = new Float64Array(2 * contrasts.length);
+  for (const [output, contrast] of contrasts.entries()) {
+    if (contrast.every((index) => counts[index] !== 0)) sigmoids.set(fitSigmoid(examples[output]), 2 * output);
     yield;
   }
   return { sigmoids, warnings };

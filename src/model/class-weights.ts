@@ -1,6 +1,6 @@
+import { optionError } from '../base/errors.ts';
+import { describeValue, listed } from '../base/messages.ts';
 import { findAcrossTypes } from '../data/classes.ts';
-import { InputError } from '../data/errors.ts';
-import { describeValue, listed } from '../data/messages.ts';
 import type { Label } from '../data/types.ts';
 import type { TrainingSet } from './training-set.ts';
 
@@ -29,9 +29,7 @@ export function classFactors(classes: Label[], totals: number[], given: ClassWei
     const index = findAcrossTypes(label, classes);
     if (index < 0) {
       const known = listed(classes.map(describeValue));
-      throw new InputError(
-        `classWeight (--class-weight): ${describeValue(label)} is not a class. The classes are ${known}.`,
-      );
+      throw optionError(`\`classWeight\`: ${describeValue(label)} is not a class. The classes are ${known}.`);
     }
     factors[index] = factor;
   }

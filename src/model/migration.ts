@@ -1,8 +1,26 @@
 type Head = Record<string, unknown>;
 
+const CLASSIFIER = { task: 'classification', multiclass: 'one-vs-one' };
+const ONE_VS_ONE = { multiclass: 'one-vs-one' };
+
+/** What a spec of version 1 left unsaid, since there was no choice. */
+const UNSAID = new Map<unknown, object>([
+  ['svm', CLASSIFIER],
+  ['ldm', CLASSIFIER],
+  ['odm', CLASSIFIER],
+  ['adaboost', ONE_VS_ONE],
+  ['arc-gv', ONE_VS_ONE],
+]);
+
 /** Brings the head of a file of an earlier format version to today's form. No other code knows that it was old. */
 export function migrated(head: Head): Head {
   if (head.formatVersion !== 1 || typeof head.parameters !== 'object' || head.parameters === null) return head;
-  // Every calibrated model gave its most probable class, whatever its class weights, and none kept kernel values.
-  return { ...head, parameters: { ...head.parameters, labelsByVote: false, kernelValues: [] } };
+  const spec = head.spec as Head | undefined;
+  const unsaid = UNSAID.get(spec?.model);
+  return {
+    ...head,
+    spec: unsaid ? { ...spec, ...unsaid } : spec,
+    // Every calibrated model gave its most probable class, whatever its class weights, and none kept kernel values.
+    parameters: { ...head.parameters, labelsByVote: false, kernelValues: [] },
+  };
 }

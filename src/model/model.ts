@@ -1,6 +1,7 @@
 import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import type { Label } from '../data/types.ts';
+import type { TaskName } from './targets.ts';
 
 export interface PredictOptions {
   /** Hears of imputed values and of categories that training never saw. */
@@ -13,9 +14,9 @@ export interface AsyncPredictOptions extends PredictOptions {
   signal?: AbortSignal;
 }
 
-/** A linear score between two classes, over the encoded and scaled columns. */
+/** A linear score over the encoded and scaled columns. */
 export interface LinearWeights {
-  /** The score is positive for the second. */
+  /** The score is positive for the second. One against the rest, the first is `rest`. A regression's are `lower` and `higher`. */
   classes: [Label, Label];
   /** One for each of the model's `featureNames`. */
   weights: number[];
@@ -30,11 +31,20 @@ export interface Approximation {
   readonly exactAccuracy: number;
 }
 
+/** The methods that train kernel machines. docs/models.md says when each runs. */
+export type SolverMethod = 'descent' | 'elimination' | 'interior-point' | 'newton' | 'active-set' | 'averaged-sgd';
+
+/**
+ * Why a method ended. It `converged`; or it was too `slow`, `stalled`, `diverged` on a kernel that is not positive
+ * definite, proved two classes `inseparable`, or rested on kernel values too `imprecise` to certify anything.
+ */
+export type SolverStop = 'converged' | 'slow' | 'stalled' | 'diverged' | 'inseparable' | 'imprecise';
+
 /** How training ended. A field is null where a family has no such thing. */
 export interface FitSummary {
-  /** The primal objective, summed over the class pairs. */
+  /** The primal objective, summed over a classifier's two-class problems. A regression's is on the scaled target. */
   readonly objective: number | null;
-  /** The relative duality gap, the worst of the class pairs. */
+  /** The relative duality gap, the worst of the problems. */
   readonly gap: number | null;
   readonly converged: boolean;
   /** How many training rows have a non-zero coefficient. */
@@ -43,33 +53,38 @@ export interface FitSummary {
   readonly warnings: readonly string[];
   /** What preparation did to the data: imputed values, columns left out. */
   readonly notices: readonly string[];
-  /** For `solver: 'nystrom'`, whose `objective` and `gap` are those of the approximate problem. */
+  /** For a kernel machine: the method that ended the problem with the worst gap, and why. */
+  readonly solver?: { readonly method: SolverMethod; readonly stop: SolverStop };
+  /** For a detector: what is subtracted from f(x) to give a row's score. */
+  readonly threshold?: number;
+  /** For a classifier with `solver: 'nystrom'`, whose `objective` and `gap` are those of the approximate problem. */
   readonly approximation?: Approximation;
   /** For a net, whose `objective` is the mean training loss of the epoch that was kept. Epochs count from 1. */
   readonly net?: { readonly engine: string; readonly bestEpoch: number; readonly validationError: number | null };
 }
 
-/** A trained classifier. It never changes. */
+/** A trained model. It never changes. */
 export interface Model<Spec = { readonly model: string }> {
   /** What was trained, with every default filled in. */
   readonly spec: Readonly<Spec>;
-  /** The labels, sorted; numbers by value. */
+  readonly task: TaskName;
+  /** The labels, sorted; numbers by value. A detector's are `anomaly` and `normal`, and a regression has none. */
   readonly classes: readonly Label[];
   /** The columns after encoding: a text column `colour` becomes `colour=red`, `colour=blue` and so on. */
   readonly featureNames: readonly string[];
   readonly fit: FitSummary;
   /** ‖w‖ of a two-class kernel machine, else null. A margin divided by it is a distance. */
   readonly weightNorm: number | null;
-  /** A linear model's weights, one entry for each pair of classes; null for any other model. */
+  /** A linear model's weights, one entry for each of its scores; null for any other model. */
   readonly linearWeights: LinearWeights[] | null;
 
   /** The rows as the model sees them, encoded and scaled: one number for each of `featureNames`. */
   prepare(x: FeatureInput | DataInput, options?: PredictOptions): number[][];
-  /** One label a row. */
+  /** One label a row; for a regression, one value. */
   predict(x: FeatureInput | DataInput, options?: PredictOptions): Label[];
-  /** With two classes one number a row, positive for the second class. With more, one number a class. */
+  /** With two classes one number a row, positive for the second class. With more, one number a class. A regression's are its values. */
   scores(x: FeatureInput | DataInput, options?: PredictOptions): number[] | number[][];
-  /** How far each row lies on the right side of the boundary; 0 or less is an error. */
+  /** How far each row lies on the right side of the boundary; 0 or less is an error. For a regression, its label less its value. */
   margins(data: DataInput, options?: PredictOptions): number[];
   /** One probability a class for each row. Needs a model trained with `probability: true`. */
   probabilities(x: FeatureInput | DataInput, options?: PredictOptions): number[][];
@@ -81,4 +96,19 @@ export interface Model<Spec = { readonly model: string }> {
   toJSON(): object;
   /** The stored form, with its arrays raw, in the safetensors layout. */
   toBytes(): Uint8Array;
+}
+
+/** A model that gives each row a number. */
+export interface Regressor<Spec = { readonly model: string }> extends Model<Spec> {
+  readonly task: 'regression';
+  predict(x: FeatureInput | DataInput, options?: PredictOptions): number[];
+  scores(x: FeatureInput | DataInput, options?: PredictOptions): number[];
+  predictAsync(x: FeatureInput | DataInput, options?: AsyncPredictOptions): Promise<number[]>;
+}
+
+/** A model that tells whether a row is like its training rows. A negative score is an anomaly. */
+export interface Detector<Spec = { readonly model: string }> extends Model<Spec> {
+  readonly task: 'anomaly';
+  predict(x: FeatureInput | DataInput, options?: PredictOptions): ('anomaly' | 'normal')[];
+  scores(x: FeatureInput | DataInput, options?: PredictOptions): number[];
 }

@@ -1,6 +1,6 @@
+import { optionError } from '../base/errors.ts';
+import { describeValue } from '../base/messages.ts';
 import type { Resources } from '../compute/pool.ts';
-import { InputError } from '../data/errors.ts';
-import { describeValue } from '../data/messages.ts';
 
 export interface Progress {
   /** What is being done, such as `training`, `calibrating` or `tuning`. */
@@ -55,5 +55,5 @@ export function checkOptionNames(caller: string, options: object | undefined, kn
   const [unknown] =
     Object.entries(options ?? {}).find(([key, value]) => value !== undefined && !known.includes(key)) ?? [];
   if (unknown === undefined) return;
-  throw new InputError(`${caller} has no option ${describeValue(unknown)}. Its options are ${known.join(', ')}.`);
+  throw optionError(`${caller} has no option ${describeValue(unknown)}. Its options are ${known.join(', ')}.`);
 }

@@ -1,11 +1,8 @@
-import { factorSmall, solveLower, solveUpper } from '../compute/cholesky.ts';
-import { sum } from '../data/vectors.ts';
-
-/** For each duel a slope and an offset: the second class's probability is logistic(slope · score + offset). */
+/** For each output a slope and an offset: the second class's probability is logistic(slope · score + offset). */
 export type Sigmoids = Float64Array;
 
 export const logistic = (x: number): number => 1 / (1 + Math.exp(-x));
-const softplus = (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
+export const softplus = (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
 /** Keeps the coupling's equations well conditioned. */
 export const LEAST_PROBABILITY = 1e-7;
 
@@ -30,10 +27,10 @@ export function fitSigmoid(examples: Example[]): [slope: number, offset: number]
   const share = mean(target);
   const prior = Math.log(share / (1 - share));
   const centre = mean(({ score }) => score);
-  const spread = Math.sqrt(mean(({ score }) => (score - centre) ** 2));
-  const standard = ({ score }: Example): number => (score - centre) / spread;
+  const deviation = Math.sqrt(mean(({ score }) => (score - centre) ** 2));
+  const standard = ({ score }: Example): number => (score - centre) / deviation;
   // The loss is convex, so its slope at the flat sigmoid tells on which side the best one lies.
-  if (!(spread > 1e-12 * Math.abs(centre)) || !(mean((example) => standard(example) * target(example)) > 0))
+  if (!(deviation > 1e-12 * Math.abs(centre)) || !(mean((example) => standard(example) * target(example)) > 0))
     return [0, prior];
 
   const lossAt = (slope: number, offset: number): number =>
@@ -67,37 +64,6 @@ export function fitSigmoid(examples: Example[]): [slope: number, offset: number]
       if (improving) [slope, offset, loss] = [slope + length * slopeStep, offset + length * offsetStep, next];
     }
   }
-  const unitSlope = Math.max(0, slope) / spread;
+  const unitSlope = Math.max(0, slope) / deviation;
   return [unitSlope, offset - unitSlope * centre];
-}
-
-/**
- * One probability a class from the duels' (Wu, Lin and Weng, 2004, their second method): with rᵢⱼ the probability
- * that i beats j, minimise Σ(rⱼᵢpᵢ − rᵢⱼpⱼ)² = pᵀQp over Σp = 1. The minimum is proportional to (Q + 11ᵀ)⁻¹·1.
- */
-export function couple(sigmoids: Sigmoids, duels: Float64Array, present: Uint8Array, out: Float64Array): void {
-  const size = out.length;
-  const logit = (pair: number): number => sigmoids[2 * pair] * duels[pair] + sigmoids[2 * pair + 1];
-  if (size === 2) {
-    out.set([logistic(-logit(0)), logistic(logit(0))]);
-    return;
-  }
-  const values = new Float64Array(size * size);
-  for (let first = 0, pair = 0; first < size; first++) {
-    values[first * size + first] += 1;
-    for (let second = first + 1; second < size; second++, pair++) {
-      if (!present[first] || !present[second]) continue;
-      const p = Math.min(1 - LEAST_PROBABILITY, Math.max(LEAST_PROBABILITY, logistic(logit(pair))));
-      values[first * size + first] += p * p;
-      values[second * size + second] += (1 - p) ** 2;
-      values[second * size + first] = 1 - p * (1 - p);
-    }
-  }
-  const factor = { values, stride: size };
-  factorSmall(factor, size);
-  out.set(present);
-  solveUpper(factor, solveLower(factor, out));
-  for (let index = 0; index < size; index++) out[index] = Math.max(0, out[index]);
-  const total = sum(out);
-  for (let index = 0; index < size; index++) out[index] /= total;
 }

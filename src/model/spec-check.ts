@@ -1,15 +1,18 @@
 import * as z from 'zod/mini';
-import { InputError } from '../data/errors.ts';
-import { describeValue, flagOf } from '../data/messages.ts';
-
-/** A model's options. Each schema's error message completes "expected …". */
-export type SpecShape = Record<string, z.ZodMiniType>;
+import { optionError } from '../base/errors.ts';
+import { describeValue, optionName } from '../base/messages.ts';
+import type { OptionTable, SpecOption } from './spec-option.ts';
+import { TASKS } from './targets.ts';
 
 export const oneOf = (...names: string[]): z.ZodMiniType => z.enum(names, `one of ${names.join(', ')}`);
 export const positive = (expected = 'a positive number'): z.ZodMiniNumber =>
   z.number(expected).check(z.gt(0, expected));
 export const nonNegative = (expected = 'a number of 0 or more'): z.ZodMiniNumber =>
   z.number(expected).check(z.gte(0, expected));
+export const belowOne = (expected = 'a number of 0 or more, below 1'): z.ZodMiniType =>
+  nonNegative(expected).check(z.lt(1, expected));
+export const share = (expected = 'a number between 0 and 1'): z.ZodMiniType =>
+  positive(expected).check(z.lt(1, expected));
 export const wholeUpTo = (most: number, expected = `a whole number from 1 to ${most}`): z.ZodMiniType =>
   z.int(expected).check(z.gte(1, expected), z.lte(most, expected));
 
@@ -21,37 +24,79 @@ function isClassWeight(value: unknown): boolean {
   return isPlain && Object.values(value as object).every((weight) => Number.isFinite(weight) && weight >= 0);
 }
 
-/** Options that mean the same in every family that takes them. */
-export const SHARED_OPTIONS = {
-  // A record's schema would copy the weights, and lose that of a class named __proto__.
-  classWeight: z.custom(isClassWeight, CLASS_WEIGHT),
-  probability: z.boolean('true or false'),
-  scale: oneOf('none', 'minmax', 'standard'),
+/** An option that is one of some names, which its help lists. */
+export const choice = (names: readonly string[], about?: string): SpecOption => ({
+  schema: oneOf(...names),
+  takes: 'name',
+  help: `${about ? `${about}: ` : ''}${names.slice(0, -1).join(', ')} or ${names.at(-1)}`,
+});
+
+export const numeric = (schema: z.ZodMiniType, help: string, byDefault?: number | string): SpecOption => ({
+  schema,
+  takes: 'number',
+  help,
+  ...(typeof byDefault === 'string' ? { otherwise: byDefault } : { default: byDefault }),
+});
+
+export const count = (most: number, help: string, byDefault: number | string): SpecOption => ({
+  ...numeric(wholeUpTo(most), help, byDefault),
+  takes: 'n',
+});
+
+// The options below mean the same in every family that takes them.
+
+export const TASK: SpecOption = {
+  ...choice(TASKS),
+  otherwise: 'regression if the label is a quantity, else classification',
+};
+export const CLASSES_ONLY: SpecOption = {
+  ...TASK,
+  schema: z.literal('classification', 'classification (only svm, ldm and odm have other tasks)'),
+};
+export const SCALE: SpecOption = { ...choice(['none', 'minmax', 'standard']), default: 'minmax' };
+export const MULTICLASS: SpecOption = { ...choice(['one-vs-one', 'one-vs-rest']), default: 'one-vs-one' };
+
+export const CLASSIFIER_OPTIONS: OptionTable = {
+  classWeight: {
+    // A record's schema would copy the weights, and lose that of a class named __proto__.
+    schema: z.custom(isClassWeight, CLASS_WEIGHT),
+    takes: 'weights',
+    help: 'balanced, or weights by class such as yes=2,no=1',
+    default: null,
+  },
+  probability: { schema: z.boolean('true or false'), help: 'also fit calibrated probabilities', default: false },
 };
 
-/** "gamma", or "varianceWeight (--variance-weight)" where the flag is spelled otherwise. */
-export function optionName(key: string): string {
-  const flag = flagOf(key);
-  return flag === `--${key}` ? key : `${key} (${flag})`;
+/** The table's options, each as given, else as the caller `found` it, else by its default. One with none is left out. */
+export function withDefaults<Filled>(
+  options: OptionTable,
+  given: object,
+  found: Record<string, () => unknown> = {},
+): Filled {
+  const entries = Object.entries(options).map(([key, option]) => {
+    const value = Reflect.get(given, key);
+    return [key, value !== undefined ? value : found[key] ? found[key]() : option.default];
+  });
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
 /** Returns a checked copy, without the options that are undefined. */
 export function checkOptions(
   model: string,
-  shape: SpecShape,
+  options: Readonly<Record<string, Pick<SpecOption, 'schema'>>>,
   given: Readonly<Record<string, unknown>>,
 ): Record<string, unknown> {
   const spec: Record<string, unknown> = { model };
   for (const [key, value] of Object.entries(given)) {
-    if (value === undefined) continue;
-    if (!Object.hasOwn(shape, key)) {
-      throw new InputError(
-        `${optionName(key)} is not an option of ${model}. Its options are ${Object.keys(shape).join(', ')}.`,
+    if (value === undefined || key === 'model') continue;
+    if (!Object.hasOwn(options, key)) {
+      throw optionError(
+        `${optionName(key)} is not an option of ${model}. Its options are ${Object.keys(options).join(', ')}.`,
       );
     }
-    const result = shape[key].safeParse(value);
+    const result = options[key].schema.safeParse(value);
     if (!result.success) {
-      throw new InputError(
+      throw optionError(
         `${optionName(key)}: expected ${result.error.issues[0].message} but found ${describeValue(value)}.`,
       );
     }

@@ -1,6 +1,6 @@
-import { fromBase64, toBase64 } from '../data/base64.ts';
-import { crc32 } from '../data/crc32.ts';
-import { InputError } from '../data/errors.ts';
+import { fromBase64, toBase64 } from '@exodus/bytes/base64.js';
+import { crc32 } from '../base/crc32.ts';
+import { modelError } from '../base/errors.ts';
 import { migrated } from './migration.ts';
 
 export type StoredArrays = Record<string, Float64Array | Float32Array | Int32Array>;
@@ -28,7 +28,7 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 
 /** Throws unless `holds`; `fault` completes "The model is damaged: …". */
 export function demand(holds: boolean, fault: string): asserts holds {
-  if (!holds) throw new InputError(`The model is damaged: ${fault}. Copy or train it again.`);
+  if (!holds) throw modelError(`The model is damaged: ${fault}. Copy or train it again.`);
 }
 
 /** The head as it is stored: with the format's name and version, and a checksum of each array. */
@@ -52,11 +52,11 @@ function opened({ head: { checksums, ...head }, arrays }: StoredModel): StoredMo
 export function toJson({ head, arrays }: StoredModel): object {
   const bytes = Object.values(arrays).reduce((total, array) => total + array.byteLength, 0);
   if ((bytes * 4) / 3 > MAX_JSON_BYTES) {
-    throw new InputError('This model is too large for JSON. Use toBytes(), or a file name that does not end in .json.');
+    throw modelError('This model is too large for JSON. Use toBytes(), or a file name that does not end in .json.');
   }
   const encoded = Object.entries(arrays).map(([name, array]) => [
     name,
-    { dtype: typeOf(array), base64: toBase64(bytesOf(array)) },
+    { dtype: typeOf(array), base64: toBase64(bytesOf(array) as Uint8Array<ArrayBuffer>) },
   ]);
   return { ...storedHead({ head: structuredClone(head), arrays }), arrays: Object.fromEntries(encoded) };
 }
@@ -85,7 +85,7 @@ export function toSafetensors({ head, arrays }: StoredModel): Uint8Array {
 }
 
 function notAModel(): never {
-  throw new InputError('This is not a marginkit model. Make one with "marginkit train DATA --out MODEL".');
+  throw modelError('This is not a marginkit model. Make one with "marginkit train DATA --out MODEL".');
 }
 
 function parseJson(text: string): unknown {
@@ -107,7 +107,7 @@ function checkedHead(value: unknown): Record<string, unknown> {
   const { formatVersion } = value;
   demand(Number.isInteger(formatVersion) && (formatVersion as number) >= 1, 'it has no format version');
   if ((formatVersion as number) > FORMAT_VERSION) {
-    throw new InputError(
+    throw modelError(
       `The model has format version ${formatVersion}, and this marginkit reads up to ${FORMAT_VERSION}. Upgrade marginkit.`,
     );
   }
@@ -115,11 +115,11 @@ function checkedHead(value: unknown): Record<string, unknown> {
   return value;
 }
 
-/** `bytes` must be the whole of a buffer that nobody else holds. */
+/** Nobody else may hold `bytes`. */
 function toArray(name: string, dtype: unknown, bytes: Uint8Array<ArrayBuffer>): StoredArrays[string] {
   demand(dtype === 'F64' || dtype === 'F32' || dtype === 'I32', `the array "${name}" has an unknown type`);
   demand(bytes.length % ARRAY_TYPES[dtype].BYTES_PER_ELEMENT === 0, `the array "${name}" is cut off`);
-  return new ARRAY_TYPES[dtype](bytes.buffer);
+  return new ARRAY_TYPES[dtype]((bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice()).buffer);
 }
 
 function fromJson(value: unknown): StoredModel {
@@ -129,7 +129,7 @@ function fromJson(value: unknown): StoredModel {
     demand(isObject(entry) && typeof entry.base64 === 'string', `the array "${name}" has no contents`);
     let bytes: Uint8Array<ArrayBuffer>;
     try {
-      bytes = fromBase64(entry.base64);
+      bytes = fromBase64(entry.base64, { padding: true });
     } catch {
       demand(false, `the array "${name}" is not base64`);
     }

@@ -1,15 +1,15 @@
-import { encodeClasses, lookAlikeNotices } from '../data/classes.ts';
+import { nonZeroPositions, pick, range } from '../base/vectors.ts';
+import type { Classes } from '../data/classes.ts';
+import { lookAlikeNotices } from '../data/classes.ts';
 import { type Dataset, selectRows } from '../data/dataset.ts';
 import { selectMatrixRows } from '../data/matrix.ts';
 import { fitPreparation, type Preparation, type Scale } from '../data/preparation.ts';
-import type { Label, Matrix } from '../data/types.ts';
+import type { Matrix } from '../data/types.ts';
+import type { Targets } from './targets.ts';
+import { selectTargets } from './targets.ts';
 
-/** Labelled rows, ready for any family's solver. */
-export interface TrainingSet {
+interface TrainingRows {
   matrix: Matrix;
-  /** Includes any class whose rows all have weight 0. */
-  classes: Label[];
-  classIndex: Int32Array;
   /** All positive. */
   weights: Float64Array;
   /** Each row's position in the data as first given, and how many rows that had. */
@@ -20,37 +20,49 @@ export interface TrainingSet {
   image?: Dataset['image'];
 }
 
-/** The classes of a data set, and each row's index among them. */
-export interface Classes {
-  classes: Label[];
-  index: Int32Array;
+/** Rows with their targets, ready for any family's solver. Its classes include any whose rows all have weight 0. */
+export type TrainingSet<Given extends Targets = Classes> = TrainingRows & Given;
+
+function noticesOn(targets: Targets): string[] {
+  if (targets.task !== 'classification') return [];
+  return [...(targets.doubt ? [targets.doubt] : []), ...lookAlikeNotices(targets.classes)];
 }
 
-/** Part of a data set is given the whole's `known` classes, so that it keeps their positions. */
-export function prepareTraining(given: Dataset, scale: Scale, known: Classes = encodeClasses(given)): TrainingSet {
-  const present = known.index.map((_, row) => row).filter((row) => given.weights?.[row] !== 0);
-  const data = present.length === known.index.length ? given : selectRows(given, present);
-  const { preparation, matrix, notices } = fitPreparation(data, scale);
+/** Part of a data set is given the whole's classes in `targets`, so that it keeps their positions. */
+export function prepareTraining<Given extends Targets>(
+  given: Dataset,
+  scale: Scale,
+  targets: Given,
+): TrainingSet<Given> {
+  const present = given.weights ? nonZeroPositions(given.weights) : range(given.x.shape[0]);
+  const data = present.length === given.x.shape[0] ? given : selectRows(given, present);
+  // A preparation may store the classes, but it must never store a quantity's values.
+  const { preparation, matrix, notices } = fitPreparation(
+    targets.task === 'classification' ? data : { ...data, y: undefined },
+    scale,
+  );
   return {
+    ...selectTargets(targets, present),
     matrix,
-    classes: known.classes,
-    classIndex: present.map((row) => known.index[row]),
     weights: data.weights ?? new Float64Array(present.length).fill(1),
     origin: data.origin ?? present,
     originRows: data.originRows ?? present.length,
     preparation,
-    notices: [...lookAlikeNotices(known.classes), ...notices],
+    notices: [...noticesOn(targets), ...notices],
     image: data.image,
   };
 }
 
 /** Some of the rows, under the same preparation. */
-export function selectTrainingRows(set: TrainingSet, rows: Int32Array): TrainingSet {
+export function selectTrainingRows<Given extends Targets>(
+  set: TrainingSet<Given>,
+  rows: Int32Array,
+): TrainingSet<Given> {
   return {
     ...set,
+    ...selectTargets<Given>(set, rows),
     matrix: selectMatrixRows(set.matrix, rows),
-    classIndex: rows.map((row) => set.classIndex[row]),
-    weights: Float64Array.from(rows, (row) => set.weights[row]),
-    origin: rows.map((row) => set.origin[row]),
+    weights: pick(set.weights, rows),
+    origin: pick(set.origin, rows),
   };
 }

@@ -3,8 +3,8 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { InputError } from '../data/errors.ts';
-import { shuffled } from '../data/random.ts';
+import { InputError } from '../base/errors.ts';
+import { shuffled } from '../base/random.ts';
 import { writeInPlace } from './output/temporary.ts';
 import { readError } from './read-bytes.ts';
 

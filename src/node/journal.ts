@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { InputError } from '../data/errors.ts';
+import { errorAtLine, InputError } from '../base/errors.ts';
 import { isObject } from '../model/stored.ts';
 import { checksumOf } from './checksum.ts';
 import { writeError } from './output/errors.ts';
@@ -49,7 +49,7 @@ function readEntries(path: string, bytes: Buffer): JournalEntry[] {
   const [firstLine = '', ...lines] = bytes.toString().split('\n').slice(0, -1);
   const head = parseLine(firstLine);
   if (head?.format !== FORMAT) {
-    throw new InputError(`${path} is not a marginkit journal. Move it away, or choose another --out.`);
+    throw new InputError(`${path} is not a marginkit journal. Move it away, or choose another \`out\`.`);
   }
   if (head.formatVersion !== FORMAT_VERSION) {
     throw new InputError(
@@ -59,9 +59,7 @@ function readEntries(path: string, bytes: Buffer): JournalEntry[] {
   const entries = lines.map(parseEntry);
   const damaged = entries.indexOf(undefined);
   if (damaged >= 0) {
-    throw new InputError(
-      `${path}, line ${damaged + 2}: the entry is damaged. Delete that line, and its task runs again.`,
-    );
+    throw errorAtLine(path, damaged + 2, `the entry is damaged. Delete that line, and its task runs again.`);
   }
   return entries as JournalEntry[];
 }

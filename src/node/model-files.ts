@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { InputError } from '../data/errors.ts';
+import { InputError } from '../base/errors.ts';
 import type { Preparation } from '../data/preparation.ts';
+import { foreignBytes } from '../interchange/foreign.ts';
 import { readLabels, stampLine, stampOf } from '../interchange/libsvm/companions.ts';
-import { foreignBytes, loadModel } from '../interchange/load.ts';
-import { BaseModel } from '../model/base-model.ts';
+import { loadModel } from '../interchange/load.ts';
+import { internalsOf } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
 import { checkOptionNames, type LoadOptions, RUN_OPTIONS } from '../model/options.ts';
 import { KINDS } from './output/kinds.ts';
@@ -42,11 +43,11 @@ async function rangeBeside(
   if (!range) return undefined;
   if (stampOf(range) !== stampLine(model)) {
     throw new InputError(
-      `${path}.range lies beside it, but was not exported with it. If the rows need that scaling, give --range ${path}.range ` +
-        '(rangeFile). If they are scaled already, give --no-range (rangeFile: false).',
+      `${path}.range lies beside it, but was not exported with it. If the rows need that scaling, give \`rangeFile: '${path}.range'\`. ` +
+        'If they are scaled already, give `rangeFile: false`.',
     );
   }
-  onNotice?.(`Scaling the rows by ${path}.range. If they are scaled already, give --no-range.`);
+  onNotice?.(`Scaling the rows by ${path}.range. If they are scaled already, give \`rangeFile: false\`.`);
   return range;
 }
 
@@ -67,10 +68,12 @@ export async function readModel<Loaded extends Model = Model>(
   const { bytes } = await readBytes(path);
   try {
     const model = await open(path, bytes, options);
-    readFrom.set(BaseModel.preparationOf(model), fullPaths([path]));
+    readFrom.set(internalsOf(model).preparation, fullPaths([path]));
     return model as Loaded;
   } catch (cause) {
-    throw cause instanceof InputError ? new InputError(`${path}: ${cause.message}`, { cause }) : cause;
+    throw cause instanceof InputError
+      ? new InputError(`${path}: ${cause.message}`, { cause, place: { file: path } })
+      : cause;
   }
 }
 
@@ -90,7 +93,7 @@ export async function saveModel(model: Model, path: string, options: SaveModelOp
     throw new InputError('saveModel takes a model and then a path: saveModel(model, "model.json").');
   }
   checkOptionNames('saveModel', options, ['force']);
-  const preparation = BaseModel.preparationOf(model);
+  const preparation = internalsOf(model).preparation;
   const inputs = preparation.files ?? readFrom.get(preparation)?.filter((file) => file !== resolve(path));
   await writeOutputs([modelOutput(model, path)], { inputs, force: options.force });
 }

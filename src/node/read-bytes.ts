@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { InputError } from '../data/errors.ts';
+import { fileError } from '../base/errors.ts';
+import { MAX_BYTES } from '../base/limits.ts';
 import type { FileBytes } from '../data/formats/options.ts';
-import { MAX_BYTES } from '../data/limits.ts';
 
-const STREAM_IT = 'Use fewer rows, or train with --kernel linear --solver asgd, which streams it.';
+const STREAM_IT = "Use fewer rows, or train with `kernel: 'linear'` `solver: 'asgd'`, which streams it.";
 
 const FILE_PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: 'does not exist. Check the name and the folder.',
@@ -20,7 +20,7 @@ const FILE_PROBLEMS: Readonly<Record<string, string>> = {
 /** A file's content, or that of standard input for `-`, with gzip undone. */
 export async function readBytes(path: string): Promise<FileBytes> {
   if (typeof path !== 'string' || path === '')
-    throw new InputError('Give the path of a data file, or - for standard input.');
+    throw fileError('Give the path of a data file, or - for standard input.');
   const source = path === '-' ? 'stdin' : basename(path);
   const packed = path === '-' ? await readStandardInput() : await readPath(path);
   const content = packed[0] === 0x1f && packed[1] === 0x8b ? await gunzip(packed, source) : packed;
@@ -33,7 +33,7 @@ export function readError(path: string, cause: unknown): unknown {
   const problem = code.startsWith('Z_')
     ? `is a cut-off or damaged gzip file (${message}). Copy or download it again.`
     : FILE_PROBLEMS[code];
-  return problem ? new InputError(`${path} ${problem}`, { cause }) : cause;
+  return problem ? fileError(`${path} ${problem}`, { cause }) : cause;
 }
 
 async function readPath(path: string): Promise<Buffer> {
@@ -45,12 +45,12 @@ async function readPath(path: string): Promise<Buffer> {
 }
 
 async function readStandardInput(): Promise<Buffer> {
-  if (process.stdin.isTTY) throw new InputError('The name - reads standard input, but nothing is piped in.');
+  if (process.stdin.isTTY) throw fileError('The name - reads standard input, but nothing is piped in.');
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of process.stdin) {
     size += chunk.length;
-    if (size > MAX_BYTES) throw new InputError(`stdin ${FILE_PROBLEMS.ERR_FS_FILE_TOO_LARGE}`);
+    if (size > MAX_BYTES) throw fileError(`stdin ${FILE_PROBLEMS.ERR_FS_FILE_TOO_LARGE}`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -66,7 +66,7 @@ async function gunzip(packed: Buffer, source: string): Promise<Buffer> {
       if (!cause) return resolve(content);
       const tooLarge = (cause as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
       const limit = `${source} unpacks to more than the limit of 2 GB. ${STREAM_IT}`;
-      reject(tooLarge ? new InputError(limit, { cause }) : readError(source, cause));
+      reject(tooLarge ? fileError(limit, { cause }) : readError(source, cause));
     });
   });
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Dataset } from '../data/dataset.ts';
 import { FILE_OPTIONS, type FileOptions, type ParseOptions } from '../data/formats/options.ts';
 import { parseData } from '../data/formats/parse.ts';
-import { BaseModel } from '../model/base-model.ts';
+import { internalsOf } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
 import { checkOptionNames } from '../model/options.ts';
 import { readBytes } from './read-bytes.ts';
@@ -15,7 +15,7 @@ export interface ReadOptions extends FileOptions {
 /** Reads CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX, gzipped or not. The path `-` is standard input. */
 export async function readData(path: string, options: ReadOptions = {}): Promise<Dataset> {
   checkOptionNames('readData', options, [...FILE_OPTIONS, 'like']);
-  return readDataFile(path, { ...options, like: options.like && BaseModel.preparationOf(options.like) });
+  return readDataFile(path, { ...options, like: options.like && internalsOf(options.like).preparation });
 }
 
 /** The names under which files can be found again, whatever the working folder is by then. */

@@ -1,22 +1,22 @@
 import { join } from 'node:path';
+import { InputError, optionError } from '../base/errors.ts';
+import { describeValue, optionName } from '../base/messages.ts';
 import { threadCount } from '../compute/pool.ts';
-import { InputError } from '../data/errors.ts';
-import { describeValue, flagOf } from '../data/messages.ts';
 import type { NamedSet } from '../data/named/named-set.ts';
-import type { TaskData } from '../experiments/fold-task.ts';
-import type { TaskRunner } from '../experiments/runner.ts';
-import type { Reproduction, StudyContext, StudySettings } from '../experiments/studies/study.ts';
-import { dataPositions, type ResultOf, type Task } from '../experiments/tasks.ts';
+import { STUDIES } from '../experiments/studies.ts';
+import type { Reproduction, StudyContext, StudySettings } from '../experiments/study.ts';
 import { checkSeed } from '../families/train.ts';
 import type { PredictOptions } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
+import type { TaskRunner } from '../selection/runner.ts';
+import type { ResultOf, Task, TaskData } from '../selection/task.ts';
+import { dataPositions } from '../selection/task.ts';
 import { checksumOf, dataChecksum } from './checksum.ts';
 import { Journal, type JournalEntry } from './journal.ts';
 import { loadNamedSet } from './named-sets/load.ts';
 import { UnavailableError } from './named-sets/unavailable.ts';
 import { ResultFolder } from './output/result-folder.ts';
 import type { WritePolicy } from './output/write.ts';
-import { STUDIES } from './studies.ts';
 import { engineTitle, taskEngine } from './task-engine.ts';
 import { exactVersion } from './version.ts';
 
@@ -69,11 +69,11 @@ class Shelf {
     if (this.used.size === 0) {
       const unknown = settings.sets?.find((name) => !names.includes(name));
       if (unknown !== undefined) {
-        throw new InputError(`--sets: expected some of ${names.join(', ')} but found ${describeValue(unknown)}.`);
+        throw optionError(`\`sets\`: expected some of ${names.join(', ')} but found ${describeValue(unknown)}.`);
       }
       if (sets.length === 0) {
         throw new InputError(
-          'None of the data sets could be had. Give a local copy with --data DIR, or your own files.',
+          'None of the data sets could be had. Give a local copy with `data` DIR, or your own files.',
         );
       }
     }
@@ -96,7 +96,7 @@ export async function reproduce(runTasks: TaskRunner, name: string, options: Rep
   const study = await STUDIES[name].study();
   for (const [key, value] of Object.entries(settings)) {
     if (value === undefined || study.settings.includes(key as keyof StudySettings)) continue;
-    throw new InputError(`${name} takes no ${flagOf(key)}. It takes ${study.settings.map(flagOf).join(', ')}.`);
+    throw new InputError(`${name} takes no ${optionName(key)}. It takes ${study.settings.map(optionName).join(', ')}.`);
   }
   const seed = checkSeed(options.seed);
   const start = performance.now();

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readdir, readFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:http';
 import { extname, join } from 'node:path';
-import { InputError } from '../data/errors.ts';
+import { optionError } from '../base/errors.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
@@ -27,7 +27,7 @@ export async function serveFolder(folder: string, port: number): Promise<Server>
   });
   await once(server.listen(port, LOOPBACK), 'listening').catch((cause: NodeJS.ErrnoException) => {
     const problem = cause.code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${cause.code})`;
-    throw new InputError(`--port: ${port} ${problem}. Choose another, or leave it out.`, { cause });
+    throw optionError(`\`port\`: ${port} ${problem}. Choose another, or leave it out.`, { cause });
   });
   return server;
 }

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import type { Dataset } from '../data/dataset.ts';
-import type { DeltaSweepFindings } from '../experiments/studies/delta-sweep/study.ts';
-import type { Reproduction } from '../experiments/studies/study.ts';
+import type { DeltaSweepFindings } from '../experiments/delta-sweep/study.ts';
+import type { Reproduction } from '../experiments/study.ts';
 import type { Sweep } from '../experiments/sweep/result.ts';
 import { summarizeCurves } from '../experiments/sweep/summary.ts';
 import { dataChecksum } from './checksum.ts';
-import { engineTitle, ownKernels } from './task-engine.ts';
+import { engineTitle, ownRoutines } from './task-engine.ts';
 import { exactVersion } from './version.ts';
 
 /** A sweep as `reproduce delta-sweep` would store one pair. */
@@ -19,7 +19,7 @@ export function sweepResult(
     return { name: basename(set.source ?? 'data'), rows, columns, sha256: dataChecksum(set) };
   });
   const curves = [{ name: `${data[0].name}: ${classes.join(' / ')}`, classes, rows, testRows, points, choices }];
-  const maker = { engine: engineTitle({ ...ownKernels(), nets: 'cpu' }), versions: [exactVersion()] };
+  const maker = { engine: engineTitle({ ...ownRoutines(), nets: 'cpu' }), versions: [exactVersion()] };
   return {
     format: 'marginkit-reproduction',
     formatVersion: 1,

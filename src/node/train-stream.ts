@@ -1,19 +1,20 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { InputError } from '../base/errors.ts';
 import { compute } from '../compute/pool.ts';
-import { InputError } from '../data/errors.ts';
 import { FILE_OPTIONS, type FileOptions } from '../data/formats/options.ts';
 import { inputWidth } from '../data/preparation.ts';
-import { type Accuracy, accuracyFrom } from '../experiments/baseline.ts';
 import { checkEffects } from '../families/effects.ts';
 import { checkSpec, familyOf, type Spec } from '../families/registry.ts';
 import { checkSeed } from '../families/train.ts';
-import { fillMachineSpec, UNKNOWN_DATA } from '../kernel-machines/defaults.ts';
+import { UNKNOWN_DATA } from '../kernel-machines/data-facts.ts';
+import { fillMachineSpec } from '../kernel-machines/defaults.ts';
 import { kernelMachines } from '../kernel-machines/family.ts';
 import type { KernelMachine } from '../kernel-machines/kernel-machine.ts';
 import type { MachineSpec } from '../kernel-machines/spec.ts';
 import { trainOnParts } from '../kernel-machines/streaming.ts';
+import { type Accuracy, accuracyFrom } from '../model/baseline.ts';
 import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/options.ts';
 import { withTemporaries } from './output/temporary.ts';
 import { partFile } from './parted-file.ts';
@@ -35,16 +36,16 @@ export async function trainStream(
   options: FileOptions & TrainOptions = {},
 ): Promise<StreamResult> {
   if (familyOf(spec.model) !== kernelMachines) {
-    throw new InputError(`Streaming is for a linear kernel machine, not ${spec.model}. Leave out --stream.`);
+    throw new InputError(`Streaming is for a linear kernel machine, not ${spec.model}. Leave out \`stream\`.`);
   }
   const checked = checkSpec({ kernel: 'linear', solver: 'asgd', ...spec }) as MachineSpec;
-  const filled = fillMachineSpec(checked, UNKNOWN_DATA);
+  const filled = fillMachineSpec(checked, 'classification', UNKNOWN_DATA);
   checkOptionNames('trainStream', options, [...FILE_OPTIONS, ...RUN_OPTIONS]);
   checkEffects([checked], [filled], options);
   checkSeed(options.seed);
   if (filled.solver !== 'asgd' || filled.probability || path === '-' || options.labels !== undefined) {
     throw new InputError(
-      'Streaming needs --solver asgd and a named file that holds its labels, and cannot fit --probability.',
+      "Streaming needs `solver: 'asgd'` and a named file that holds its labels, and cannot fit `probability: true`.",
     );
   }
   return withTemporaries(async (temporaries) => {

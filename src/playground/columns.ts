@@ -1,4 +1,4 @@
-import { counted } from '../data/messages.ts';
+import { counted } from '../base/messages.ts';
 import { chosenIn, fillSelect } from './dom.ts';
 import type { Sample } from './read-table.ts';
 import type { Axis, Point, Scene } from './scene.ts';

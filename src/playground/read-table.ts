@@ -1,7 +1,7 @@
-import { InputError } from '../data/errors.ts';
+import { InputError } from '../base/errors.ts';
+import { MAX_TEXT_BYTES } from '../base/limits.ts';
+import { shuffled } from '../base/random.ts';
 import { parseTableSource } from '../data/formats/parse.ts';
-import { MAX_TEXT_BYTES } from '../data/limits.ts';
-import { shuffled } from '../data/random.ts';
 import { cellText } from '../data/table.ts';
 
 /** Some rows of a user's file: the columns that could be an axis, and those that could be the label. */

@@ -1,4 +1,4 @@
-import { deriveSeed } from '../data/random.ts';
+import { deriveSeed } from '../base/random.ts';
 
 /** In a plane from −1 to 1 each way. Its frame never moves, so a new point rescales nothing. */
 export interface Point {

@@ -1,4 +1,4 @@
-import { counted } from '../data/messages.ts';
+import { counted } from '../base/messages.ts';
 import { decimal } from '../report/format.ts';
 import { COLOURS } from '../report/series.ts';
 import { find } from './dom.ts';

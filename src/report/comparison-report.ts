@@ -1,5 +1,9 @@
-import { type Comparison, type DatasetComparison, migratedComparison } from '../experiments/comparison-result.ts';
+import type { Assessment } from '../model/assessment.ts';
+import type { ResidualAssessment } from '../model/residual-assessment.ts';
+import type { LabelledTask } from '../selection/by-task.ts';
+import { type Comparison, type DatasetComparison, migratedComparison } from '../selection/comparison-result.ts';
 import { classMargins } from './class-margins.ts';
+import { comparisonSummary } from './comparison-summary.ts';
 import { counted, decimal, listed, modelTitle, percent } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
 import { commonAxes } from './margin-axes.ts';
@@ -7,41 +11,57 @@ import { HOW_TO_READ_MARGINS, marginFigures } from './margin-figures.ts';
 import { marginStatistics, statisticsNote } from './margin-statistics.ts';
 import { messages, note, page } from './page.ts';
 import { accuracyTable, confusionMatrices, precisionAndRecall } from './predictions.ts';
+import { errorsTable, residualFigures, valueFigures } from './residuals.ts';
 import { type Series, toSeries } from './series.ts';
 import { settingsSection } from './settings.ts';
 import { inUnits, unitsOf } from './units.ts';
-import { verdict } from './verdict.ts';
 import { weightsSection } from './weights.ts';
 
-/** One self-contained HTML page: the verdict, then each data set's first split in detail. */
-export function comparisonReport(stored: Comparison): string {
+/** One self-contained HTML page: who won, then each data set's first split in detail. */
+export function comparisonReport(stored: Comparison<LabelledTask>): string {
   const comparison = migratedComparison(stored);
   const { protocol, datasets, warnings, notices } = comparison;
   const subject = datasets.length === 1 ? datasets[0].name : counted(datasets.length, 'data set');
   return page(`${listed(protocol.models.map(modelTitle))} on ${subject}`, [
-    verdict(comparison),
+    comparisonSummary(comparison),
     messages('warnings', warnings),
     messages('notices', notices),
     datasets.map((dataset, i) => datasetSection(dataset, protocol.models, i === 0)),
   ]);
 }
 
-function datasetSection({ name, rows, features, results }: DatasetComparison, models: string[], open: boolean): Html {
-  const seriesOf = (part: 'train' | 'test'): Series[] =>
-    toSeries(models.map((model) => ({ ...results[model].firstSplit[part], name: model })));
-  const [train, test] = [seriesOf('train'), seriesOf('test')];
-  const units = unitsOf(train);
-  const [drawnTrain, drawnTest] = [inUnits(train, units), inUnits(test, units)];
-  const axes = commonAxes([...drawnTrain, ...drawnTest].map(({ margins }) => margins));
-  const size = [
-    counted(rows, 'row'),
-    counted(features, 'column'),
-    counted(train[0].classes.length, 'class', 'classes'),
-  ];
+type Split<Assessed> = Record<'train' | 'test', Series<Assessed>[]>;
+
+function datasetSection(
+  { name, rows, features, results }: DatasetComparison<LabelledTask>,
+  models: string[],
+  open: boolean,
+): Html {
+  const [train, test] = (['train', 'test'] as const).map((part) =>
+    toSeries(models.map((model) => ({ ...results[model].firstSplit[part], name: model }))),
+  );
+  const size = [counted(rows, 'row'), counted(features, 'column')];
+  if ('classes' in train[0]) size.push(counted(train[0].classes.length, 'class', 'classes'));
   return html`<details${open && ' open'}><summary><h2>${name} <small>${size.join(', ')}</small></h2></summary>
 ${note('All that follows is from the first split alone. It shows how the models differ there, not why one of them wins.')}
 ${settingsSection(html`<h3>Tuned settings</h3>`, train)}
-<h3>Training margins</h3><p>${HOW_TO_READ_MARGINS}</p>
+${'classes' in train[0] ? ofClassifiers({ train, test } as Split<Assessment>) : ofRegressions({ train, test } as Split<ResidualAssessment>)}
+${weightsSection(html`<h3>Weights</h3>`, train)}
+</details>`;
+}
+
+function ofRegressions({ train, test }: Split<ResidualAssessment>): Html {
+  return html`<h3>Held-out errors</h3>${errorsTable(test)}
+<h3>Held-out values, predicted against true</h3>${valueFigures(test)}
+<h3>Held-out residuals</h3>${residualFigures(test)}
+<h3>Training residuals</h3>${residualFigures(train)}`;
+}
+
+function ofClassifiers({ train, test }: Split<Assessment>): Html {
+  const units = unitsOf(train);
+  const [drawnTrain, drawnTest] = [inUnits(train, units), inUnits(test, units)];
+  const axes = commonAxes([...drawnTrain, ...drawnTest].map(({ margins }) => margins));
+  return html`<h3>Training margins</h3><p>${HOW_TO_READ_MARGINS}</p>
 ${units.some((unit) => unit !== 1) && note('The scale of a model’s scores does not change its answers, so the figures bring the models to one scale. The tables do not.')}
 ${marginFigures(drawnTrain, axes)}${marginStatistics(train)}${statisticsNote(train)}
 <h3>Held-out margins</h3>${reading(train, test)}
@@ -49,9 +69,7 @@ ${marginFigures(drawnTest, axes)}${marginStatistics(test)}
 <h3>Held-out margins by class</h3>${classMargins(test, axes, drawnTest)}
 <h3>Held-out accuracy</h3>${accuracyTable(test)}
 <h3>Held-out precision and recall</h3>${precisionAndRecall(test)}
-<h3>Held-out confusion matrix</h3>${confusionMatrices(test)}
-${weightsSection(html`<h3>Weights</h3>`, train)}
-</details>`;
+<h3>Held-out confusion matrix</h3>${confusionMatrices(test)}`;
 }
 
 /** Sets each later model's figures beside the first's, and draws no conclusion. */

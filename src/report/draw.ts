@@ -1,7 +1,6 @@
 import * as Plot from '@observablehq/plot';
-// One bundled file, which loads about three times as fast as the package's main entry.
 import { parseHTML } from 'linkedom/worker';
-import { printable } from '../data/printable.ts';
+import { printable } from '../base/printable.ts';
 import { Html } from './html.ts';
 
 /** Three of these fit side by side on the page, and one fits a phone, at about their natural size. */

@@ -1,4 +1,4 @@
-import { printable } from '../data/printable.ts';
+import { printable } from '../base/printable.ts';
 
 /** Markup that is safe to put in a page as it is. A plain string is text, and is escaped on its way in. */
 export class Html {

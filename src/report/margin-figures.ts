@@ -6,7 +6,7 @@ import { bars, errorSide, type MarginAxes, marginScale } from './margin-axes.ts'
 import { figure } from './page.ts';
 import { legend, type Series } from './series.ts';
 
-const FRAME = { height: 240, marginLeft: 44, marginRight: 14, marginTop: 28 };
+export const FRAME = { height: 240, marginLeft: 44, marginRight: 14, marginTop: 28 };
 
 /** Beside a taller bar, such as an SVM's spike at 1, a linear axis would flatten all the rest. */
 const TALLEST_LINEAR_BAR = 0.3;
@@ -69,7 +69,7 @@ function cumulativeCurves(series: readonly Series[], axes: MarginAxes): Html {
   });
 }
 
-function shareScale(label: string, top: number): Plot.ScaleOptions {
+export function shareScale(label: string, top: number): Plot.ScaleOptions {
   const tickFormat = (share: number): string => `${brief(100 * share)}%`;
   return { domain: [0, top], label, labelArrow: false, grid: true, ticks: 5, tickFormat };
 }

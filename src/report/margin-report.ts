@@ -1,4 +1,4 @@
-import type { Assessment } from '../experiments/assessment.ts';
+import type { Assessment } from '../model/assessment.ts';
 import { classMargins } from './class-margins.ts';
 import { html } from './html.ts';
 import { commonAxes } from './margin-axes.ts';

@@ -1,9 +1,10 @@
+import type { Assessment } from '../model/assessment.ts';
 import { brief, NONE } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
 import { legend, type Series } from './series.ts';
 
 /** Each model's spec under `heading`, or nothing for bare scores. */
-export function settingsSection(heading: Html, series: readonly Series[]): Content {
+export function settingsSection(heading: Html, series: readonly Series<Pick<Assessment, 'spec'>>[]): Content {
   const lines = series.flatMap((one) => {
     if (one.spec === null) return [];
     const settings = Object.entries(one.spec)

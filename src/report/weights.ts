@@ -1,13 +1,15 @@
 import * as Plot from '@observablehq/plot';
-import type { LargestWeights } from '../experiments/assessment.ts';
+import type { Assessment, LargestWeights } from '../model/assessment.ts';
 import { draw, nameAxis, WIDE_FIGURE_WIDTH } from './draw.ts';
 import { brief, counted, decimal } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
 import { clipped, figure, note } from './page.ts';
 import { legend, type Series } from './series.ts';
 
+type Weighted = Series<Pick<Assessment, 'linearWeights'>>;
+
 /** The linear models' largest weights under `heading`, with the models side by side for each pair of classes. */
-export function weightsSection(heading: Html, series: readonly Series[]): Content {
+export function weightsSection(heading: Html, series: readonly Weighted[]): Content {
   const figures = series
     .flatMap((one) => one.linearWeights?.pairs.map((pair, order) => ({ one, pair, order })) ?? [])
     .sort((a, b) => a.order - b.order)
@@ -20,7 +22,7 @@ export function weightsSection(heading: Html, series: readonly Series[]): Conten
   ])}<div class="figures wide">${figures}</div>`;
 }
 
-function weightsFigure(series: Series, pair: LargestWeights): Html {
+function weightsFigure(series: Weighted, pair: LargestWeights): Html {
   const [negative, positive] = pair.classes.map(clipped);
   const omitted = pair.omitted > 0 && ` Not shown: ${counted(pair.omitted, 'smaller weight')}.`;
   return figure(html`${legend(series)} <small>negative for “${negative}”, positive for “${positive}”</small>`, [

@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { crc32 } from '../../src/base/crc32.ts';
 import { boosting } from '../../src/boosting/family.ts';
 import { trainEnsemble } from '../../src/boosting/train.ts';
-import { crc32 } from '../../src/data/crc32.ts';
+import { encodeClasses } from '../../src/data/classes.ts';
 import { toDataset } from '../../src/data/dataset.ts';
 import { applyPreparation } from '../../src/data/preparation.ts';
 import { type BoostingSpec, loadModel, train, tune } from '../../src/index.ts';
-import { BaseModel } from '../../src/model/base-model.ts';
+import { internalsOf } from '../../src/model/internals.ts';
 import { prepareTraining } from '../../src/model/training-set.ts';
 import { readData } from '../../src/node/index.ts';
 import { blobs, noise, sample, toCsr } from '../support/data.ts';
@@ -63,7 +64,11 @@ test.each([false, true])(
       probability: false,
       scale: 'none',
     } as const;
-    const model = await trainEnsemble({ ...spec, signed }, prepareTraining(toDataset({ x, y }), 'none'), {});
+    const model = await trainEnsemble(
+      { ...spec, signed },
+      prepareTraining(toDataset({ x, y }), 'none', encodeClasses(toDataset({ x, y }))),
+      {},
+    );
     const examples = x.map((row, at) => ({ x: row, label: y[at] === 'b' ? 1 : -1, weight: 1 }));
     expect(Math.min(...model.marginsByRound({ x, y })[39])).toBeGreaterThan(0);
     expectClose(model.scores(x), x.map(boostSlowly(examples, spec, signed)), 1e-9);
@@ -117,10 +122,10 @@ test.each([2, 3])('with %i classes, margins by round and tried specs are those o
   expect(models[0].marginsByRound(fresh, { rounds })).toEqual(models.map((model) => model.margins(fresh)));
   expect(models[0].marginsByRound(fresh)[6]).toEqual(models[2].margins(fresh));
 
-  const set = prepareTraining(toDataset(data), 'minmax');
+  const set = prepareTraining(toDataset(data), 'minmax', encodeClasses(toDataset(data)));
   const trials = await boosting.tryOut(specs, set, applyPreparation(set.preparation, toDataset(fresh)).matrix, {});
-  const verdicts = await Promise.all(models.map((model) => BaseModel.verdictOf(model, fresh)));
-  expect(trials).toEqual(verdicts.map((verdict) => ({ verdict, converged: true })));
+  const predictionss = await Promise.all(models.map((model) => internalsOf(model).predictions(fresh)));
+  expect(trials).toEqual(predictionss.map((predictions) => ({ predictions, converged: true })));
   expect(new Set(specs.map(boosting.sharingKey)).size).toBe(1);
 });
 
@@ -135,7 +140,7 @@ test('where a new tree earns no step, arc-gv repeats an earlier one and goes on'
 test('a useless stump gives a warning and scores of 0, and a perfect tree ends the fit at once', async () => {
   const [stumps, trees] = [await train(xor, adaboost), await train(xor, { ...adaboost, depth: 2 })];
   expect([stumps.scores(xor), (await loadModel(stumps.toBytes())).scores(xor)]).toEqual(Array(2).fill([0, 0, 0, 0]));
-  expect(stumps.fit.warnings.join()).toMatch(/"a" against "b".*--depth/);
+  expect(stumps.fit.warnings.join()).toMatch(/"a" against "b".*`depth`/);
   expect([trees.margins(xor), trees.voters[0].length]).toEqual([[1, 1, 1, 1], 1]);
   expect(trees.fit.notices.join()).toMatch(/ended early.*no error/);
 });
@@ -186,11 +191,11 @@ test('tuning finds that a product of two signs needs more than stumps', async ()
 test('bad options are refused by name', async () => {
   const refused = (extra: object, options = {}) =>
     refusalOf(() => train(noise(2000), { ...adaboost, ...extra }, options));
-  expect(await refused({ rounds: 0 })).toMatch(/rounds: expected a whole number/);
-  expect(await refused({ depth: 17 })).toMatch(/depth: .* 1 to 16/);
-  expect(await refused({ C: 1 })).toMatch(/C is not an option of adaboost/);
+  expect(await refused({ rounds: 0 })).toMatch(/`rounds`: expected a whole number/);
+  expect(await refused({ depth: 17 })).toMatch(/`depth`: .* 1 to 16/);
+  expect(await refused({ C: 1 })).toMatch(/`C` is not an option of adaboost/);
   expect(await refused({ classWeight: { a: 0 } })).toMatch(/Fewer than two classes/);
-  expect(await refused({}, { memory: 0.01 })).toMatch(/--memory/);
+  expect(await refused({}, { memory: 0.01 })).toMatch(/`memory`/);
   const model = await train(xor, adaboost);
   expect(await refusalOf(() => model.marginsByRound(xor, { rounds: [201] }))).toMatch(/1 to 200.*201/);
 });

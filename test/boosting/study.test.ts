@@ -1,19 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { toDataset } from '../../src/data/dataset.ts';
-import { runTasks } from '../../src/experiments/runner.ts';
-import { boostingClaims } from '../../src/experiments/studies/boosting-margins/claims.ts';
-import type { BoostingFindings, SetFindings } from '../../src/experiments/studies/boosting-margins/findings.ts';
+import { boostingClaims } from '../../src/experiments/boosting-margins/claims.ts';
+import type { BoostingFindings, SetFindings } from '../../src/experiments/boosting-margins/findings.ts';
+import { ALL_TASKS } from '../../src/experiments/tasks.ts';
 import { gaoZhouBound, summarizeMargins, train } from '../../src/index.ts';
 import { readData } from '../../src/node/index.ts';
 import { reproduce } from '../../src/node/reproduce.ts';
+import { localRunner } from '../../src/selection/runner.ts';
 import { blobs, sample } from '../support/data.ts';
 import { temporaryFolder } from '../support/folder.ts';
 
 const folder = temporaryFolder();
 
 async function run(out: string, own: Parameters<typeof reproduce>[1]['own'], settings = {}) {
-  const result = await reproduce(runTasks, 'boosting-margins', {
+  const result = await reproduce(localRunner(ALL_TASKS), 'boosting-margins', {
     out: folder.path(out),
     own,
     quick: true,
@@ -42,7 +43,7 @@ test('it takes three classes, for which it gives no bound, and no more rows than
   const own = [{ name: '<iris>', train: await readData(sample('iris')) }];
   const { learners, claims, warnings } = await run('iris', own, { rows: 60 });
   expect(learners.map(({ sets }) => sets[0].trainingRows)).toEqual([60, 60, 60]);
-  expect(warnings.join()).toContain('--rows');
+  expect(warnings.join()).toContain('`rows`');
   expect(claims.slice(-2).map(({ verdict }) => verdict)).toEqual(['not tested', 'not tested']);
   const page = readFileSync(folder.path('iris/report.html'), 'utf8');
   expect(page).toContain('&lt;iris&gt;');

@@ -28,7 +28,7 @@ for (const [name, content] of Object.entries({
 test.concurrent.each([
   ['train ragged.csv', /ragged\.csv, line 21: expected 5 cells.*found 3/],
   ['train one-class.csv', /one-class\.csv.*only one class, "a"/],
-  ['train good.csv --label f0', /column "f0".*continuous/],
+  ['train good.csv --label f0 --model adaboost', /column "f0".*continuous/],
   ['train word.csv', /word\.csv, line 21, column "f1".*"forty".*--ignore f1/],
   ['train infinite.csv', /infinite\.csv, line 21, column "f2".*finite/],
   ['train escape.csv', /^\P{Cc}*$/u],

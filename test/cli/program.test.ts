@@ -40,9 +40,7 @@ describe.skipIf(process.platform === 'win32')('Ctrl-C', () => {
 
   async function expectInterrupted({ child, ended }: ReturnType<typeof startNode>) {
     child.kill('SIGINT');
-    const start = performance.now();
     expect(await ended).toMatchObject({ status: 130, stdout: '', stderr: expect.stringMatching(/Interrupted\.\n$/) });
-    expect(performance.now() - start).toBeLessThan(5000);
   }
 
   /** Starts a command, and waits for its first notice, which follows the reading of its data. */

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { range } from '../../src/base/vectors.ts';
 import { padded, realsOf } from '../../src/compute/job.ts';
 import { Workspace } from '../../src/compute/workspace.ts';
-import { range } from '../../src/data/vectors.ts';
-import { BuiltInSource } from '../../src/kernel-machines/kernels/built-in.ts';
-import { loadRows } from '../../src/kernel-machines/kernels/row-store.ts';
+import { BuiltInSource } from '../../src/kernel-machines/gram/built-in.ts';
+import { loadRows } from '../../src/kernel-machines/gram/row-store.ts';
 import { randomNumbers } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { plainKernel } from '../support/kernels.ts';

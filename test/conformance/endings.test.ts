@@ -19,7 +19,7 @@ describe.each(['svm', 'ldm'] as const)('%s', (model) => {
     const spec = { model, kernel: 'poly', degree: 7, gamma: 4000, scale: 'none' } as const;
     const { converged, warnings } = (await train(await readData(sample('iris')), spec)).fit;
     expect(converged).toBe(false);
-    expect(warnings.join()).toMatch(/--scale minmax/);
+    expect(warnings.join()).toMatch(/`scale: 'minmax'`/);
   });
 
   test.each([0.5, 5, 50])('a sigmoid kernel with γ = %d ends cleanly', async (gamma) => {
@@ -38,19 +38,21 @@ describe.each(['svm', 'ldm'] as const)('%s', (model) => {
   test('a problem too large for memory is refused before it starts, with the way out', async () => {
     const seen: Progress[] = [];
     const options = { memory: 1, onProgress: (progress: Progress) => seen.push(progress) };
-    expect(await refusalOf(() => train(noise(5000, 100), { model }, options))).toMatch(/--memory.*asgd/);
+    expect(await refusalOf(() => train(noise(5000, 100), { model }, options))).toMatch(/`memory`.*asgd/);
     expect(seen).toEqual([]);
   });
 
-  test.each([2048, 4096, 65_536])('a cache of %i MB gives the same model', async (memory) => {
-    const data = blobs(1500);
-    const [large, usual] = [await train(data, { model }, { memory }), await train(data, { model })];
-    expect(large.scores(data.x)).toEqual(usual.scores(data.x));
+  test.each([24, 65_536])('a cache of %i MB gives the same model', async (memory) => {
+    // The whole matrix of these rows takes 64 MB, so the smaller cache must drop rows and work them out again.
+    const data = blobs(4000, 2, { width: 130, spread: 6 });
+    const [limited, usual] = [await train(data, { model }, { memory }), await train(data, { model })];
+    expect(4 * 4000 * usual.fit.supportVectors).toBeGreaterThan(24 * 2 ** 20);
+    expect([limited.fit, limited.coefficients]).toEqual([usual.fit, usual.coefficients]);
   });
 
   test.each(['auto', 'qp'] as const)('a linear hard margin by %s refuses overlapping classes', async (solver) => {
     const spec = { model, kernel: 'linear', C: 'inf', solver } as const;
-    expect(await refusalOf(() => train(noise(60), spec))).toMatch(/separated.*finite --C/);
+    expect(await refusalOf(() => train(noise(60), spec))).toMatch(/separated.*finite `C`/);
   });
 });
 
@@ -88,10 +90,17 @@ test.each(everyModel)('$name: an abort ends a long fit with its reason', async (
   const data = { x: inputFor(spec, x, x), y };
   const controller = new AbortController();
   const reason = new Error('enough');
-  const start = performance.now();
+  const seen: Progress[] = [];
+  const options = {
+    ...optionsFor(spec),
+    signal: controller.signal,
+    onProgress: (progress: Progress) => seen.push(progress),
+  };
   setTimeout(() => controller.abort(reason), 20);
-  await expect(train(data, spec, { ...optionsFor(spec), signal: controller.signal })).rejects.toBe(reason);
-  expect(performance.now() - start).toBeLessThan(5000);
+  await expect(train(data, spec, options)).rejects.toBe(reason);
+  expect(seen).not.toContainEqual(
+    expect.objectContaining({ stage: spec.probability ? 'calibrating' : 'training', fraction: 1 }),
+  );
 });
 
 test('fits that run at once, beside one that is aborted, equal fits in turn', async () => {

@@ -7,13 +7,13 @@ import { temporaryFolder } from '../support/folder.ts';
 import { dot } from '../support/kernels.ts';
 import {
   calibrated,
-  type DuelModel,
   everyModel,
   fieldsOf,
   fitBlobs,
   fitRows,
   freshAndReloaded,
   kernelFunctionOf,
+  type PairedModel,
   reloaded,
   withClasses,
 } from './subjects.ts';
@@ -27,7 +27,7 @@ function rebuiltVotes({ voters }: BoostedModel, rows: number[][]) {
   return rows.map((row) => voters.map((own) => share(own, row)));
 }
 
-function rebuiltDuels(model: KernelMachine, x: number[][]) {
+function rebuiltOutputs(model: KernelMachine, x: number[][]) {
   const { linearWeights, supportVectors, supportIndices, coefficients, intercepts, spec } = model;
   return model.prepare(x).map((row) => {
     if (linearWeights) return linearWeights.map(({ weights, intercept }) => dot(weights, row) + intercept);
@@ -66,39 +66,46 @@ describe.each(withClasses(everyModel))('$name, $classes classes', (subject) => {
     const { model, x, y } = await fitBlobs(calibrated(subject), classes);
     const answers = (each: Model) => [
       [each.predict(x), each.scores(x), each.margins({ x, y }), each.probabilities(x)],
-      subject.duels && (each as DuelModel).pairScores(x),
+      subject.hasPairs && (each as PairedModel).pairScores(x),
       fieldsOf(each),
       JSON.stringify(each),
     ];
     for (const copy of await reloaded(model, folder.path('model'))) expect(answers(copy)).toEqual(answers(model));
   });
 
-  test.runIf(subject.duels)('the public fields rebuild the scores', async () => {
+  test.runIf(subject.hasPairs)('the public fields rebuild the scores', async () => {
     const { model, x } = await fitBlobs(spec, classes);
-    for (const each of await freshAndReloaded(model as DuelModel)) {
-      const rebuilt = 'voters' in each ? rebuiltVotes(each, each.prepare(x)) : rebuiltDuels(each, x);
+    for (const each of await freshAndReloaded(model as PairedModel)) {
+      const rebuilt = 'voters' in each ? rebuiltVotes(each, each.prepare(x)) : rebuiltOutputs(each, x);
       expectClose(each.pairScores(x), rebuilt, 1e-3);
     }
   });
 
-  test.runIf(subject.duels)("a class's score is its worst duel, and a margin is the true class's score", async () => {
-    const { model, x, y } = await fitBlobs(spec, classes);
-    const { pairs } = model as DuelModel;
-    const worst = (duels: number[], label: unknown) =>
-      Math.min(...pairs.flatMap(([a, b], pair) => (b === label ? duels[pair] : a === label ? -duels[pair] : [])));
-    const duels = (model as DuelModel).pairScores(x);
-    const scored = classes === 2 ? ['b'] : model.classes;
-    expectClose(
-      model.scores(x),
-      duels.map((own) => scored.map((label) => worst(own, label))),
-      0,
-    );
-    expectClose(
-      model.margins({ x, y }),
-      duels.map((own, row) => worst(own, y[row])),
-      0,
-    );
-  });
+  test.runIf(subject.hasPairs)(
+    "a class's score is its lead over its strongest rival, and a margin is the true class's score",
+    async () => {
+      const { model, x, y } = await fitBlobs(spec, classes);
+      const { pairs } = model as PairedModel;
+      const worst = (outputs: number[], label: unknown) =>
+        pairs[0][0] === 'rest'
+          ? outputs[model.classes.indexOf(label)] - Math.max(...outputs.filter((_, at) => pairs[at][1] !== label))
+          : Math.min(
+              ...pairs.flatMap(([a, b], pair) => (b === label ? outputs[pair] : a === label ? -outputs[pair] : [])),
+            );
+      const outputs = (model as PairedModel).pairScores(x);
+      const scored = classes === 2 ? ['b'] : model.classes;
+      expectClose(
+        model.scores(x),
+        outputs.map((own) => scored.map((label) => worst(own, label))),
+        0,
+      );
+      expectClose(
+        model.margins({ x, y }),
+        outputs.map((own, row) => worst(own, y[row])),
+        0,
+      );
+    },
+  );
 
   test("a row's score depends neither on its batch nor on threads", async () => {
     const { model, x } = await fitBlobs(spec, classes);

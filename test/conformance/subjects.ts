@@ -16,15 +16,15 @@ export interface Subject<Given extends Spec = Spec> {
   converges: boolean;
   /** Its probabilities are fitted to held-out scores, if `probability: true` asks for them. */
   calibrates: boolean;
-  /** It votes one against one, and has `pairs` and `pairScores`. */
-  duels: boolean;
+  /** It has `pairs` and `pairScores`. */
+  hasPairs: boolean;
   /** The spec, solved so far that two ways to the same result agree. */
   tight: Given;
   /** The spec, made to take many seconds on `rows` rows of noise. */
   slow: { spec: Given; rows: number };
 }
 
-export type DuelModel = KernelMachine | BoostedModel;
+export type PairedModel = KernelMachine | BoostedModel;
 
 /** The custom and the precomputed subjects use the RBF kernel with this γ. */
 export const OWN_GAMMA = 0.5;
@@ -37,6 +37,7 @@ const variants: Omit<MachineSpec, 'model' | 'intercept'>[] = [
   { kernel: 'linear' },
   { kernel: 'rbf' },
   { kernel: 'exponential' },
+  { kernel: 'laplacian' },
   { kernel: 'poly', coef0: 1 },
   { kernel: 'sigmoid', gamma: 0.1, C: 10 },
   { kernel: 'precomputed' },
@@ -46,18 +47,20 @@ const variants: Omit<MachineSpec, 'model' | 'intercept'>[] = [
   { kernel: 'rbf', solver: 'qp' },
   { kernel: 'rbf', solver: 'nystrom', landmarks: 20 },
   { kernel: 'linear', solver: 'asgd' },
+  { kernel: 'rbf', multiclass: 'one-vs-rest' },
+  { kernel: 'linear', multiclass: 'one-vs-rest' },
 ];
 
 function machineSubject(spec: MachineSpec): Subject<MachineSpec> {
-  const { model, kernel, solver, C } = spec;
+  const { model, kernel, solver, multiclass, C } = spec;
   const converges = solver !== 'asgd' && kernel !== 'sigmoid';
   return {
-    name: [model, kernel, solver, C === 'inf' && 'hard'].filter(Boolean).join(' '),
+    name: [model, kernel, solver, multiclass, C === 'inf' && 'hard'].filter(Boolean).join(' '),
     spec,
     exact: converges && solver !== 'nystrom',
     converges,
     calibrates: true,
-    duels: true,
+    hasPairs: true,
     tight: solver === 'asgd' ? spec : { ...spec, tol: 1e-10 },
     slow: {
       spec: {
@@ -82,17 +85,23 @@ export const kernelMachines = [
 export const exactMachines = kernelMachines.filter(({ exact }) => exact);
 
 const boostedModels = (['adaboost', 'arc-gv'] as const).flatMap((model) =>
-  [1, 2].map((depth): Subject => {
-    const spec = { model, depth, rounds: 60 };
-    const traits = { exact: true, converges: true, calibrates: true, duels: true };
+  (
+    [
+      [1, 'one-vs-one'],
+      [2, 'one-vs-one'],
+      [2, 'one-vs-rest'],
+    ] as const
+  ).map(([depth, multiclass]): Subject => {
+    const spec = { model, depth, multiclass, rounds: 60 };
+    const traits = { exact: true, converges: true, calibrates: true, hasPairs: true };
     const slow = { spec: { ...spec, rounds: 100_000 }, rows: 10_000 };
-    return { name: `${model} depth ${depth}`, spec, ...traits, tight: spec, slow };
+    return { name: `${model} depth ${depth} ${multiclass}`, spec, ...traits, tight: spec, slow };
   }),
 );
 
 const nets = (['halfway', 'softmax'] as const).map((loss): Subject => {
   const spec = { model: 'net', layers: '16', loss, epochs: 40, learningRate: 0.03 } as const;
-  const traits = { exact: false, converges: true, calibrates: true, duels: false };
+  const traits = { exact: false, converges: true, calibrates: true, hasPairs: false };
   return {
     name: `net ${loss}`,
     spec,

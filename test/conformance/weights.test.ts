@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { KernelMachine, Spec } from '../../src/index.ts';
-import { hasGamma } from '../../src/kernel-machines/defaults.ts';
+import { hasGamma } from '../../src/kernel-machines/common-options.ts';
 import { blobs, pick } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { calibrated, everyModel, fitRows, freshAndReloaded, withClasses } from './subjects.ts';

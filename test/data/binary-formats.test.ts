@@ -80,13 +80,13 @@ describe('xlsx', () => {
   test('the first sheet with a table is read, below its title', async () => {
     const data = await parse(workbook(cover, table('<c r="B5" t="e"><v>#N/A</v></c>')));
     expect([columnsOf(data), data.y]).toEqual([{ 'R&D': [2, Number.NaN], b: [Number.NaN, 0.0015] }, ['TRUE', 'FALSE']]);
-    expect(data.notices).toContainEqual(expect.stringMatching(/sheet "S1".*--sheet/));
+    expect(data.notices).toContainEqual(expect.stringMatching(/sheet "S1".*`sheet`/));
   });
 
   test('an unknown sheet, an uncomputed formula and a lost text are refused', async () => {
     await expect(parse(workbook(cover), { sheet: 'Data' })).rejects.toThrow(/no sheet "Data".*"S0"/);
     await expect(parse(workbook(table('<c r="B5"><f>1+1</f></c>')))).rejects.toThrow(/row 5, column 2: the formula/);
-    await expect(parse(workbook(table('<c r="B5" t="s"><v>1</v></c>')))).rejects.toThrow(/row 5, column 2: .* missing/);
+    await expect(parse(workbook(table('<c r="B5" t="s"><v>5</v></c>')))).rejects.toThrow(/damaged workbook/);
   });
 });
 

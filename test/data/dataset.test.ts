@@ -1,10 +1,10 @@
 import { matrix, sparse } from 'mathjs';
 import { Matrix } from 'ml-matrix';
 import { describe, expect, test } from 'vitest';
+import { InputError } from '../../src/base/errors.ts';
+import { describeRow } from '../../src/base/messages.ts';
 import { classIndices, encodeClasses } from '../../src/data/classes.ts';
 import { selectRows, toDataset } from '../../src/data/dataset.ts';
-import { InputError } from '../../src/data/errors.ts';
-import { describeRow } from '../../src/data/messages.ts';
 import { columnsOf, rowsOf } from './helpers.ts';
 
 const rows = [
@@ -112,7 +112,7 @@ describe('classes', () => {
       ['B', 'a'],
     ],
   ])('%j sort to %j', (y, classes) => {
-    expect(encodeClasses(labelled(y))).toEqual({ classes, index: Int32Array.of(1, 0, 1) });
+    expect(encodeClasses(labelled(y))).toMatchObject({ classes, classIndex: Int32Array.of(1, 0, 1) });
   });
 
   test('no labels, no rows, one class and a continuous label each name their cause', () => {

@@ -27,7 +27,7 @@ test.each(
     'a BOM and CRLF': `\ufeff${plain.replaceAll('\n', '\r\n')}`,
     CR: plain.replaceAll('\n', '\r'),
     'UTF-16': Buffer.from(`\ufeff${plain}`, 'utf16le'),
-    'UTF-16 big-endian without a BOM': Buffer.from(plain, 'utf16le').swap16(),
+    'UTF-16 big-endian': Buffer.from(`\ufeff${plain}`, 'utf16le').swap16(),
     'Windows-1252': Buffer.from(plain, 'latin1'),
     'a title': `Survey of towns, spring\n\n${plain}`,
     'a padded title': `Survey,,,\nExported:,2024,,\n,,,\n${plain}`,
@@ -179,7 +179,7 @@ describe('column roles', () => {
     const content = `PatientID,a,y\n${many((i) => `0${i},${i % 7},${i % 2}`)}`;
     const data = await parse(content);
     expect([Object.keys(columnsOf(data)), data.ids?.values[1]]).toEqual([['a'], '01']);
-    expect(data.notices[1]).toMatch(/Left out column "PatientID".*--keep PatientID/);
+    expect(data.notices[1]).toMatch(/Left out column "PatientID".*`keep: PatientID`/);
     expect((await parse(content, { keep: 'PatientID' })).x.shape).toEqual([30, 2]);
   });
 
@@ -204,19 +204,25 @@ test.each([
   [
     `age,y\n${many((i) => `${i},1`)}\nforty,0`,
     {},
-    /line 32, column "age": expected a number but found "forty".*--ignore age/,
+    /line 32, column "age": expected a number but found "forty".*`ignore: age`/,
   ],
   ['a,y\n1,p\n-inf,q', {}, /line 3, column "a": expected a finite number/],
   ['a,y\n1,p\n1e999,q', {}, /line 3, column "a": expected a finite number/],
-  ['a;y\n1,234;p\n2,345;q', {}, /line 2, column "a": "1,234" may be 1234 or 1.234.*--decimal/],
+  ['a;y\n1,234;p\n2,345;q', {}, /line 2, column "a": "1,234" may be 1234 or 1.234.*`decimal: /],
   ['a,w,y\n1,-1,p', { weightColumn: 'w' }, /line 2, column "w": a weight/],
   [`${plain}1,a\0b,2,a\n`, {}, /line 5: found a NUL byte/],
-  [plain, { label: 'colour' }, /no column "colour" for --label. Its columns are "size"/],
-  [plain, { ignore: '3-9' }, /4 columns, counted from 1, so --ignore cannot be 9/],
+  [plain, { label: 'colour' }, /no column "colour" for `label`. Its columns are "size"/],
+  [plain, { ignore: '3-9' }, /4 columns, counted from 1, so `ignore` cannot be 9/],
   ['a,b,y\n', {}, /no rows of data/],
   ['\n \n', {}, /is empty/],
   ['<!DOCTYPE html><p>Not found', {}, /web page/],
   [Uint8Array.from({ length: 256 }, (_, i) => 255 - i * 7), {}, /not in a format/],
 ])('refuses a faulty file, naming the place (%#)', async (content, options, message) => {
   await expect(parse(content, options)).rejects.toThrow(message);
+});
+
+test('one accent at the end of a long Windows-1252 file is read, and UTF-16 without its mark is named', async () => {
+  const text = `a,label\n${'1,tea\n'.repeat(50_000)}2,café\n`;
+  expect((await parse(Buffer.from(text, 'latin1'))).y.at(-1)).toBe('café');
+  await expect(parse(Buffer.from(text, 'utf16le'))).rejects.toThrow(/UTF-16 without a byte-order mark/);
 });

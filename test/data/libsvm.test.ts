@@ -53,5 +53,5 @@ test.each([
 });
 
 test('column options are refused rather than ignored', async () => {
-  await expect(parse('1 1:1', { ignore: '1' })).rejects.toThrow(/--ignore chooses columns of a table/);
+  await expect(parse('1 1:1', { ignore: '1' })).rejects.toThrow(/`ignore` chooses columns of a table/);
 });

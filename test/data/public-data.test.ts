@@ -34,8 +34,10 @@ describe.skipIf(!existsSync(folder))('public data sets (skipped without ../share
     ['libsvm/rcv1-piece.gz', {}, 47117, { '-1': 541, 1: 459 }],
   ])('%s has its published width and classes', async (file, options, width, counts) => {
     const data = await readData(folder + file, options);
-    const { classes, index } = encodeClasses(data);
-    expect(Object.fromEntries(classes.map((label, c) => [label, index.filter((k) => k === c).length]))).toEqual(counts);
+    const { classes, classIndex } = encodeClasses(data);
+    expect(Object.fromEntries(classes.map((label, c) => [label, classIndex.filter((k) => k === c).length]))).toEqual(
+      counts,
+    );
     expect(inputWidth(fitPreparation(data, 'minmax').preparation)).toBe(width);
   });
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect, test } from 'vitest';
 import { train } from '../../src/index.ts';
-import { BaseModel } from '../../src/model/base-model.ts';
+import { internalsOf } from '../../src/model/internals.ts';
 import { caseFile } from '../support/data.ts';
 import { workbook } from '../support/workbook.ts';
 import { columnsOf, parse } from './helpers.ts';
@@ -89,7 +89,7 @@ describe.each([
       const tables = fc.array(fc.tuple(...header.map((name) => CELLS[name])), { minLength: 1, maxLength: 8 });
       const property = fc.asyncProperty(tables, async (table) => {
         const write = WRITERS[header.length === 1 && format !== 'xlsx' ? 'commas' : format];
-        const data = await parse(write([header, ...table]), { like: BaseModel.preparationOf(model) });
+        const data = await parse(write([header, ...table]), { like: internalsOf(model).preparation });
         let line = 2;
         const lines = table.flatMap((row) => {
           const own = line;
@@ -112,7 +112,7 @@ test('without a header too, each row gets its answer', async () => {
     maxLength: 6,
   });
   const property = fc.asyncProperty(tables, async (table) => {
-    const data = await parse(WRITERS.commas(table), { like: BaseModel.preparationOf(model) });
+    const data = await parse(WRITERS.commas(table), { like: internalsOf(model).preparation });
     expect(model.predict(data)).toHaveLength(table.length);
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { deriveSeed, shuffled } from '../../src/data/random.ts';
-import { stratifiedFolds, stratifiedSplit } from '../../src/data/splits.ts';
+import { deriveSeed, shuffled } from '../../src/base/random.ts';
+import { stratifiedFolds, stratifiedSplit } from '../../src/data/splits/stratified.ts';
 import { seeded } from './helpers.ts';
 
 const classIndex = fc.array(fc.nat(3), { minLength: 5, maxLength: 60 }).map((classes) => Int32Array.from(classes));
@@ -62,7 +62,7 @@ test('a split holds out the fraction of each class', () => {
 });
 
 test('impossible folds and fractions are refused', () => {
-  expect(() => stratifiedFolds(Int32Array.of(0, 1), 3, 0)).toThrow(/--folds/);
+  expect(() => stratifiedFolds(Int32Array.of(0, 1), 3, 0)).toThrow(/`folds`/);
   expect(() => stratifiedSplit(Int32Array.of(0, 1, 1), 1, 0)).toThrow(/between 0 and 1/);
   expect(() => stratifiedSplit(Int32Array.of(0, 1), 0.5, 0)).toThrow(/second row/);
 });

@@ -47,11 +47,11 @@ test('a checkpoint of version 1 still resumes', async () => {
 });
 
 test.each([
-  ['another loss', data, { loss: 'softmax' }, 0, /loss "halfway", not "softmax"/],
-  ['another seed', data, {}, 1, /seed 0, not 1/],
+  ['another loss', data, { loss: 'softmax' }, 0, /`loss` "halfway", not "softmax"/],
+  ['another seed', data, {}, 1, /`seed` 0, not 1/],
   ['another label', { ...data, y: data.y.with(0, 'b') }, {}, 0, /other data/],
   ['another value', { ...data, x: data.x.with(5, data.x[8]) }, {}, 0, /other data/],
-  ['fewer epochs', data, { epochs: 2 }, 0, /3 epochs.*Raise --epochs/],
+  ['fewer epochs', data, { epochs: 2 }, 0, /3 epochs.*Raise `epochs`/],
 ])('a run with %s refuses the checkpoint', async (_, rows, changes, seed, message) => {
   expect(await refusalOf(() => train(rows, { ...spec, ...changes }, { ...from(saved), seed }))).toMatch(message);
 });

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { encodeClasses } from '../../src/data/classes.ts';
 import { toDataset } from '../../src/data/dataset.ts';
-import { claimsOf } from '../../src/experiments/studies/halfway/claims.ts';
-import { planFor } from '../../src/experiments/studies/halfway/plan.ts';
-import { runHalfwayTask } from '../../src/experiments/studies/halfway/task.ts';
+import { claimsOf } from '../../src/experiments/halfway/claims.ts';
+import { planFor } from '../../src/experiments/halfway/plan.ts';
+import { halfwayKind } from '../../src/experiments/halfway/task.ts';
 import { blobs, sample } from '../support/data.ts';
 import { temporaryFolder } from '../support/folder.ts';
 import { cliJson } from '../support/processes.ts';
@@ -54,7 +54,9 @@ test('validation by object takes one whole object of each class, which varies wi
   const [{ spec }] = planFor({ name: 'toys', train: data }, { seed: 0, epochs: 1 }).nets;
   const counts = new Set();
   for (let seed = 0; seed < 8; seed++) {
-    counts.add((await runHalfwayTask({ spec, byObject: true, engine: 'cpu', seed }, whole, {}, whole)).rows.validation);
+    counts.add(
+      (await halfwayKind.run({ spec, byObject: true, engine: 'cpu', seed }, whole, {}, whole)).rows.validation,
+    );
   }
   expect([2, 5, 8, 17, 20, 32]).toEqual(expect.arrayContaining([...counts]));
   expect(counts.size).toBeGreaterThan(2);

@@ -97,7 +97,7 @@ test('no tensor outlives a step, a fit, a prediction or an abort', async () => {
 
 test('a net that diverges says so, and is refused if it has no epoch to keep', async () => {
   const wild = { ...small, layers: '8-8', loss: 'softmax', learningRate: 1e30 } as const;
-  expect(await refusalOf(() => train(blobs(200), wild))).toMatch(/diverged in epoch 1.*--learning-rate/);
+  expect(await refusalOf(() => train(blobs(200), wild))).toMatch(/diverged in epoch 1.*`learningRate`/);
   const { best, warnings } = await tune(blobs(200), { ...wild, learningRate: [1e30, 0.02] }, { folds: 2, threads: 1 });
   expect([best.learningRate, warnings.join()]).toEqual([0.02, expect.stringContaining('diverged')]);
 });
@@ -108,11 +108,11 @@ test('a net that gives every row one class has not converged', async () => {
 });
 
 test.each([
-  [{ layers: '128,32' }, /layers: expected hidden widths/],
-  [{ layers: 'cifar-cnn' }, /not a square.*--image/],
+  [{ layers: '128,32' }, /`layers`: expected hidden widths/],
+  [{ layers: 'cifar-cnn' }, /not a square.*`image`/],
   [{ layers: 'mnist-cnn', image: '2x2' }, /makes 4 numbers, but a row has 5/],
   [{ layers: '99999-99999' }, /needs about \d+ MB/],
-  [{ batchSize: 1 }, /no gradient.*--batch-size/],
+  [{ batchSize: 1 }, /no gradient.*`batchSize`/],
   [{ classWeight: { a: 0 } }, /Fewer than two classes/],
 ])('%o is refused', async (options, message) => {
   expect(await refusalOf(() => train(blobs(9, 2, { width: 5 }), { ...small, ...options }))).toMatch(message);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { assess } from '../../src/experiments/assessment.ts';
+import { assess } from '../../src/model/assessment.ts';
 import type { LinearWeights } from '../../src/model/model.ts';
 
 const input = {

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
 import { encodeClasses } from '../../src/data/classes.ts';
 import { toDataset } from '../../src/data/dataset.ts';
-import { choose, classCounts, ruleOf } from '../../src/experiments/cross-validation.ts';
-import { marginScores } from '../../src/experiments/held-out-margins.ts';
-import { drawSplit } from '../../src/experiments/split-task.ts';
-import { damaged } from '../../src/experiments/studies/contest/damage.ts';
-import { tuned, untuned } from '../../src/experiments/studies/contest/entrants.ts';
-import { runContestTask } from '../../src/experiments/studies/contest/task.ts';
-import { versus } from '../../src/experiments/studies/contest/versus.ts';
-import { PAPER_SETS, paperCell } from '../../src/experiments/studies/ldm-vs-svm/paper.ts';
-import { findSeparators } from '../../src/experiments/studies/ldm-vs-svm/separators.ts';
+import { damaged } from '../../src/experiments/contest/damage.ts';
+import { tuned, untuned } from '../../src/experiments/contest/entrants.ts';
+import { contestKind } from '../../src/experiments/contest/task.ts';
+import { versus } from '../../src/experiments/contest/versus.ts';
+import { PAPER_SETS, paperCell } from '../../src/experiments/ldm-vs-svm/paper.ts';
+import { findSeparators } from '../../src/experiments/ldm-vs-svm/separators.ts';
 import { compare, train } from '../../src/index.ts';
+import { choose, classCounts, ruleOf } from '../../src/selection/cross-validation.ts';
+import { marginScores } from '../../src/selection/held-out-margins.ts';
+import { drawSplit } from '../../src/selection/split-task.ts';
 import { blobs, mean, shareEqual } from '../support/data.ts';
 
 function taskData(rows) {
@@ -22,7 +22,7 @@ test.each(['svm', 'ldm', 'odm'] as const)('the entrants of %s are what train and
   const whole = taskData(blobs(90, 2, { spread: 2.5 }));
   const entrants = [untuned(model, 'rbf'), tuned(model, 'rbf')];
   const protocol = { metric: 'accuracy', rules: ['smoothed'], tol: 1e-3, folds: 5, repeat: 0, seed: 3 } as const;
-  const [plain, searched] = await runContestTask({ kind: 'contest', dataset: 0, entrants, ...protocol }, whole, {});
+  const [plain, searched] = await contestKind.run({ kind: 'contest', dataset: 0, entrants, ...protocol }, whole, {});
   const { train: seen, test: unseen, seed } = drawSplit(whole, 0.5, 3, 0);
   const trained = await train(seen.data, { model }, { seed });
   expect(plain.tests[0].accuracy).toBe(shareEqual(trained.predict(unseen.data), unseen.data.y));
@@ -34,7 +34,7 @@ test('flipping changes just that share of the labels, and thinning only the mino
   const whole = taskData(blobs(300, 3));
   const noisy = damaged(whole, 2, { flipped: 0.2 }, 1);
   expect(shareEqual(noisy.data.y, whole.data.y)).toBeCloseTo(0.8, 12);
-  expect(noisy.data.y).toEqual(Array.from(noisy.index, (at) => whole.classes[at]));
+  expect(noisy.data.y).toEqual(Array.from(noisy.classIndex, (at) => whole.classes[at]));
   expect(classCounts(damaged(whole, 2, { imbalance: 4 }, 1))).toEqual([100, 100, 25]);
   expect(classCounts(damaged(whole, 2, { imbalance: 1000 }, 1))).toEqual([100, 100, 5]);
 });

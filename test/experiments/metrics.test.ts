@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { METRICS, metricValue, type Outcome } from '../../src/experiments/metrics.ts';
+import { METRIC_NAMES, METRICS, metricValue, type Outcome } from '../../src/model/metrics.ts';
 
 const outcome = (classCount: number, truth: number[], predicted: number[], scores: number[]): Outcome => ({
   classCount,
@@ -9,7 +9,8 @@ const outcome = (classCount: number, truth: number[], predicted: number[], score
   scores: Float64Array.from(scores),
   positive: classCount === 2 ? 1 : undefined,
 });
-const everyMetric = (of: Outcome) => METRICS.map((metric) => metricValue(metric, of));
+const everyMetric = (of: Outcome) =>
+  METRIC_NAMES.filter((name) => METRICS[name].task === 'classification').map((metric) => metricValue(metric, of));
 const close = (values: number[]) => values.map((value) => expect.closeTo(value, 9));
 
 const two = outcome(2, [0, 0, 0, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 1, 0, 1], [-2, -1, -1, 0.5, 0.25, 0.5, -1, 2]);

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { spearman } from '../../src/experiments/rank-correlation.ts';
-import { transformations } from '../../src/experiments/studies/delta-sweep/transformations.ts';
+import { transformations } from '../../src/experiments/delta-sweep/transformations.ts';
 import { choiceBy, choicesOf } from '../../src/experiments/sweep/choices.ts';
 import { claimsOf } from '../../src/experiments/sweep/claims.ts';
 import { summarizeCurves } from '../../src/experiments/sweep/summary.ts';
+import { spearman } from '../../src/selection/rank-correlation.ts';
 
 /** At δ = 1, 2, 4, … 64, with the least test error at 8. */
 function curveOf(columns) {

@@ -1,13 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { range } from '../../src/base/vectors.ts';
 import { selectRows } from '../../src/data/dataset.ts';
-import { stratifiedFolds } from '../../src/data/splits.ts';
-import { range } from '../../src/data/vectors.ts';
+import { stratifiedFolds } from '../../src/data/splits/stratified.ts';
 import { summarizeMargins, sweep, train } from '../../src/index.ts';
 import { readData } from '../../src/node/index.ts';
-import { blobs, noise, pick, toCsr } from '../support/data.ts';
+import { blobs, expectedFile, noise, pick, sample, signed, toCsr } from '../support/data.ts';
 import { expectClose, expectSteadyProgress, refusalOf } from '../support/expectations.ts';
-import { root } from '../support/processes.ts';
 
 const [rows, others] = [blobs(60), blobs(700, 2, { seed: 2 })];
 const plain = { scale: 'none', deltas: [0.1, 1, 4] } as const;
@@ -34,29 +33,24 @@ async function writtenOut(fitted, delta) {
   };
 }
 
-const expected = `${root}../shared/expected/sweep.json`;
-
-test.skipIf(!existsSync(expected))(
-  "equals LIBSVM's sweep within 1% at the default tol (skipped without ../shared)",
-  async () => {
-    const wanted = JSON.parse(readFileSync(expected, 'utf8'));
-    const data = await readData(`${root}../shared/data/${wanted.data}`);
-    const [even, odd] = [0, 1].map((half) =>
-      selectRows(
-        data,
-        range(data.x.shape[0]).filter((row) => row % 2 === half),
-      ),
-    );
-    const found = figures(
-      await sweep(even, odd, { scale: 'none', deltas: wanted.points.map(({ delta }) => delta) }),
-    ).flat();
-    const floored = (value) => (value < 1e-9 ? 0 : value);
-    expect(found).toHaveLength(30);
-    for (const [at, value] of figures(wanted).flat().entries()) {
-      expect(Math.abs(floored(found[at]) - floored(value))).toBeLessThanOrEqual(0.01 * floored(value));
-    }
-  },
-);
+test("equals LIBSVM's sweep within 1% at the default tol", async () => {
+  const wanted = JSON.parse(readFileSync(expectedFile('sweep.json'), 'utf8'));
+  const data = signed(await readData(sample('sonar')));
+  const [even, odd] = [0, 1].map((half) =>
+    selectRows(
+      data,
+      range(data.x.shape[0]).filter((row) => row % 2 === half),
+    ),
+  );
+  const found = figures(
+    await sweep(even, odd, { scale: 'none', deltas: wanted.points.map(({ delta }) => delta) }),
+  ).flat();
+  const floored = (value) => (value < 1e-9 ? 0 : value);
+  expect(found).toHaveLength(30);
+  for (const [at, value] of figures(wanted).flat().entries()) {
+    expect(Math.abs(floored(found[at]) - floored(value))).toBeLessThanOrEqual(0.01 * floored(value));
+  }
+});
 
 test('each point is that of a linear SVM on φ written out', async () => {
   for (const point of (await sweep(rows, others, plain)).points) {
@@ -169,12 +163,12 @@ describe('refusals', () => {
     ['no row with a weight above 0', { ...rows, weights: rows.y.map((label) => Number(label === 'a')) }, {}],
     ['no direction', alike, {}],
     ['overflowed', { x: rows.x.map((row) => row.map((value) => 1e200 * value)), y: rows.y }, { scale: 'none' }],
-    ['deltas: expected positive numbers but found 0', rows, { deltas: [1, 0] }],
-    ['deltas: expected a list', rows, { deltas: [] }],
-    ['C: expected a positive number', rows, { C: Number.POSITIVE_INFINITY }],
-    ['folds: expected', rows, { folds: 1 }],
-    ['gamma is not an option', rows, { gamma: 1 }],
-    ['groups: expected a number for each', rows, { groups: [1, 2] }],
+    ['`deltas`: expected positive numbers but found 0', rows, { deltas: [1, 0] }],
+    ['`deltas`: expected a list', rows, { deltas: [] }],
+    ['`C`: expected a positive number', rows, { C: Number.POSITIVE_INFINITY }],
+    ['`folds`: expected', rows, { folds: 1 }],
+    ['`gamma` is not an option', rows, { gamma: 1 }],
+    ['`groups`: expected a number for each', rows, { groups: [1, 2] }],
     ['leaves only one class', rows, { groups: rows.y.map((_, row) => row % 2) }],
   ])('%s', async (message, data, options) => {
     expect((await refusalOf(() => sweep(data, others, options))).toLowerCase()).toContain(message.toLowerCase());

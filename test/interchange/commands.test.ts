@@ -56,8 +56,8 @@ test('svm-train names the model after the data, puts +1 first, and takes -w-1 an
 });
 
 test.each([
-  ['svm-train -s 3 DATA', /-s cannot be 3.*regression/],
-  ['svm-train -n 0.5 DATA', /does not take -n.*nu-SVC/],
+  ['svm-train -s 5 DATA', /-s cannot be 5/],
+  ['svm-train -s 1 -n 2 DATA', /-n cannot be 2/],
   ['svm-train -c 0 DATA', /-c cannot be 0/],
   ['svm-train DATA -c 1', /flags before the files/],
   ['svm-train -t 4 DATA', /line 1: with -t 4/],

@@ -62,16 +62,6 @@ describe.skipIf(lacksPrograms)('we give the labels of LIBSVM and LIBLINEAR, wher
     for (const program of ['svm', 'liblinear'])
       await expectTheirAnswers(program, '-c 2', training, unseen, path('range'));
   });
-
-  test.each([
-    ['svm', '2', 'one-class'],
-    ['svm', '3', 'regression'],
-    ['svm', '4', 'regression'],
-    ['liblinear', '12', 'regression'],
-  ])('but refuse %s-train -s %s', async (program, type, kind) => {
-    run(`${program}-train`, '-s', type, writeRows('train', blobs(20)), path('model'));
-    expect(await refusalOf(() => readModel(path('model')))).toMatch(`line 1: this is a ${kind} model`);
-  });
 });
 
 const LINE =

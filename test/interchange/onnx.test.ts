@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as ort from 'onnxruntime-web';
 import { expect, test } from 'vitest';
 import { compress, exportModel, train } from '../../src/index.ts';
-import { blobs, caseFile, toCsr } from '../support/data.ts';
+import { blobs, caseFile, curve, toCsr } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { numbered, precomputed } from './programs.ts';
 
@@ -28,7 +28,7 @@ function expectOurAnswers(outputs, model, rows, tolerance = 1e-4) {
   expect(new Set(labels).size).toBeGreaterThan(1);
   expectClose([...outputs.scores.data], model.scores(rows), tolerance);
   expect(outputs.scores.dims).toEqual(model.classes.length === 2 ? [rows.length] : [rows.length, model.classes.length]);
-  expect('probabilities' in outputs).toBe(model.spec.probability);
+  expect('probabilities' in outputs).toBe(model.spec.probability ?? false);
   if (outputs.probabilities) expectClose([...outputs.probabilities.data], model.probabilities(rows), tolerance);
 }
 
@@ -40,6 +40,10 @@ test.each([
   { model: 'ldm', kernel: 'rbf', scale: 'standard' },
   { model: 'ldm', kernel: 'poly', gamma: 0.3, coef0: 1, scale: 'none' },
   { model: 'odm', kernel: 'exponential' },
+  { model: 'svm', kernel: 'laplacian' },
+  { model: 'ldm', multiclass: 'one-vs-rest' },
+  { model: 'svm', multiclass: 'one-vs-rest', probability: true },
+  { model: 'adaboost', multiclass: 'one-vs-rest', rounds: 30 },
   { model: 'ldm', solver: 'nystrom', landmarks: 20 },
   { model: 'svm', probability: true },
   { model: 'adaboost', rounds: 30 },
@@ -141,4 +145,17 @@ test('a linear model of a column far from zero takes float64, and one of ordinar
 
 test.each([2, 4])('with %i classes, labels follow the class weights beside the probabilities', async (classes) => {
   await expectSame(await train(blobs(120, classes, { spread: 2.5 }), { probability: true, classWeight: { a: 8 } }));
+});
+
+test.each(['linear', 'rbf', 'laplacian'])('a %s regression gives its values', async (kernel) => {
+  const [model, rows] = [await train(curve(100), { kernel }), curve(50, { seed: 2 }).x];
+  expectClose([...(await runOnnx(model, rows)).values.data], model.predict(rows), 1e-3);
+});
+
+test('a detector gives its labels and scores', async () => expectSame(await train(blobs(100), { task: 'anomaly' })));
+
+test("a huge cell leaves the other rows' distances alone", async () => {
+  const data = blobs(60);
+  data.x[0][1] = 1e11;
+  await expectSame(await train(data, { gamma: 0.5, scale: 'none' }));
 });

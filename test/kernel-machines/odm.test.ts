@@ -95,9 +95,9 @@ test.each([
 });
 
 test.each([
-  [{ theta: 1 }, 'theta: expected a number from 0 up to'],
-  [{ lambda: 0 }, 'lambda: expected a positive number'],
-  [{ C: 1 }, 'C is not an option of odm'],
+  [{ theta: 1 }, '`theta`: expected a number from 0 up to'],
+  [{ lambda: 0 }, '`lambda`: expected a positive number'],
+  [{ C: 1 }, '`C` is not an option of odm'],
   [{ kernel: 'linear', solver: 'asgd' }, 'asgd is for svm and ldm'],
 ])('%j is refused', async (spec, message) => {
   expect(await refusalOf(() => train(blobs(9), { model: 'odm', ...spec }))).toContain(message);

@@ -1,6 +1,7 @@
 import { test } from 'vitest';
+import { couple } from '../../src/model/decoders/one-vs-one.ts';
 import { classPairs } from '../../src/model/pairs.ts';
-import { couple, fitSigmoid } from '../../src/model/probability.ts';
+import { fitSigmoid } from '../../src/model/probability.ts';
 import { randomNumbers } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 

@@ -133,7 +133,7 @@ describe('a download', () => {
     expect(await reasonOf(loadNamedSet('isolet', options))).toMatch(/isolet cannot be built.*projection/);
     expect(await reasonOf(loadNamedSet('wdbc', { ...options, data: options.cache }))).toMatch(/has no wdbc.csv/);
     expect(await refusalOf(() => loadNamedSet('wdbc', { ...options, cache: sample('iris') }))).toMatch(/Cannot write/);
-    expect(await refusalOf(() => loadNamedSet('wdbc', { ...options, mirror: 'here' }))).toMatch(/--mirror .* "here"/);
+    expect(await refusalOf(() => loadNamedSet('wdbc', { ...options, mirror: 'here' }))).toMatch(/`mirror` .* "here"/);
     expect(options.asked).toEqual([]);
   });
 });

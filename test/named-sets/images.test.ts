@@ -147,7 +147,7 @@ test('a missing set is unavailable, but an unknown name or folder is bad input',
   expect(await reasonOf(loadNamedSet('sonar', { data }))).toMatch(/uci has no sonar.csv/);
   for (const [work, message] of [
     [() => loadNamedSet('constructor', { data }), /no data set named "constructor". The names are promoters, /],
-    [() => loadNamedSet('sonar', { data: `${data}/absent` }), /--data must name a folder/],
+    [() => loadNamedSet('sonar', { data: `${data}/absent` }), /`data` must name a folder/],
   ] as const) {
     expect(await refusalOf(work)).toMatch(message);
     await expect(work()).rejects.not.toBeInstanceOf(UnavailableError);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { InputError } from '../../src/data/errors.ts';
+import { InputError } from '../../src/base/errors.ts';
 import { FACTS } from '../../src/data/named/facts.ts';
 import { SET_NAMES } from '../../src/data/named/names.ts';
 import { buildRows } from '../../src/data/named/recipe.ts';

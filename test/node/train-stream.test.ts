@@ -127,7 +127,7 @@ test.each<[string, string | Uint8Array, RegExp, Spec?]>([
   ['empty.csv', '', /empty\.csv/],
   ['utf16.csv', Buffer.from(toCsv(blobs(50)), 'utf16le'), /cannot be streamed/],
   ['cut.csv.gz', gzipSync(toCsv(sorted)).subarray(0, 5000), /cut-off/],
-  ['calibrated.csv', toCsv(blobs(50)), /--probability/, { probability: true }],
+  ['calibrated.csv', toCsv(blobs(50)), /`probability: true`/, { probability: true }],
 ])('%s is refused with the cause', async (name, content, message, spec = quick) => {
   expect(await refusalOf(() => trainStream(folder.write(name, content), spec, small))).toMatch(message);
 });

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { Queue } from 'bullmq';
 import { test as base, beforeAll, describe, expect } from 'vitest';
-import { ParcelCache, storeParcel } from '../../src/node/queue/data-store.ts';
-import { fromParcel, toParcel } from '../../src/node/queue/wire.ts';
-import { blobs, sample, toCsv, toLibsvm } from '../support/data.ts';
+import { ParcelCache, storeParcel } from '../../src/queue/data-store.ts';
+import { fromParcel, toParcel } from '../../src/queue/wire.ts';
+import { blobs, expectedFile, sample, toCsv, toLibsvm } from '../support/data.ts';
 import { temporaryFolder } from '../support/folder.ts';
 import { cli, cliJson } from '../support/processes.ts';
 import { lacks } from '../support/programs.ts';
@@ -48,6 +48,12 @@ describe.skipIf(lacks('redis-server')).concurrent('a queue', () => {
   let local: object;
   beforeAll(async () => {
     local = timeless(await cliJson(COMPARE));
+  });
+
+  test('runs a regression', async ({ fleet }) => {
+    await fleet.startWorker();
+    const words = ['tune', expectedFile('concrete-200.csv'), '--gamma', '1'];
+    expect(await resultOf(fleet.start(words))).toEqual(timeless(await cliJson(words)));
   });
 
   test('gives the local result, and sends the data to Redis once and to each worker once', async ({ fleet }) => {

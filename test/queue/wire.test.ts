@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkOrder, checkTaskData } from '../../src/node/queue/order-schema.ts';
-import { fromParcel, fromText, rechunked, toParcel, toText } from '../../src/node/queue/wire.ts';
+import { checkOrder, checkTaskData } from '../../src/queue/order-schema.ts';
+import { fromParcel, fromText, rechunked, toParcel, toText } from '../../src/queue/wire.ts';
 import { refusalOf } from '../support/expectations.ts';
 
 const joined = (pieces: Uint8Array[]) => new Uint8Array(Buffer.concat(pieces));
@@ -28,15 +28,15 @@ test("a parcel's hash is of its content: not of the buffer around a view, nor of
 const task = { kind: 'fold', dataset: 0, specs: [{ model: 'svm' }], fold: 0, folds: 2, metric: 'auc', seed: 0 };
 const order = { engine: 'wasm@1', data: ['a'.repeat(64)], task };
 
-test('a valid order passes unchanged', () => expect(checkOrder(toText(order), 'wasm@1')).toEqual(order));
+test('a valid order passes unchanged', async () => expect(await checkOrder(toText(order), 'wasm@1')).toEqual(order));
 
 test.each([
   [{ task: { ...task, kind: 'constructor' } }, 'task.kind'],
   [{ task: { ...task, script: 'x' } }, 'task.script'],
   [{ task: { ...task, dataset: 5 } }, 'task.dataset'],
   [{ task: { ...task, specs: [] } }, 'task.specs'],
-  [{ task: { ...task, specs: [{ model: 'svm', C: -1 }] } }, 'C: expected'],
-  [{ task: { ...task, specs: [{ model: 'svm', kernel: '(a, b) => 1' }] } }, 'kernel: expected'],
+  [{ task: { ...task, specs: [{ model: 'svm', C: -1 }] } }, '`C`: expected'],
+  [{ task: { ...task, specs: [{ model: 'svm', kernel: '(a, b) => 1' }] } }, '`kernel`: expected'],
   [{ data: ['../secrets'] }, 'data.0'],
   [{ data: [...order.data, ...order.data] }, 'its data'],
   [{ engine: 'native-avx2@1' }, 'another engine'],
@@ -44,11 +44,11 @@ test.each([
   expect(await refusalOf(() => checkOrder(toText({ ...order, ...change }), 'wasm@1'))).toContain(fault);
 });
 
-test('data with an index out of range never reaches a kernel', async () => {
+test('data with an index out of range never reaches a routine', async () => {
   const x = { data: Float64Array.of(1), indices: Int32Array.of(0), indptr: Int32Array.of(0, 1), shape: [1, 2] };
-  const whole = { data: { x }, classes: ['a', 'b'], index: Int32Array.of(1) };
+  const whole = { data: { x }, task: 'classification', classes: ['a', 'b'], classIndex: Int32Array.of(1) };
   expect(checkTaskData(whole)).toMatchObject(whole);
   const wide = { x: { ...x, indices: Int32Array.of(2) } };
   expect(await refusalOf(() => checkTaskData({ ...whole, data: wide }))).toContain('the index 2');
-  expect(await refusalOf(() => checkTaskData({ ...whole, index: Int32Array.of(2) }))).toContain('do not match');
+  expect(await refusalOf(() => checkTaskData({ ...whole, classIndex: Int32Array.of(2) }))).toContain('do not match');
 });

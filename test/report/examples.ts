@@ -1,5 +1,5 @@
-import { type Assessment, assess } from '../../src/experiments/assessment.ts';
-import type { Comparison, DatasetComparison, ModelResult } from '../../src/experiments/comparison-result.ts';
+import { type Assessment, assess } from '../../src/model/assessment.ts';
+import type { Comparison, DatasetComparison, ModelResult } from '../../src/selection/comparison-result.ts';
 
 export interface Example {
   classes?: string[];

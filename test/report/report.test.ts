@@ -1,6 +1,6 @@
 import { parseHTML } from 'linkedom';
 import { expect, test, vi } from 'vitest';
-import { assess } from '../../src/experiments/assessment.ts';
+import { assess } from '../../src/model/assessment.ts';
 import { comparisonReport, marginReport } from '../../src/report/index.ts';
 import { assessment, comparison, dataset, madeUpMargins } from './examples.ts';
 

@@ -8,7 +8,7 @@ import { parseNorbImages } from '../../src/data/named/norb.ts';
 import { uncompress } from '../../src/data/named/uncompress.ts';
 import { type Dataset, loadModel, type Model, marginsFromScores, train } from '../../src/index.ts';
 import { Journal } from '../../src/node/journal.ts';
-import { checkOrder } from '../../src/node/queue/order-schema.ts';
+import { checkOrder } from '../../src/queue/order-schema.ts';
 import { bytesOf } from '../data/helpers.ts';
 import { fixtureFiles } from '../model/fixtures.ts';
 import { temporaryFolder } from '../support/folder.ts';

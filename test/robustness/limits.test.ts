@@ -30,7 +30,16 @@ test.each<[string, () => unknown, RegExp]>([
   ["a table's rows", () => parse('1\n'.repeat(2 ** 22 + 1)), /f\.csv .* 4194304 rows/],
   ["a table's columns", () => parse(`${'1;'.repeat(2 ** 20)}1`), /1048576 columns/],
   ["an ARFF file's rows", () => parse(ARFF + '{}\n'.repeat(2 ** 22)), /4194304 rows/],
-  ["a worksheet's cells", () => parse(workbook('<row><c r="XFD1"><v>1</v></c></row>'.repeat(4097))), /67108864 cells/],
+  [
+    "a worksheet's cells",
+    () =>
+      parse(
+        workbook(
+          Array.from({ length: 4097 }, (_, at) => `<row r="${at + 1}"><c r="XFD${at + 1}"><v>1</v></c></row>`).join(''),
+        ),
+      ),
+    /67108864 cells/,
+  ],
   ["an array's rows", () => parse(npy('<f8', [1e12, 0], new Uint8Array(8))), /33554432 rows/],
   ['rows in memory', () => train({ x: { data: [], shape: [1e12, 0] } }), /33554432 rows/],
   ['a feature index', () => parse('1 67108864:1\n'), /line 1: the feature index 67108864 is above/],
@@ -45,7 +54,7 @@ test.each<[string, () => unknown, RegExp]>([
       train(await parse(Array.from({ length: 400 }, (_, i) => `${i % 100} 200000:${i}\n`).join('')), {
         kernel: 'linear',
       }),
-    /100 classes and 200000 columns.*536870912 weights/,
+    /4950 scores on 200000 columns.*536870912 weights/,
   ],
   [
     "a model's nesting",

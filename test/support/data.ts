@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { deriveSeed } from '../../src/data/random.ts';
+import { deriveSeed } from '../../src/base/random.ts';
 
 export interface Rows {
   x: number[][];
@@ -59,3 +59,15 @@ export const shareEqual = (a: readonly unknown[], b: readonly unknown[]) =>
   a.filter((value, i) => value === b[i]).length / a.length;
 
 export const mean = (values: number[]) => values.reduce((total, value) => total + value, 0) / values.length;
+
+export const expectedFile = (name: string) => fileURLToPath(new URL(`../fixtures/expected/${name}`, import.meta.url));
+
+/** A smooth function of three columns, around 500, with noise of up to ± `noise`. */
+export function curve(rows: number, { seed = 1, noise = 5 } = {}) {
+  const random = randomNumbers(seed);
+  const x = Array.from({ length: rows }, () => [random(), random(), random()]);
+  return { x, y: x.map(([a, b, c]) => 500 + 100 * a - 60 * b + 40 * c * c + noise * (2 * random() - 1)) };
+}
+
+/** The exact answers on Sonar have a rock as −1 and a mine as 1. */
+export const signed = (data) => ({ ...data, y: data.y.map((label) => ({ rock: -1, mine: 1 })[label] ?? label) });

@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { counted } from '../../base/messages.ts';
 import type { Dataset } from '../../data/dataset.ts';
-import { counted } from '../../data/messages.ts';
-import type { Comparison, DatasetComparison } from '../../experiments/comparison-result.ts';
 import { ResultFolder } from '../../node/output/result-folder.ts';
+import type { LabelledTask } from '../../selection/by-task.ts';
+import type { Comparison, DatasetComparison } from '../../selection/comparison-result.ts';
+import { meanText, metricText } from '../figures.ts';
 import { checkFiles, readLabelled } from '../files.ts';
 import {
   addCommonFlags,
@@ -17,7 +19,7 @@ import {
   type ReadFlags,
   type SearchFlags,
 } from '../flags.ts';
-import { baselineText, figure, percent, table } from '../format.ts';
+import { baselineText, figure, table } from '../format.ts';
 import { addQueueFlags, placeText, type QueueFlags, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, gridFrom } from '../spec-flags.ts';
@@ -28,40 +30,37 @@ type Flags = CommonFlags &
   QueueFlags & { models?: string; repeats?: number; testFraction?: number; out?: string };
 
 function describeDataset(
-  { name, rows, features, baseline, positive, results }: DatasetComparison,
+  { name, rows, features, baseline, positive, results }: DatasetComparison<LabelledTask>,
   { models, metric }: Comparison['protocol'],
 ): string[] {
+  const isRegression = 'mean' in baseline;
+  const step = (value: number): string => (isRegression ? figure(value) : (100 * value).toFixed(2));
   const lines = models.map((model) => {
     const { mean, std, versusFirst: test, firstSplit } = results[model];
-    const { summary } = firstSplit.test.margins;
-    const verdict = test
-      ? `${test.outcome} (${test.difference < 0 ? '' : '+'}${(100 * test.difference).toFixed(2)}, p = ${test.p.toPrecision(2)})`
+    const { summary } = 'residuals' in firstSplit.test ? firstSplit.test.residuals : firstSplit.test.margins;
+    const outcome = test
+      ? `${test.outcome} (${test.difference < 0 ? '' : '+'}${step(test.difference)}, p = ${test.p.toPrecision(2)})`
       : '';
     return [
       `  ${model}`,
-      `${percent(mean)} ± ${(100 * std).toFixed(2)}`,
-      verdict,
+      `${metricText(metric, mean)} ± ${step(std)}`,
+      outcome,
       figure(summary.mean),
       figure(summary.variance),
     ];
   });
+  const title = positive === null ? metric : `${metric} of ${positive}`;
   return [
     '',
-    `${name}: ${counted(rows, 'row')}, ${counted(features, 'column')}; ${baselineText(baseline)} accuracy`,
+    `${name}: ${counted(rows, 'row')}, ${counted(features, 'column')}; ${isRegression ? meanText(baseline) : `${baselineText(baseline)} accuracy`}`,
     ...table([
-      [
-        '',
-        positive === null ? metric : `${metric} of ${positive}`,
-        `against ${models[0]}`,
-        'margin mean*',
-        'variance*',
-      ],
+      ['', title, `against ${models[0]}`, `${isRegression ? 'residual' : 'margin'} mean*`, 'variance*'],
       ...lines,
     ]),
   ];
 }
 
-function describe({ protocol, datasets, winTieLoss }: Comparison): string[] {
+function describe({ protocol, datasets, winTieLoss }: Comparison<LabelledTask>): string[] {
   const { repeats, testFraction, folds, models } = protocol;
   return [
     `${counted(repeats, 'random split')} holding out ${figure(100 * testFraction)}% of the rows, tuned by ${folds}-fold cross-validation inside each`,
@@ -76,12 +75,12 @@ function describe({ protocol, datasets, winTieLoss }: Comparison): string[] {
 }
 
 /** The details of the first split go to the files alone. */
-function withoutDetails(comparison: Comparison): object {
+function withoutDetails(comparison: Comparison<LabelledTask>): object {
   return JSON.parse(JSON.stringify(comparison, (key, value) => (key === 'firstSplit' ? undefined : value)));
 }
 
 async function run(session: Session, paths: string[], flags: Flags): Promise<void> {
-  const { compareOn } = await import('../../experiments/compare.ts');
+  const { compareOn } = await import('../../selection/compare.ts');
   const { out, folds, metric, chooseBy, positive, repeats, testFraction } = flags;
   const grid = { ...(await gridFrom(flags)), models: flags.models?.split(',').map((model) => model.trim()) };
   const policy = await checkFiles([...paths, flags.labels], flags);
@@ -117,7 +116,7 @@ export function addCompare(program: Command): void {
   addSpecFlags(
     addSearchFlags(addForceFlag(command)),
     'The grid (as for tune; each model takes the flags that apply to it):',
-    ['--model'],
+    ['model'],
   );
   addCommonFlags(addQueueFlags(addMemoryFlag(addReadFlags(command))), [
     'compare patients.csv --out results',

@@ -1,13 +1,17 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
-import { InputError } from '../../data/errors.ts';
-import { type Assessment, type AssessmentInput, assess, weightedRows } from '../../experiments/assessment.ts';
-import { evaluate } from '../../experiments/evaluation.ts';
-import { judgeScores } from '../../experiments/foreign-scores.ts';
+import { InputError, optionError } from '../../base/errors.ts';
+import { readForeignScores } from '../../inspection/foreign-scores.ts';
+import type { MarginProfile } from '../../margin/describe.ts';
 import { kthMargin, type MarginSummary } from '../../margin/index.ts';
-import { marginsOf } from '../../model/verdict.ts';
+import { type Assessment, type AssessmentInput, assess, weightedRows } from '../../model/assessment.ts';
+import { evaluate, evaluateValues } from '../../model/evaluation.ts';
+import type { Model } from '../../model/model.ts';
+import { marginsOf } from '../../model/predictions.ts';
+import { assessResiduals } from '../../model/residual-assessment.ts';
 import { KINDS } from '../../node/output/kinds.ts';
 import { writeOutputs } from '../../node/output/write.ts';
+import { errorsText, meanText } from '../figures.ts';
 import { checkFiles, readLabelled, readModelWithRange } from '../files.ts';
 import {
   addCommonFlags,
@@ -33,23 +37,19 @@ async function gatherScores(session: Session, paths: string[], flags: Flags): Pr
   const isClear = new Set(paths.map((path) => basename(path))).size === paths.length;
   const sources: Source[] = [];
   for (const path of paths) {
-    const { notices, ...input } = judgeScores(await readScores(path, readOptions(flags)), flags.positive);
+    const { notices, ...input } = readForeignScores(await readScores(path, readOptions(flags)), flags.positive);
     session.note(notices);
     sources.push({ ...input, path, name: paths.length === 1 ? 'scores' : isClear ? basename(path) : path });
   }
   return sources;
 }
 
-async function gather(session: Session, [modelPath, path]: (string | undefined)[], flags: Flags): Promise<Source[]> {
-  if (flags.scores !== undefined && modelPath === undefined) return gatherScores(session, flags.scores, flags);
-  if (flags.scores !== undefined || modelPath === undefined || path === undefined) {
-    throw new InputError('Give either a model and a data file, or --scores FILE.');
-  }
-  if (flags.positive !== undefined) throw new InputError('--positive is for --scores. Leave it out.');
-  const model = await readModelWithRange(session, modelPath, flags.range);
+async function gatherMargins(session: Session, model: Model, path: string, flags: Flags): Promise<Source> {
+  if (model.task === 'anomaly')
+    throw new InputError('A detector has no margins. For its scores, use marginkit predict.');
   const outcome = await evaluate(model, await readLabelled(session, path, flags, model), session.options);
   const margins = marginsOf(outcome, outcome.truth, outcome.classCount);
-  return [{ ...outcome, path, name: model.spec.model, classes: model.classes, margins, model }];
+  return { ...outcome, path, name: model.spec.model, classes: model.classes, margins, model };
 }
 
 type Described = Assessment & { kth: { k: number; margin: number } | null };
@@ -72,6 +72,9 @@ function jsonOf({ margins, weightNorm, geometricMargin, accuracy, baseline, kth 
   return { ...summary, weightNorm, geometricMargin, accuracy, baseline, kth, ...shape, byClass: classes };
 }
 
+const quantilesText = ({ p5, p25, p75, p95 }: MarginProfile['quantiles']): string =>
+  `Quantiles: 5% ${figure(p5)}, 25% ${figure(p25)}, 75% ${figure(p75)}, 95% ${figure(p95)}`;
+
 function describe({ margins, weightNorm, geometricMargin, accuracy, baseline, kth }: Described): string[] {
   const statistics = ['min', 'median', 'max', 'mean', 'variance', 'nmv', 'skewness'] as const;
   const line = (name: string, summary: MarginSummary): string[] => [
@@ -80,7 +83,6 @@ function describe({ margins, weightNorm, geometricMargin, accuracy, baseline, kt
     percent(summary.errorRate),
     ...statistics.map((key) => figure(summary[key])),
   ];
-  const { p5, p25, p75, p95 } = margins.quantiles;
   return [
     ...table([
       ['', 'rows', 'errors', ...statistics],
@@ -88,41 +90,89 @@ function describe({ margins, weightNorm, geometricMargin, accuracy, baseline, kt
       ...margins.byClass.map(({ label, summary }) => line(String(label), summary)),
     ]),
     '',
-    `Quantiles: 5% ${figure(p5)}, 25% ${figure(p25)}, 75% ${figure(p75)}, 95% ${figure(p95)}`,
+    quantilesText(margins.quantiles),
     `Accuracy: ${accuracyText({ accuracy, baseline })}`,
     ...(weightNorm === null ? [] : [`‖w‖: ${figure(weightNorm)}; geometric margin 2/‖w‖: ${figure(geometricMargin)}`]),
     ...(kth ? [`Margin ${kth.k} from the least: ${figure(kth.margin)}`] : []),
   ];
 }
 
-async function run(session: Session, paths: (string | undefined)[], flags: Flags): Promise<void> {
-  const inputs = [...paths, ...(flags.scores ?? []), flags.labels, flags.range];
-  const policy = await checkFiles(inputs, flags, { path: flags.report, kind: KINDS.marginReport });
-  const sources = await gather(session, paths, flags);
+/** What the command prints, and the page that it can write. */
+interface Findings {
+  json: object;
+  lines: string[];
+  page(reports: typeof import('../../report/index.ts')): string;
+}
+
+function ofMargins(session: Session, sources: Source[], flags: Flags): Findings {
   const assessments = sources.map((source) => assessSource(source, flags.kth));
   const areSeveral = assessments.length > 1;
   session.warn(
     assessments.flatMap(({ name, warnings }) => warnings.map((text) => (areSeveral ? `${name}: ${text}` : text))),
   );
-  if (flags.report !== undefined) {
-    const { marginReport } = await import('../../report/index.ts');
-    const title = `Margins on ${sources.map(({ path }) => basename(path)).join(' and ')}`;
-    await writeOutputs(
-      [{ path: flags.report, kind: KINDS.marginReport, content: marginReport({ title, assessments }) }],
-      policy,
-    );
-  }
   const files = areSeveral ? assessments.map((each) => ({ name: each.name, ...jsonOf(each) })) : null;
-  await session.finish({ ...jsonOf(assessments[0]), files }, () => [
-    ...assessments.flatMap((each) => (areSeveral ? [each.name, ...describe(each), ''] : describe(each))),
-    ...(flags.report ? [`Report: ${flags.report}`] : []),
-  ]);
+  const title = `Margins on ${sources.map(({ path }) => basename(path)).join(' and ')}`;
+  return {
+    json: { ...jsonOf(assessments[0]), files },
+    lines: assessments.flatMap((each) => (areSeveral ? [each.name, ...describe(each), ''] : describe(each))),
+    page: ({ marginReport }) => marginReport({ title, assessments }),
+  };
+}
+
+async function ofResiduals(session: Session, model: Model, path: string, flags: Flags): Promise<Findings> {
+  if (flags.kth !== undefined) throw optionError("--kth is for a classifier's margins. Leave it out.");
+  const data = await readLabelled(session, path, flags, model);
+  if (!data.x.shape[0] || data.weights?.every((weight) => weight === 0))
+    throw new InputError(`${path}: there are no rows to measure on.`);
+  const assessment = assessResiduals(model.spec.model, model, await evaluateValues(model, data, session.options));
+  const { r2, rmse, mae, baseline, residuals, warnings } = assessment;
+  const { summary, ...shape } = residuals;
+  const statistics = ['min', 'median', 'max', 'mean', 'variance', 'skewness'] as const;
+  session.warn(warnings);
+  return {
+    json: { ...summary, errorRate: null, accuracy: null, r2, rmse, mae, baseline, ...shape },
+    lines: [
+      ...table([
+        ['', 'rows', ...statistics],
+        ['residuals', String(summary.count), ...statistics.map((key) => figure(summary[key]))],
+      ]),
+      '',
+      quantilesText(shape.quantiles),
+      `${errorsText(assessment)}; ${meanText(baseline)}`,
+    ],
+    page: ({ residualReport }) => residualReport(`Residuals on ${basename(path)}`, assessment),
+  };
+}
+
+async function find(session: Session, [modelPath, path]: (string | undefined)[], flags: Flags): Promise<Findings> {
+  if (flags.scores !== undefined && modelPath === undefined)
+    return ofMargins(session, await gatherScores(session, flags.scores, flags), flags);
+  if (flags.scores !== undefined || modelPath === undefined || path === undefined) {
+    throw new InputError('Give either a model and a data file, or --scores FILE.');
+  }
+  if (flags.positive !== undefined) throw optionError('--positive is for --scores. Leave it out.');
+  const model = await readModelWithRange(session, modelPath, flags.range);
+  if (model.task === 'regression') return ofResiduals(session, model, path, flags);
+  return ofMargins(session, [await gatherMargins(session, model, path, flags)], flags);
+}
+
+async function run(session: Session, paths: (string | undefined)[], flags: Flags): Promise<void> {
+  const inputs = [...paths, ...(flags.scores ?? []), flags.labels, flags.range];
+  const policy = await checkFiles(inputs, flags, { path: flags.report, kind: KINDS.marginReport });
+  const { json, lines, page } = await find(session, paths, flags);
+  if (flags.report !== undefined) {
+    const content = page(await import('../../report/index.ts'));
+    await writeOutputs([{ path: flags.report, kind: KINDS.marginReport, content }], policy);
+  }
+  await session.finish(json, () => [...lines, ...(flags.report ? [`Report: ${flags.report}`] : [])]);
 }
 
 export function addMargins(program: Command): void {
   const command = program
     .command('margins')
-    .description("describe a model's margins on labelled rows, or any classifier's from its scores")
+    .description(
+      "describe a model's margins or residuals on labelled rows, or any classifier's margins from its scores",
+    )
     .argument('[model]', "a file from train --out or tune --out, or one of LIBSVM's or LIBLINEAR's")
     .argument('[data]', 'labelled rows')
     .option('--scores <files...>', 'tables with a label column, and a score column or one column a class')

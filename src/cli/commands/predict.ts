@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
-import { counted } from '../../data/messages.ts';
-import { accuracyOf } from '../../experiments/baseline.ts';
-import { evaluate } from '../../experiments/evaluation.ts';
-import { BaseModel } from '../../model/base-model.ts';
-import { nested, publicScores } from '../../model/verdict.ts';
+import { counted } from '../../base/messages.ts';
+import { measureModel } from '../../model/evaluation.ts';
+import { internalsOf } from '../../model/internals.ts';
+import { nested, publicScores } from '../../model/predictions.ts';
+import type { TaskName } from '../../model/targets.ts';
 import { KINDS } from '../../node/output/kinds.ts';
 import { writeStdout } from '../../node/output/stdout.ts';
 import { writeOutputs } from '../../node/output/write.ts';
-import { reported } from '../accuracy.ts';
+import type { Answers } from '../../report/predictions-csv.ts';
+import { figuresText, reported } from '../figures.ts';
 import { checkFiles, readModelWithRange, readToPredict } from '../files.ts';
 import {
   addCommonFlags,
@@ -17,10 +18,25 @@ import {
   type CommonFlags,
   type ReadFlags,
 } from '../flags.ts';
-import { accuracyText } from '../format.ts';
 import { type Session, withSession } from '../session.ts';
 
 type Flags = CommonFlags & ReadFlags & { range?: string | false; out?: string };
+
+/** The fields that are null unless the model and the rows have such a thing. */
+const NOTHING: Record<TaskName, object> = {
+  classification: { accuracy: null, baseline: null },
+  anomaly: { accuracy: null, baseline: null },
+  regression: {
+    classes: null,
+    labels: null,
+    scores: null,
+    probabilities: null,
+    accuracy: null,
+    r2: null,
+    rmse: null,
+    mae: null,
+  },
+};
 
 async function run(session: Session, modelPath: string, path: string, flags: Flags): Promise<void> {
   const policy = await checkFiles([modelPath, path, flags.labels, flags.range], flags, {
@@ -30,22 +46,27 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
   const model = await readModelWithRange(session, modelPath, flags.range);
   const data = await readToPredict(session, path, flags, model);
   const start = performance.now();
-  const outcome = data.y?.length ? await evaluate(model, data, session.options) : undefined;
-  const verdict = outcome ?? (await BaseModel.verdictOf(model, data, session.options));
+  const { task, classes } = model;
+  const { figures, predictions: found } =
+    task === 'anomaly' || data.y?.length
+      ? await measureModel(model, data, session.options)
+      : { figures: undefined, predictions: await internalsOf(model).predictions(data, session.options) };
   const seconds = { predict: (performance.now() - start) / 1000 };
-  const { classes } = model;
-  const measured = outcome && reported(session, accuracyOf(outcome, classes), 'these rows');
-  const predictions = {
-    classes,
-    labels: Array.from(verdict.predicted, (index) => classes[index]),
-    scores: publicScores(verdict, classes.length),
-    probabilities: verdict.probabilities ? nested(verdict.probabilities, classes.length) : null,
-  };
-  const summary = `Labelled ${counted(predictions.labels.length, 'row')}${measured ? `; accuracy ${accuracyText(measured)}` : ''}.`;
-
+  const measured = figures && reported(session, figures, 'these rows');
+  const predictions: Answers =
+    task === 'regression'
+      ? { values: Array.from(found.scores) }
+      : {
+          classes,
+          labels: Array.from(found.predicted, (index) => classes[index]),
+          scores: publicScores(found, classes.length),
+          probabilities: found.probabilities ? nested(found.probabilities, classes.length) : null,
+        };
+  const rows = counted(found.predicted.length, 'row');
+  const summary = `${task === 'regression' ? 'Predicted' : 'Labelled'} ${rows}${measured ? `; ${figuresText(measured).join(' ')}` : ''}.`;
   if (flags.out !== undefined || !flags.json) {
     const { predictionsCsv } = await import('../../report/predictions-csv.ts');
-    const csv = predictionsCsv({ ...predictions, ids: data.ids, lines: data.isOutOfStep ? data.lines : undefined });
+    const csv = predictionsCsv(predictions, { ids: data.ids, lines: data.isOutOfStep ? data.lines : undefined });
     if (flags.out === undefined) {
       await writeStdout(csv);
       session.status(summary);
@@ -54,7 +75,7 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
     await writeOutputs([{ path: flags.out, kind: KINDS.predictions, content: csv }], policy);
   }
   const lines = data.lines ? Array.from(data.lines) : null;
-  await session.finish({ ...predictions, lines, accuracy: null, baseline: null, ...measured, seconds }, () => [
+  await session.finish({ ...NOTHING[task], ...predictions, lines, ...measured, seconds }, () => [
     `${summary} Wrote ${flags.out}`,
   ]);
 }
@@ -62,7 +83,7 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
 export function addPredict(program: Command): void {
   const command = program
     .command('predict')
-    .description('label rows with a saved model, as a CSV of ids, labels, scores and probabilities')
+    .description('label rows with a saved model, as a CSV of ids, labels, scores and probabilities, or of values')
     .argument('<model>', "a file from train --out or tune --out, or one of LIBSVM's or LIBLINEAR's")
     .argument('<data>', 'the rows; columns are matched by name, and the label may be absent')
     .option('--out <file>', 'write the CSV to a file, not to stdout');

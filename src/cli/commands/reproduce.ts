@@ -1,10 +1,10 @@
 import { basename, join, resolve } from 'node:path';
 import { Argument, type Command } from 'commander';
-import { InputError } from '../../data/errors.ts';
-import { counted } from '../../data/messages.ts';
+import { optionError } from '../../base/errors.ts';
+import { counted } from '../../base/messages.ts';
 import type { NamedSet } from '../../data/named/named-set.ts';
-import type { StudySettings } from '../../experiments/studies/study.ts';
-import { STUDIES } from '../../node/studies.ts';
+import { STUDIES } from '../../experiments/studies.ts';
+import type { StudySettings } from '../../experiments/study.ts';
 import { checkFiles, readLabelled, trainingInputs } from '../files.ts';
 import {
   addCommonFlags,
@@ -30,12 +30,10 @@ type Flags = CommonFlags &
 const names = (text: string): string[] => text.split(',').map((name) => name.trim());
 
 async function readOwnSets(session: Session, paths: string[], flags: Flags): Promise<NamedSet[] | undefined> {
-  if (flags.test !== undefined && paths.length !== 1) throw new InputError('--test goes with exactly one data file.');
+  if (flags.test !== undefined && paths.length !== 1) throw optionError('--test goes with exactly one data file.');
   if (paths.length === 0) return undefined;
   if (flags.data !== undefined || flags.sets !== undefined) {
-    throw new InputError(
-      "--data and --sets are for the paper's data sets, which your own files replace. Leave them out.",
-    );
+    throw optionError("--data and --sets are for the paper's data sets, which your own files replace. Leave them out.");
   }
   const isClear = new Set(paths.map((path) => basename(path))).size === paths.length;
   const sets: NamedSet[] = [];
@@ -51,7 +49,7 @@ async function readOwnSets(session: Session, paths: string[], flags: Flags): Pro
 async function run(session: Session, name: string, paths: string[], flags: Flags): Promise<void> {
   const { reproduce } = await import('../../node/reproduce.ts');
   const { data, quick, repeats, epochs, rows, sets, nets, full, engine, out = join('marginkit-results', name) } = flags;
-  if (quick && full) throw new InputError('--quick and --full ask for different sizes. Give only one.');
+  if (quick && full) throw optionError('--quick and --full ask for different sizes. Give only one.');
   const policy = await checkFiles([...paths.slice(1), ...trainingInputs(paths[0], flags)], flags);
   const own = await readOwnSets(session, paths, flags);
   const settings = { repeats, epochs, rows, sets, nets, full, engine };

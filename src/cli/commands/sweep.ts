@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { counted } from '../../base/messages.ts';
 import { engineText, threadCount } from '../../compute/pool.ts';
-import { counted } from '../../data/messages.ts';
 import { fitPreparation } from '../../data/preparation.ts';
 import { EQUAL_MARGINS, nameOf } from '../../experiments/sweep/choices.ts';
 import type { Sweep } from '../../experiments/sweep/result.ts';

@@ -1,21 +1,22 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { optionError } from '../../base/errors.ts';
+import { counted, listed } from '../../base/messages.ts';
 import { engine } from '../../compute/engine.ts';
 import { MEGABYTE } from '../../compute/heap.ts';
 import { engineText } from '../../compute/pool.ts';
-import { InputError } from '../../data/errors.ts';
-import { counted, listed } from '../../data/messages.ts';
-import { type Accuracy, accuracyOf } from '../../experiments/baseline.ts';
-import { evaluate } from '../../experiments/evaluation.ts';
 import { checkSpec, type Spec } from '../../families/registry.ts';
 import { train } from '../../families/train.ts';
-import { BaseModel } from '../../model/base-model.ts';
+import type { Figures } from '../../model/evaluation.ts';
+import { measureModel } from '../../model/evaluation.ts';
+import { internalsOf } from '../../model/internals.ts';
 import type { FitSummary, Model } from '../../model/model.ts';
 import { checkpointFile } from '../../node/checkpoints.ts';
 import { KINDS } from '../../node/output/kinds.ts';
-import { reported } from '../accuracy.ts';
-import { checkFiles, readLabelled, readTest, trainingInputs, writeModel } from '../files.ts';
+import type { Shown } from '../figures.ts';
+import { figuresText, reported } from '../figures.ts';
+import { checkFiles, readLabelled, readTest, readUnlabelled, trainingInputs, writeModel } from '../files.ts';
 import {
   addCommonFlags,
   addMemoryFlag,
@@ -26,7 +27,7 @@ import {
   readOptions,
   type TestFlags,
 } from '../flags.ts';
-import { accuracyText, figure, percent, specFlags, table } from '../format.ts';
+import { figure, percent, specFlags, table } from '../format.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, specFrom } from '../spec-flags.ts';
 
@@ -38,22 +39,22 @@ interface Trained {
   features: number;
   seconds: { read: number | null; train: number };
   /** It can take as long as training, so it waits until the model is saved. */
-  accuracy(): Promise<Accuracy>;
+  figures(): Promise<Figures>;
 }
 
 const secondsSince = (start: number): number => (performance.now() - start) / 1000;
 
 async function trainInMemory(session: Session, path: string, spec: Spec, flags: Flags): Promise<Trained> {
   const start = performance.now();
-  const data = await readLabelled(session, path, flags);
+  const data = await (spec.task === 'anomaly' ? readUnlabelled : readLabelled)(session, path, flags);
   const read = secondsSince(start);
   const checkpoint = flags.checkpoint === undefined ? undefined : checkpointFile(flags.checkpoint);
   const model = await train(data, spec, { ...session.options, checkpoint });
   const [rows, features] = data.x.shape;
   // The fit's own notices already tell what preparation does to these rows.
-  const accuracy = async (): Promise<Accuracy> =>
-    accuracyOf(await evaluate(model, data, { ...session.options, onNotice: undefined }), model.classes);
-  return { model, rows, features, seconds: { read, train: secondsSince(start) - read }, accuracy };
+  const figures = async (): Promise<Figures> =>
+    (await measureModel(model, data, { ...session.options, onNotice: undefined })).figures;
+  return { model, rows, features, seconds: { read, train: secondsSince(start) - read }, figures };
 }
 
 async function trainStreaming(session: Session, path: string, spec: Spec, flags: Flags): Promise<Trained> {
@@ -63,7 +64,7 @@ async function trainStreaming(session: Session, path: string, spec: Spec, flags:
     ...readOptions(flags),
     ...session.options,
   });
-  return { model, rows, features, seconds: { read: null, train: secondsSince(start) }, accuracy: async () => accuracy };
+  return { model, rows, features, seconds: { read: null, train: secondsSince(start) }, figures: async () => accuracy };
 }
 
 /** Read whole, a text file takes several times its size in memory. */
@@ -91,12 +92,23 @@ function describeFit({ converged, gap, objective, supportVectors, approximation,
   return lines;
 }
 
+function describeTargets({ task, classes }: Model, label: string | null): string[][] {
+  if (task === 'classification')
+    return [['Classes', `${listed(classes.map(String), 12)}${label ? ` (from ${label})` : ''}`]];
+  return label === null ? [] : [[task === 'regression' ? 'Predicts' : 'Not used', label]];
+}
+
+function describeFigures(rows: string, figures: Shown): string[] {
+  const [name, text] = figuresText(figures);
+  return [`${rows} ${name}`, text];
+}
+
 async function run(session: Session, path: string, flags: Flags): Promise<void> {
   const spec = checkSpec(await specFrom(flags));
   if (flags.checkpoint !== undefined && spec.model !== 'net')
-    throw new InputError('--checkpoint is for --model net. Leave it out.');
+    throw optionError('--checkpoint is for --model net. Leave it out.');
   if (flags.checkpoint !== undefined && resolve(flags.checkpoint) === resolve(flags.out ?? '')) {
-    throw new InputError('--out and --checkpoint name one file. Give each its own.');
+    throw optionError('--out and --checkpoint name one file. Give each its own.');
   }
   const policy = await checkFiles(trainingInputs(path, flags), flags, { path: flags.out, kind: KINDS.model });
   const streamed =
@@ -114,11 +126,14 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   if (flags.out) await writeModel(session, model, flags.out, policy);
 
   const { classes } = model;
-  const preparation = BaseModel.preparationOf(model);
-  const onTraining = reported(session, await trained.accuracy(), 'the training rows');
-  const testData = flags.test === undefined ? undefined : await readTest(session, flags.test, flags, preparation);
+  const preparation = internalsOf(model).preparation;
+  const onTraining = reported(session, await trained.figures(), 'the training rows');
+  const testData =
+    flags.test === undefined
+      ? undefined
+      : await readTest(session, flags.test, flags, preparation, model.task !== 'anomaly');
   const test = testData
-    ? reported(session, accuracyOf(await evaluate(model, testData, session.options), classes), 'the test rows')
+    ? reported(session, (await measureModel(model, testData, session.options)).figures, 'the test rows')
     : null;
   const label = preparation.labelName ?? null;
   const netEngine = fit.net && (await (await import('../../deep/engines/choose.ts')).openEngine(flags.engine, flags));
@@ -126,7 +141,8 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   const json = {
     rows,
     features,
-    classes,
+    task: model.task,
+    classes: model.task === 'classification' ? classes : null,
     label,
     spec: model.spec,
     ...fit,
@@ -138,12 +154,12 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   await session.finish(json, () =>
     table([
       ['Data', `${counted(rows, 'row')}, ${counted(features, 'column')}${streamed ? ', streamed' : ''}`],
-      ['Classes', `${listed(classes.map(String), 12)}${label ? ` (from ${label})` : ''}`],
+      ...describeTargets(model, label),
       ['Model', specFlags(model.spec)],
       ...describeFit(model.fit),
       ['Time', `${seconds.train.toFixed(2)} s on ${hardware}`],
-      ['Training accuracy', accuracyText(onTraining)],
-      ...(test ? [['Test accuracy', accuracyText(test)]] : []),
+      describeFigures('Training', onTraining),
+      ...(test ? [describeFigures('Test', test)] : []),
       ...(flags.out ? [['Saved', flags.out]] : []),
     ]),
   );
@@ -161,6 +177,8 @@ export function addTrain(program: Command): void {
   addCommonFlags(command, [
     'train patients.csv --label diagnosis --out model.json',
     'train a9a.gz --test a9a.t.gz --model svm --C 10',
+    'train houses.csv --label price --model svm --test held-out.csv',
+    'train sensors.csv --task anomaly --contamination 0.01 --out detector.json',
     'train loans.csv --kernel linear --class-weight balanced --probability --out model.json',
     'train images.idx --labels labels.idx --model net --layers mnist-cnn --checkpoint run.checkpoint',
   ]).action((path: string, flags: Flags) => withSession(flags, (session) => run(session, path, flags)));

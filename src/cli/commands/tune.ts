@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
-import { counted } from '../../data/messages.ts';
-import { accuracyOf } from '../../experiments/baseline.ts';
-import { evaluate } from '../../experiments/evaluation.ts';
-import { metricValue } from '../../experiments/metrics.ts';
-import { BaseModel } from '../../model/base-model.ts';
+import { counted } from '../../base/messages.ts';
+import { measureModel } from '../../model/evaluation.ts';
+import { internalsOf } from '../../model/internals.ts';
+import type { Outcome } from '../../model/metrics.ts';
+import { metricValue } from '../../model/metrics.ts';
+import type { ValueOutcome } from '../../model/regression-errors.ts';
 import { KINDS } from '../../node/output/kinds.ts';
-import { reported } from '../accuracy.ts';
+import { errorsText, figuresText, metricText, reported } from '../figures.ts';
 import { checkFiles, readLabelled, readTest, trainingInputs, writeModel } from '../files.ts';
 import {
   addCommonFlags,
@@ -18,7 +19,7 @@ import {
   type SearchFlags,
   type TestFlags,
 } from '../flags.ts';
-import { accuracyText, baselineText, percent, specFlags, table } from '../format.ts';
+import { baselineText, percent, specFlags, table } from '../format.ts';
 import { addQueueFlags, placeText, type QueueFlags, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, gridFrom } from '../spec-flags.ts';
@@ -26,7 +27,7 @@ import { addSpecFlags, gridFrom } from '../spec-flags.ts';
 type Flags = CommonFlags & ReadFlags & TestFlags & SearchFlags & QueueFlags & { out?: string };
 
 async function run(session: Session, path: string, flags: Flags): Promise<void> {
-  const { tuneOn } = await import('../../experiments/tune.ts');
+  const { tuneOn } = await import('../../selection/tune.ts');
   const grid = await gridFrom(flags);
   const policy = await checkFiles(trainingInputs(path, flags), flags, { path: flags.out, kind: KINDS.model });
   const data = await readLabelled(session, path, flags);
@@ -44,25 +45,30 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   const { best, estimate, baseline, candidates } = result;
   const { metric } = estimate;
   const testData =
-    flags.test === undefined ? undefined : await readTest(session, flags.test, flags, BaseModel.preparationOf(model));
-  const outcome = testData && (await evaluate(model, testData, session.options));
+    flags.test === undefined ? undefined : await readTest(session, flags.test, flags, internalsOf(model).preparation);
+  const tested = testData && (await measureModel(model, testData, session.options));
   const about = result.positive === null ? undefined : model.classes.indexOf(result.positive);
-  const test = outcome
+  const test = tested
     ? {
-        ...reported(session, accuracyOf(outcome, model.classes), 'the test rows'),
+        ...reported(session, tested.figures, 'the test rows'),
         metric,
-        value: metricValue(metric, { ...outcome, positive: about }),
+        value: metricValue(metric, { ...(tested.predictions as Outcome | ValueOutcome), positive: about }),
       }
     : null;
   const title = result.positive === null ? metric : `${metric} of ${result.positive}`;
-  const floor = metric === 'accuracy' ? baselineText(baseline) : `a constant answer gives ${percent(baseline.value)}`;
-  const scoreText = (score: Omit<NonNullable<typeof test>, 'metric'>): string =>
-    `${metric === 'accuracy' ? '' : `${title} ${percent(score.value)}, `}accuracy ${accuracyText(score)}`;
+  const floor =
+    metric === 'accuracy' && 'label' in baseline
+      ? baselineText(baseline)
+      : `a constant answer gives ${metricText(metric, baseline.value)}`;
+  const scoreText = (score: NonNullable<typeof test>): string =>
+    'r2' in score
+      ? errorsText(score)
+      : `${metric === 'accuracy' ? '' : `${title} ${percent(score.value)}, `}${figuresText(score).join(' ')}`;
   await session.finish({ ...result, test, label: data.labelName ?? null, seconds: { tune: seconds } }, () =>
     table([
       ['Tried', `${counted(candidates, 'candidate')} in ${seconds.toFixed(2)} s on ${placeText(flags)}`],
       ['Best', specFlags(best)],
-      ['Estimate', `${title} ${percent(estimate.value)} on new rows; ${floor}`],
+      ['Estimate', `${title} ${metricText(metric, estimate.value)} on new rows; ${floor}`],
       ...(test ? [['Test', scoreText(test)]] : []),
       ...(flags.out ? [['Saved', flags.out]] : []),
     ]),

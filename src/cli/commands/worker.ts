@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { counted } from '../../data/messages.ts';
+import { counted } from '../../base/messages.ts';
 import { NET_ENGINES } from '../../deep/engines/names.ts';
 import { addCommonFlags, addMemoryFlag, type CommonFlags, countFlag } from '../flags.ts';
 import { interruption, type Session, stopGently, withSession } from '../session.ts';
@@ -7,7 +7,7 @@ import { interruption, type Session, stopGently, withSession } from '../session.
 type Flags = CommonFlags & { queue: string; tasks?: number };
 
 async function run(session: Session, flags: Flags): Promise<void> {
-  const { serveQueue } = await import('../../node/queue/worker.ts');
+  const { serveQueue } = await import('../../queue/worker.ts');
   const { queue, threads, memory, engine, tasks } = flags;
   stopGently();
   await serveQueue(queue, {

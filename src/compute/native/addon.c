@@ -1,4 +1,4 @@
-// The N-API face of the kernels. They work in the same heap as the WebAssembly build and take the same
+// The N-API face of the routines. They work in the same heap as the WebAssembly build and take the same
 // arguments, so nothing above this file knows which of the two runs.
 #include <node_api.h>
 #include <stdint.h>
@@ -6,14 +6,14 @@
 #include <xmmintrin.h>
 #endif
 
-// The build defines FOR_EACH_KERNEL(apply, set) as apply(name, set, precision) for each kernel, in the order of their
-// numbers, and FIRST_NET_KERNEL as the number at which those of the nets start.
-typedef void Kernel(uintptr_t heap, const void *job, int chunk, int thread);
-#define DECLARE(name, set, precision) Kernel name##_##set##_##precision;
+// The build defines FOR_EACH_ROUTINE(apply, set) as apply(name, set, precision) for each routine, in the order of their
+// numbers, and FIRST_NET_ROUTINE as the number at which those of the nets start.
+typedef void Routine(uintptr_t heap, const void *job, int chunk, int thread);
+#define DECLARE(name, set, precision) Routine name##_##set##_##precision;
 #define LIST(name, set, precision) name##_##set##_##precision,
 #define INSTRUCTION_SET(set)      \
-  FOR_EACH_KERNEL(DECLARE, set) \
-  static Kernel *const set##_kernels[] = {FOR_EACH_KERNEL(LIST, set)};
+  FOR_EACH_ROUTINE(DECLARE, set) \
+  static Routine *const set##_routines[] = {FOR_EACH_ROUTINE(LIST, set)};
 
 INSTRUCTION_SET(portable)
 #ifdef __x86_64__
@@ -21,23 +21,23 @@ INSTRUCTION_SET(avx2)
 INSTRUCTION_SET(avx512)
 #endif
 
-static Kernel *const *kernels = portable_kernels;
+static Routine *const *routines = portable_routines;
 static const char *instruction_set = "portable";
 
 __attribute__((constructor)) static void choose_instruction_set(void) {
 #ifdef __x86_64__
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
-    kernels = avx512_kernels;
+    routines = avx512_routines;
     instruction_set = "avx512";
   } else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    kernels = avx2_kernels;
+    routines = avx2_routines;
     instruction_set = "avx2";
   }
 #endif
 }
 
-// run(kernel, job, chunk, thread), bound to one heap.
+// run(routine, job, chunk, thread), bound to one heap.
 static napi_value run(napi_env env, napi_callback_info info) {
   size_t count = 4;
   napi_value values[4];
@@ -48,11 +48,11 @@ static napi_value run(napi_env env, napi_callback_info info) {
 #ifdef __x86_64__
   // A net's vanishing gradients count as zeros: some processors take a hundred cycles over each denormal number.
   enum { DENORMALS_AS_ZEROS = 0x8040 };
-  const int flushing = numbers[0] >= FIRST_NET_KERNEL;
+  const int flushing = numbers[0] >= FIRST_NET_ROUTINE;
   const unsigned mode = flushing ? _mm_getcsr() : 0;
   if (flushing) _mm_setcsr(mode | DENORMALS_AS_ZEROS);
 #endif
-  kernels[numbers[0]]((uintptr_t)heap, (char *)heap + numbers[1], numbers[2], numbers[3]);
+  routines[numbers[0]]((uintptr_t)heap, (char *)heap + numbers[1], numbers[2], numbers[3]);
 #ifdef __x86_64__
   if (flushing) _mm_setcsr(mode);
 #endif

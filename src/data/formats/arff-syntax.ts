@@ -1,5 +1,5 @@
-import { InputError } from '../errors.ts';
-import { describeValue } from '../messages.ts';
+import { dataError } from '../../base/errors.ts';
+import { describeValue } from '../../base/messages.ts';
 
 export interface Attribute {
   readonly name: string;
@@ -41,13 +41,13 @@ export function parseArffSyntax(text: string, source: string): { attributes: Att
         parts.push(tokensOf(lines[++i]));
       attributes.push(parseAttribute(parts.length > 1 ? parts.flat().join(' ') : line, place));
     } else if (line[0] !== '@') {
-      throw new InputError(
+      throw dataError(
         `${place}: expected @attribute or @data but found ${describeValue(line)}. A comment starts with %.`,
       );
     }
   }
   if (!inData || attributes.length === 0) {
-    throw new InputError(`${source} has no ${inData ? '@attribute' : '@data'} line, so it is not a whole ARFF file.`);
+    throw dataError(`${source} has no ${inData ? '@attribute' : '@data'} line, so it is not a whole ARFF file.`);
   }
   return { attributes, rows };
 }
@@ -92,7 +92,7 @@ function parseAttribute(line: string, place: string): Attribute {
       values: fieldsOf(tokens.slice(1, -1), true).map((field) => fieldValue(field) ?? '?'),
     };
   }
-  throw new InputError(`${place}: an attribute is numeric, string, date or {a,b}, but found ${describeValue(type)}.`);
+  throw dataError(`${place}: an attribute is numeric, string, date or {a,b}, but found ${describeValue(type)}.`);
 }
 
 function parseRow(text: string, line: number, width: number, place: string): ArffRow {
@@ -100,26 +100,24 @@ function parseRow(text: string, line: number, width: number, place: string): Arf
   let weight: number | undefined;
   if (tokens.length > 3 && tokens.at(-1) === '}' && tokens.at(-3) === '{') {
     weight = Number(tokens.splice(-3)[1]);
-    if (!(weight >= 0 && Number.isFinite(weight)))
-      throw new InputError(`${place}: a weight must be a number of 0 or more.`);
+    if (!(weight >= 0 && Number.isFinite(weight))) throw dataError(`${place}: a weight must be a number of 0 or more.`);
   }
   if (tokens.at(-1) === ',') tokens.pop();
   if (tokens[0] !== '{') {
     const values = fieldsOf(tokens, true).map(fieldValue);
     if (values.length === width) return { line, values, weight };
-    throw new InputError(
+    throw dataError(
       `${place}: expected ${width} values, one an attribute, but found ${values.length}. Write ? for a missing one.`,
     );
   }
-  if (tokens.at(-1) !== '}')
-    throw new InputError(`${place}: the sparse row has no closing }. The file may be cut off.`);
+  if (tokens.at(-1) !== '}') throw dataError(`${place}: the sparse row has no closing }. The file may be cut off.`);
   const fields = fieldsOf(tokens.slice(1, -1), false).sort((a, b) => Number(a[0]) - Number(b[0]));
   const indices = fields.map((field) => Number(field[0]));
   const bad = fields.findIndex(
     (field, k) => field.length < 2 || !/^\d+$/.test(field[0]) || indices[k] >= width || indices[k] === indices[k - 1],
   );
   if (bad < 0) return { line, indices, values: fields.map((field) => fieldValue(field.slice(1))), weight };
-  throw new InputError(
+  throw dataError(
     `${place}: expected a new index from 0 to ${width - 1} and a value, but found ${describeValue(fields[bad].join(' '))}.`,
   );
 }

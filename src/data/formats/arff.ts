@@ -1,9 +1,9 @@
+import { checkTableSize } from '../../base/limits.ts';
+import { columnArgument, describeColumn, describeValue, listed } from '../../base/messages.ts';
 import { parsePlainNumber } from '../cells.ts';
 import type { Dataset } from '../dataset.ts';
 import { type SparseFeatures, trusted } from '../features.ts';
 import { hasIdName } from '../identifiers.ts';
-import { checkTableSize } from '../limits.ts';
-import { columnArgument, describeColumn, describeValue, listed } from '../messages.ts';
 import { type Column, textColumn } from '../table.ts';
 import { type ArffRow, type Attribute, parseArffSyntax } from './arff-syntax.ts';
 import { distinctNames } from './header.ts';
@@ -45,7 +45,7 @@ export function arffTable(file: FileBytes): ArffTable {
       ...words(),
       fault:
         `${source}, line ${rows[row].line}, ${describeColumn(name)}: expected ${expected} but found ` +
-        `${describeValue(cells[row])}. Correct it, or leave the column out with --ignore ${columnArgument(name)}.`,
+        `${describeValue(cells[row])}. Correct it, or leave the column out with \`ignore: ${columnArgument(name)}\`.`,
     });
     if (declared) {
       const allowed = new Set(declared);

@@ -1,8 +1,8 @@
+import { dataError } from '../../base/errors.ts';
+import { checkCells, checkRows, MAX_COLUMNS, MAX_TABLE_COLUMNS } from '../../base/limits.ts';
+import { positionalName } from '../../base/messages.ts';
 import type { Dataset } from '../dataset.ts';
-import { InputError } from '../errors.ts';
 import { type Features, trusted } from '../features.ts';
-import { checkCells, checkRows, MAX_COLUMNS, MAX_TABLE_COLUMNS } from '../limits.ts';
-import { positionalName } from '../messages.ts';
 import { columnsOf } from '../table.ts';
 import type { Label, NumericArray } from '../types.ts';
 
@@ -57,7 +57,7 @@ export function readElements(
 ): NumericArray {
   const { size } = type;
   if (body.length < count * size) {
-    throw new InputError(
+    throw dataError(
       `${source} is cut off: its header promises ${count * size} bytes of data but it has ${body.length}. Save or download it again.`,
     );
   }
@@ -73,12 +73,12 @@ export function readElements(
 /** The first axis counts the rows, and the others are flattened. NaN is a missing value. */
 export function datasetFromArray({ source, shape: axes, values }: NdArray): Dataset {
   if (Array.isArray(values) || axes.length === 0) {
-    throw new InputError(
+    throw dataError(
       `${source} holds ${axes.length ? 'text' : 'a single value'}, but features must be rows of numbers.`,
     );
   }
   const shape = [axes[0], product(axes.slice(1))] as const;
-  if (shape[1] > MAX_COLUMNS) throw new InputError(`${source} has ${shape[1]} columns; the most is ${MAX_COLUMNS}.`);
+  if (shape[1] > MAX_COLUMNS) throw dataError(`${source} has ${shape[1]} columns; the most is ${MAX_COLUMNS}.`);
   checkCells(shape[0], shape[1], source);
   const floats = values instanceof Float32Array || values instanceof Float64Array;
   let hasGaps = false;
@@ -86,13 +86,13 @@ export function datasetFromArray({ source, shape: axes, values }: NdArray): Data
     if (Number.isFinite(values[k])) continue;
     hasGaps = true;
     if (Number.isNaN(values[k])) continue;
-    throw new InputError(
+    throw dataError(
       `${source}, row ${Math.floor(k / shape[1]) + 1}, ${positionalName(k % shape[1])}: expected a finite number but found ` +
         `${values[k]}. Correct it, or write NaN for a missing value.`,
     );
   }
   if (hasGaps && shape[1] > MAX_TABLE_COLUMNS) {
-    throw new InputError(`${source} has NaN, which is filled in for at most ${MAX_TABLE_COLUMNS} columns. Replace it.`);
+    throw dataError(`${source} has NaN, which is filled in for at most ${MAX_TABLE_COLUMNS} columns. Replace it.`);
   }
   const dense = { data: values, shape };
   const x = trusted<Features>(hasGaps ? { columns: columnsOf(dense), shape, named: false } : dense);
@@ -102,7 +102,7 @@ export function datasetFromArray({ source, shape: axes, values }: NdArray): Data
     source,
     ...(isImage && { image: [axes[1], axes[2], axes[3] ?? 1] }),
     notices: [],
-    whyNoLabels: `${source} holds no labels. Give their file with --labels (for a test set, --test-labels).`,
+    whyNoLabels: `${source} holds no labels. Give their file with \`labels\` (for a test set, \`testLabels\`).`,
   };
 }
 
@@ -114,14 +114,14 @@ export function labelsFromArray({ source, shape, values, isBoolean }: NdArray): 
     if (Array.isArray(values)) return values;
     const gap = values.findIndex((value: number) => !Number.isFinite(value));
     if (gap >= 0)
-      throw new InputError(`${source}, row ${gap + 1}: the label is ${values[gap]}. Correct it, or remove the row.`);
+      throw dataError(`${source}, row ${gap + 1}: the label is ${values[gap]}. Correct it, or remove the row.`);
     return Array.from(values, (value) => (isBoolean ? value !== 0 : value + 0));
   }
   return Array.from({ length: shape[0] }, (_, row) => {
     const cells = Array.from<Label>(values.slice(row * width, (row + 1) * width));
     const hot = cells.indexOf(1);
     if (hot >= 0 && cells.every((cell, j) => cell === 0 || j === hot)) return hot;
-    throw new InputError(
+    throw dataError(
       `${source}, row ${row + 1}: expected one label, or a one-hot row with a single 1, but found ${width} other values. ` +
         'Check that these are the labels.',
     );
@@ -130,7 +130,7 @@ export function labelsFromArray({ source, shape, values, isBoolean }: NdArray): 
 
 export function withLabels(data: Dataset, y: Label[], labelSource: string): Dataset {
   if (y.length === data.x.shape[0]) return { ...data, y, whyNoLabels: undefined };
-  throw new InputError(
+  throw dataError(
     `${data.source} has ${data.x.shape[0]} rows but ${labelSource} has ${y.length} labels. Check that they belong together.`,
   );
 }

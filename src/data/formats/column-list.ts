@@ -1,5 +1,5 @@
-import { InputError } from '../errors.ts';
-import { counted, describeValue, listed } from '../messages.ts';
+import { dataError } from '../../base/errors.ts';
+import { counted, describeValue, listed } from '../../base/messages.ts';
 import { looseName } from '../preparation/match.ts';
 import type { ColumnList } from './options.ts';
 import type { TableSource } from './source.ts';
@@ -18,14 +18,14 @@ export function findColumn(table: TableSource, wanted: string | number, flag: st
   if (typeof wanted === 'number' || /^-?\d+$/.test(wanted)) {
     const number = Number(wanted);
     if (Number.isInteger(number) && number >= 1 && number <= names.length) return number - 1;
-    throw new InputError(
+    throw dataError(
       `${source} has ${counted(names.length, 'column')}, counted from 1, so ${flag} cannot be ${wanted}.`,
     );
   }
   const choices = table.named
     ? `Its columns are ${listed(names.map(describeValue), 12)}.`
     : `It has no header, so give a number from 1 to ${names.length}.`;
-  throw new InputError(`${source} has no column ${describeValue(wanted)} for ${flag}. ${choices}`);
+  throw dataError(`${source} has no column ${describeValue(wanted)} for ${flag}. ${choices}`);
 }
 
 /** With `lenient`, a column that the file lacks is passed over. */
@@ -50,7 +50,7 @@ export function findColumns(
     try {
       const first = findColumn(table, range ? Number(range[1]) : item, flag);
       const last = range ? findColumn(table, Number(range[2] || table.names.length), flag) : first;
-      if (last < first) throw new InputError(`The range ${item} of ${flag} runs backwards.`);
+      if (last < first) throw dataError(`The range ${item} of ${flag} runs backwards.`);
       for (let position = first; position <= last; position++) positions.add(position);
     } catch (error) {
       if (!lenient) throw error;

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts';
+import { errorAtLine } from '../../base/errors.ts';
 import { looseName } from '../preparation/match.ts';
 import { type Cell, isNumeric } from './numbers.ts';
 import type { FileBytes, ParseOptions } from './options.ts';
@@ -30,9 +30,10 @@ export async function parseDelimited(file: FileBytes, options: ParseOptions): Pr
   const separator = given === undefined ? await detectSeparator(text, options) : (SEPARATOR_NAMES.get(given) ?? given);
   const grid = await evenGrid(text, separator);
   if (grid.brokenQuote !== undefined) {
-    throw new InputError(
-      `${file.source}, line ${grid.brokenQuote}: a quoted cell does not end at a closing quote. ` +
-        'Close it, and write a quote inside a cell twice ("").',
+    throw errorAtLine(
+      file.source,
+      grid.brokenQuote,
+      `a quoted cell does not end at a closing quote. ` + 'Close it, and write a quote inside a cell twice ("").',
     );
   }
   return typedSheet(sheetFromGrid(grid, file.source, 'line', options), options.decimal, separator);

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts';
+import { dataError } from '../../base/errors.ts';
 import type { FileBytes, Format, ParseOptions } from './options.ts';
 import { asciiCompatible, looksBinary } from './text.ts';
 import type { Archive } from './zip.ts';
@@ -14,6 +14,7 @@ const UNREADABLE: readonly [start: RegExp, advice: string][] = [
   [/^\xfd7zXZ/, 'packed with xz. Unpack it first, or pipe it in: xzcat FILE | marginkit train -'],
   [/^\(\xb5\/\xfd/, 'packed with Zstandard. Unpack it first, or pipe it in: zstdcat FILE | marginkit train -'],
   [/^PAR1[^ -~]/, 'a Parquet file. Save it as CSV or npz'],
+  [/^(?:[ -~]\0){4}|^(?:\0[ -~]){4}/, 'UTF-16 without a byte-order mark. Save it as UTF-8'],
   [/^%PDF-/, 'a PDF. Save the table as CSV'],
   [/^\s*<(?:!doctype html|html|\?xml)/i, 'a web page or XML, not a table. If it was downloaded, check the address'],
   [/^\s*(?:\[\s*[[{]|\{\s*")/, 'JSON, not a table. Save it as CSV; if it is a model, check the order of the arguments'],
@@ -31,12 +32,10 @@ export async function detect(file: FileBytes, options: ParseOptions = {}): Promi
 
   const text = { source, bytes: asciiCompatible(bytes) };
   const advice = given ? undefined : UNREADABLE.find(([pattern]) => pattern.test(start))?.[1];
-  if (advice) throw new InputError(`${source} is ${advice}.`);
-  if (text.bytes.every((byte) => byte <= 32)) throw new InputError(`${source} is empty.`);
+  if (advice) throw dataError(`${source} is ${advice}.`);
+  if (text.bytes.every((byte) => byte <= 32)) throw dataError(`${source} is empty.`);
   if (looksBinary(text.bytes)) {
-    throw new InputError(
-      `${source} is not in a format that can be read: CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX.`,
-    );
+    throw dataError(`${source} is not in a format that can be read: CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX.`);
   }
   return { format: given ?? textFormat(text, options.like?.names), file: text };
 }
@@ -47,13 +46,14 @@ function opening(bytes: Uint8Array, length: number): string {
 
 async function detectArchive(file: FileBytes, options: ParseOptions): Promise<Detected> {
   const given = options.format;
-  const archive = (await import('./zip.ts')).openArchive(file);
+  const archive = await (await import('./zip.ts')).openArchive(file);
   const members = [...archive.sizes.keys()];
   if (archive.sizes.has('xl/workbook.xml')) return { format: 'xlsx', archive };
   if (members.some((name) => name.endsWith('.npy'))) return { format: 'npz', archive };
-  const bytes = members.length === 1 && given !== 'xlsx' && given !== 'npz' ? archive.read(members[0]) : undefined;
+  const bytes =
+    members.length === 1 && given !== 'xlsx' && given !== 'npz' ? await archive.read(members[0]) : undefined;
   if (bytes && opening(bytes, 4) !== 'PK\x03\x04') return detect({ source: file.source, bytes }, options);
-  throw new InputError(
+  throw dataError(
     `${file.source} is a zip file, but not an xlsx workbook, an npz or one packed table. Unpack it, or save it as xlsx or CSV.`,
   );
 }

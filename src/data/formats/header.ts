@@ -1,5 +1,5 @@
+import { positionalName } from '../../base/messages.ts';
 import { isInfinite, isMissingNumber } from '../cells.ts';
-import { positionalName } from '../messages.ts';
 import { looseName } from '../preparation/match.ts';
 import type { Preparation } from '../preparation/shape.ts';
 import { type Cell, isNumeric } from './numbers.ts';

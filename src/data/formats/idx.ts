@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts';
+import { dataError } from '../../base/errors.ts';
 import { ELEMENT_TYPES, type NdArray, product, readElements } from './arrays.ts';
 import type { FileBytes } from './options.ts';
 
@@ -9,7 +9,7 @@ export function parseIdx({ source, bytes }: FileBytes): NdArray {
   const type = ELEMENT_TYPES[TYPE_NAMES[bytes[2]]];
   const start = 4 + 4 * bytes[3];
   if (bytes[0] !== 0 || bytes[1] !== 0 || !type || !(bytes.length >= start)) {
-    throw new InputError(`${source} does not start with a whole IDX header. It is cut off, or in another format.`);
+    throw dataError(`${source} does not start with a whole IDX header. It is cut off, or in another format.`);
   }
   const view = new DataView(bytes.buffer, bytes.byteOffset, start);
   const shape = Array.from({ length: bytes[3] }, (_, axis) => view.getUint32(4 + 4 * axis));

@@ -1,10 +1,10 @@
+import { dataError, errorAtLine } from '../../base/errors.ts';
+import { checkRows, MAX_COLUMNS } from '../../base/limits.ts';
+import { describeValue } from '../../base/messages.ts';
 import { parsePlainNumber } from '../cells.ts';
 import { sortEntries } from '../csr.ts';
 import type { Dataset } from '../dataset.ts';
-import { InputError } from '../errors.ts';
 import { type SparseFeatures, trusted } from '../features.ts';
-import { checkRows, MAX_COLUMNS } from '../limits.ts';
-import { describeValue } from '../messages.ts';
 import type { Label } from '../types.ts';
 import { ByteScanner, COLON, endsToken } from './byte-scanner.ts';
 import type { FileBytes } from './options.ts';
@@ -32,7 +32,7 @@ export function parseLibsvm({ source, bytes }: FileBytes): Dataset {
     readEntries(row);
     indptr.push(row.count);
   }
-  if (lines.length === 0) throw new InputError(`${source} is empty: it has no rows.`);
+  if (lines.length === 0) throw dataError(`${source} is empty: it has no rows.`);
 
   const firstIndex = row.hasZero ? 0 : 1;
   const indices = row.indices.subarray(0, row.count);
@@ -52,8 +52,10 @@ export function parseLibsvm({ source, bytes }: FileBytes): Dataset {
     return { ...common, whyNoLabels: `${source}, line ${lines[gap]}: the label is missing. Start the line with it.` };
   const word = labels.findIndex((label) => typeof label === 'string');
   if (word < 0 || labels.every((label) => typeof label === 'string')) return { ...common, y: labels as Label[] };
-  throw new InputError(
-    `${source}, line ${lines[word]}: expected a number as the label, as on other lines, but found ` +
+  throw errorAtLine(
+    source,
+    lines[word],
+    `expected a number as the label, as on other lines, but found ` +
       `${describeValue(labels[word])}. Correct it, or start a comment with #.`,
   );
 }
@@ -136,5 +138,5 @@ function skipQueryId(row: RowReader, start: number): void {
 }
 
 function fail({ source, scanner }: RowReader, problem: string): never {
-  throw new InputError(`${source}, line ${scanner.line}: ${problem}`);
+  throw errorAtLine(source, scanner.line, `${problem}`);
 }

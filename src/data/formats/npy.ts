@@ -1,5 +1,5 @@
-import { InputError } from '../errors.ts';
-import { checkRows } from '../limits.ts';
+import { dataError } from '../../base/errors.ts';
+import { checkRows } from '../../base/limits.ts';
 import { ELEMENT_TYPES, type NdArray, product, readElements } from './arrays.ts';
 import type { FileBytes } from './options.ts';
 
@@ -7,7 +7,7 @@ export function parseNpy({ source, bytes }: FileBytes): NdArray {
   const { header, body } = splitHeader(bytes);
   const sizes = /['"]shape['"]:\s*\(([\d\s,L]*)\)/.exec(header)?.[1];
   if (sizes === undefined) {
-    throw new InputError(`${source} does not start with a whole npy header. It is cut off, or in another format.`);
+    throw dataError(`${source} does not start with a whole npy header. It is cut off, or in another format.`);
   }
   const shape = (sizes.match(/\d+/g) ?? []).map(Number);
   const [, order, kind = '', size = ''] = /['"]descr['"]:\s*['"]([<>|=])([A-Za-z])(\d*)/.exec(header) ?? [];
@@ -24,7 +24,7 @@ export function parseNpy({ source, bytes }: FileBytes): NdArray {
   } else if (ELEMENT_TYPES[kind + size]) values = read(kind + size, count);
   else {
     const content = kind === 'O' ? 'pickled Python objects' : kind ? `the type ${kind}${size}` : 'records';
-    throw new InputError(
+    throw dataError(
       `${source} holds ${content}, which cannot be read. Save it with astype(float), or astype(str) for labels.`,
     );
   }

@@ -1,5 +1,5 @@
-import { InputError } from '../errors.ts';
-import { describeValue } from '../messages.ts';
+import { dataError, optionError } from '../../base/errors.ts';
+import { describeValue } from '../../base/messages.ts';
 import type { Preparation } from '../preparation/shape.ts';
 
 export const FORMATS = ['csv', 'tsv', 'libsvm', 'arff', 'xlsx', 'npy', 'npz', 'idx'] as const;
@@ -66,14 +66,14 @@ export interface FileBytes {
 
 export function checkReadOptions({ format, decimal, separator }: ParseOptions): void {
   if (format !== undefined && !FORMATS.includes(format)) {
-    throw new InputError(`--format must be one of ${FORMATS.join(', ')}, but it is ${describeValue(format)}.`);
+    throw optionError(`\`format\` must be one of ${FORMATS.join(', ')}, but it is ${describeValue(format)}.`);
   }
   if (decimal !== undefined && decimal !== '.' && decimal !== ',') {
-    throw new InputError(`--decimal must be "." or ",", but it is ${describeValue(decimal)}.`);
+    throw optionError(`\`decimal\` must be "." or ",", but it is ${describeValue(decimal)}.`);
   }
   if (separator !== undefined && !/^[^"\r\n]+$/.test(separator)) {
-    throw new InputError(
-      `--separator cannot be ${describeValue(separator)}. Give a character such as ";", or tab or space.`,
+    throw optionError(
+      `\`separator\` cannot be ${describeValue(separator)}. Give a character such as ";", or tab or space.`,
     );
   }
 }
@@ -82,8 +82,7 @@ export function checkReadOptions({ format, decimal, separator }: ParseOptions): 
 export function refuseColumnOptions(source: string, options: ParseOptions, formatName: string): void {
   const { label, ignore, text } = options;
   const weightColumn = options.weightsOptional ? undefined : options.weightColumn;
-  const given = { '--label': label, '--ignore': ignore, '--text': text, '--weight-column': weightColumn };
+  const given = { '`label`': label, '`ignore`': ignore, '`text`': text, '`weightColumn`': weightColumn };
   const flag = Object.entries(given).find(([, value]) => value !== undefined)?.[0];
-  if (flag)
-    throw new InputError(`${source}: ${flag} chooses columns of a table, but this is ${formatName}. Leave it out.`);
+  if (flag) throw dataError(`${source}: ${flag} chooses columns of a table, but this is ${formatName}. Leave it out.`);
 }

@@ -1,7 +1,7 @@
+import { dataError } from '../../base/errors.ts';
+import { checkRows, MAX_ROWS } from '../../base/limits.ts';
 import { parsePlainNumber } from '../cells.ts';
 import type { Dataset } from '../dataset.ts';
-import { InputError } from '../errors.ts';
-import { checkRows, MAX_ROWS } from '../limits.ts';
 import type { Label } from '../types.ts';
 import type { NdArray } from './arrays.ts';
 import { type Detected, detect } from './detect.ts';
@@ -55,9 +55,7 @@ async function tableOf(found: Detected, source: string, options: ParseOptions): 
     case 'arff':
       return (await import('./arff.ts')).arffTable(found.file);
     default:
-      throw new InputError(
-        `${source} is in the ${found.format} format, but a table is needed: CSV, TSV, ARFF or xlsx.`,
-      );
+      throw dataError(`${source} is in the ${found.format} format, but a table is needed: CSV, TSV, ARFF or xlsx.`);
   }
 }
 
@@ -71,7 +69,7 @@ async function parseLabels(file: FileBytes): Promise<Label[]> {
     return (await import('./arrays.ts')).labelsFromArray(await arrayOf(found.format, found.file));
   }
   if (found.format !== 'csv')
-    throw new InputError(`${file.source}: --labels takes IDX, npy, or text with one label a line.`);
+    throw dataError(`${file.source}: \`labels\` takes IDX, npy, or text with one label a line.`);
   const split = decodeText(found.file).split('\n', MAX_ROWS + 2);
   checkRows(split.length - 1, file.source);
   const lines = split.map((line) => line.trim().replace(/^"(.*)"$/, '$1')).filter(Boolean);

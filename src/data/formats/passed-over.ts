@@ -1,4 +1,4 @@
-import { counted, listed, type Provenance } from '../messages.ts';
+import { counted, listed, type Provenance } from '../../base/messages.ts';
 import type { NonRow } from './rows.ts';
 
 /** A line of a file that is not empty, and is not a row. */

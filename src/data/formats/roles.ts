@@ -1,10 +1,11 @@
+import { dataError } from '../../base/errors.ts';
+import { describeColumn, describeValue } from '../../base/messages.ts';
 import { isMissing } from '../cells.ts';
-import { InputError } from '../errors.ts';
 import { hasIdName } from '../identifiers.ts';
-import { describeColumn, describeValue } from '../messages.ts';
 import { type Match, matchNames, matchPositions, wrongWidth } from '../preparation/match.ts';
 import type { Preparation } from '../preparation/shape.ts';
 import { cellText } from '../table.ts';
+import { guessedLabelNotice } from '../unlabelled.ts';
 import { findColumn, findColumns, positionOfName } from './column-list.ts';
 import { LABEL_NAMES } from './header.ts';
 import type { ParseOptions } from './options.ts';
@@ -28,15 +29,13 @@ const FEW_ROWS = 10;
 
 export function assignRoles(table: TableSource, options: ParseOptions): Roles {
   const { like } = options;
-  const ignored = findColumns(table, options.ignore, '--ignore', like !== undefined);
-  const literal = findColumns(table, options.text, '--text', like !== undefined);
+  const ignored = findColumns(table, options.ignore, '`ignore`', like !== undefined);
+  const literal = findColumns(table, options.text, '`text`', like !== undefined);
   const readings = new Map<number, Reading>([...literal].map((position) => [position, 'literal']));
-  const given = options.label === undefined ? undefined : findColumn(table, options.label, '--label');
+  const given = options.label === undefined ? undefined : findColumn(table, options.label, '`label`');
   const weight = findWeights(table, options);
   if (given !== undefined && given === weight) {
-    throw new InputError(
-      `${table.source}: --label and --weight-column both name ${describeColumn(table.names[given])}.`,
-    );
+    throw dataError(`${table.source}: \`label\` and \`weightColumn\` both name ${describeColumn(table.names[given])}.`);
   }
   const filled = [...table.names.keys()].filter((position) => !table.blank.has(position));
   const isFree = (position: number): boolean => !ignored.has(position) && position !== weight && position !== given;
@@ -57,7 +56,7 @@ export function assignRoles(table: TableSource, options: ParseOptions): Roles {
     : given;
   if (guessed && label !== undefined) {
     const which = table.named ? describeValue(table.names[label]) : `column ${label + 1}`;
-    table.notices.push(`Took ${which} as the label of ${table.source}; choose another with --label.`);
+    table.notices.push(guessedLabelNotice(which, table.source));
   }
   return {
     present,
@@ -72,8 +71,8 @@ export function assignRoles(table: TableSource, options: ParseOptions): Roles {
 
 function findWeights(table: TableSource, { weightColumn, weightsOptional }: ParseOptions): number | undefined {
   if (weightColumn === undefined) return undefined;
-  if (!weightsOptional) return findColumn(table, weightColumn, '--weight-column');
-  const [position] = findColumns(table, [weightColumn], '--weight-column', true);
+  if (!weightsOptional) return findColumn(table, weightColumn, '`weightColumn`');
+  const [position] = findColumns(table, [weightColumn], '`weightColumn`', true);
   if (position === undefined) table.notices.push(`${table.source} has no column of weights, so each row counts once.`);
   return position;
 }

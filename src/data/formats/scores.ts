@@ -1,7 +1,7 @@
+import { dataError, errorInCell } from '../../base/errors.ts';
+import { counted, describeColumn, describeValue, listed, positionalName } from '../../base/messages.ts';
 import { sortedClasses } from '../../margin/classes.ts';
 import { findAcrossTypes } from '../classes.ts';
-import { InputError } from '../errors.ts';
-import { counted, describeColumn, describeRow, describeValue, listed, positionalName } from '../messages.ts';
 import { cellText } from '../table.ts';
 import type { Label } from '../types.ts';
 import { findColumn, positionOfName } from './column-list.ts';
@@ -27,14 +27,14 @@ const EXPECTED =
 
 export function scoresFromTable(table: TableSource, { label, weightColumn }: FileOptions = {}): ScoredLabels {
   const { source, names } = table;
-  const labelAt = label === undefined ? positionOfName(table, 'label') : findColumn(table, label, '--label');
-  if (labelAt < 0) throw new InputError(`${source} has the columns ${listed(names.map(describeValue))}. ${EXPECTED}`);
-  if (table.rows === 0) throw new InputError(`${source} has a header but no rows of data.`);
+  const labelAt = label === undefined ? positionOfName(table, 'label') : findColumn(table, label, '`label`');
+  if (labelAt < 0) throw dataError(`${source} has the columns ${listed(names.map(describeValue))}. ${EXPECTED}`);
+  if (table.rows === 0) throw dataError(`${source} has a header but no rows of data.`);
   const { y: labels, whyNoLabels = '' } = labelsFrom(table.column(labelAt, 'auto'), table, {});
-  if (!labels) throw new InputError(whyNoLabels.replace(', or name another column with --label', ''));
+  if (!labels) throw dataError(whyNoLabels.replace(', or name another column with `label`', ''));
   const seen = sortedClasses(labels);
 
-  const weightAt = weightColumn === undefined ? -1 : findColumn(table, weightColumn, '--weight-column');
+  const weightAt = weightColumn === undefined ? -1 : findColumn(table, weightColumn, '`weightColumn`');
   const weights = weightAt < 0 ? undefined : weightsFrom(table.column(weightAt, 'auto'), table);
   const common = { source, labels, weights, notices: table.notices };
 
@@ -52,8 +52,8 @@ export function scoresFromTable(table: TableSource, { label, weightColumn }: Fil
   if (unused.length > 0) table.notices.push(`Did not use ${listed(unused)} of ${source}: no class has such a name.`);
   const unscored = seen.filter((label) => !positionOf.has(label));
   if (unscored.length > 0)
-    throw new InputError(`${source} has no column for ${listed(unscored.map(describeValue))}. ${EXPECTED}`);
-  if (positionOf.size < 2) throw new InputError(`${source} has scores for only one class. ${EXPECTED}`);
+    throw dataError(`${source} has no column for ${listed(unscored.map(describeValue))}. ${EXPECTED}`);
+  if (positionOf.size < 2) throw dataError(`${source} has scores for only one class. ${EXPECTED}`);
   const classes = sortedClasses([...positionOf.keys()]);
   const columns = classes.map((label) => scoreColumn(table, positionOf.get(label) as number));
   return { ...common, classes, scores: labels.map((_, row) => columns.map((column) => column[row])) };
@@ -70,7 +70,7 @@ function classNamedBy(column: string, seen: readonly Label[]): Label | undefined
 
 function twoClasses(seen: Label[], source: string): Label[] {
   if (seen.length === 2) return seen;
-  throw new InputError(
+  throw dataError(
     `${source}: one "score" column needs exactly two classes, but there ${seen.length === 1 ? 'is' : 'are'} ` +
       `${counted(seen.length, 'label')} (${listed(seen.map(describeValue))}). Give one column a class, named after it.`,
   );
@@ -85,8 +85,10 @@ function scoreColumn(table: TableSource, position: number): Float64Array {
     0,
     cells.findIndex((cell) => !isNumeric(cell)),
   );
-  throw new InputError(
-    `${describeRow(table, row)}, ${describeColumn(column.name)}: expected a finite score but found ` +
-      `${describeValue(cells[row])}. Correct it, or remove the row.`,
+  throw errorInCell(
+    table,
+    row,
+    column.name,
+    `expected a finite score but found ` + `${describeValue(cells[row])}. Correct it, or remove the row.`,
   );
 }

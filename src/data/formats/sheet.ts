@@ -1,5 +1,5 @@
-import { InputError } from '../errors.ts';
-import { counted } from '../messages.ts';
+import { dataError } from '../../base/errors.ts';
+import { counted } from '../../base/messages.ts';
 import { isWord, looksLikeHeader, namesLabel } from './header.ts';
 import { type Cell, isNumeric } from './numbers.ts';
 import type { ParseOptions } from './options.ts';
@@ -28,7 +28,7 @@ export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'ro
   const filled = grid.rows.map((cells, i) => ({ cells, line: grid.lines[i] })).filter(({ cells }) => extent(cells) > 0);
   const plain = filled.filter(({ cells }) => !looksLikeComment(cells));
   const typical = plain.length > 0 ? plain : filled.filter(({ cells }) => cells.length > 1 || options.like);
-  if (typical.length === 0) throw new InputError(`${source} is empty: it has no rows.`);
+  if (typical.length === 0) throw dataError(`${source} is empty: it has no rows.`);
   const width = commonWidth(typical);
   const candidates = typical.filter(({ cells }) => cells.length === width || !String(cells[0]).startsWith('#'));
   // In a file to predict on, the only row with a value in the last column may be one that looks like a comment.
@@ -55,7 +55,9 @@ export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'ro
   const gaps = passedOver(place, header ? top : 1, (row) => linesOf(data[row].cells));
   const notices = skipped.length > 0 ? [skippedNotice(place, skipped)] : gaps.notices;
   if (!header && options.header === undefined && !options.like) {
-    notices.push(`${source} has no header, so its columns go by number. If its first row is one, give --header.`);
+    notices.push(
+      `${source} has no header, so its columns go by number. If its first row is one, give \`header: true\`.`,
+    );
   }
   for (const { cells, line } of data) {
     if (cells.length >= expected && extent(cells) <= expected) continue;
@@ -63,7 +65,7 @@ export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'ro
       cells.length < expected
         ? 'Add the rest; a missing value is an empty cell or "?".'
         : 'Quote a cell that holds the separator.';
-    throw new InputError(
+    throw dataError(
       `${source}, ${lineWord} ${line}: expected ${counted(expected, 'cell')}, as in ` +
         `${header ? 'the header' : 'the other rows'}, but found ${cells.length}. ${remedy}`,
     );

@@ -1,4 +1,4 @@
-import type { Provenance } from '../messages.ts';
+import type { Provenance } from '../../base/messages.ts';
 import type { Column } from '../table.ts';
 
 /** `auto` decides between numbers and text; `literal` is text in which "NA" is a word like any other. */

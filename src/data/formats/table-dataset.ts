@@ -1,10 +1,10 @@
+import { dataError, errorInCell } from '../../base/errors.ts';
+import { checkCells } from '../../base/limits.ts';
+import { columnArgument, describeColumn, describeRow, describeValue, positionalName } from '../../base/messages.ts';
 import type { Dataset } from '../dataset.ts';
 import { leadingColumn } from '../disclosure.ts';
-import { InputError } from '../errors.ts';
 import { trusted } from '../features.ts';
 import { hasIdName, isIdentifier, isUnnamedIdentifier } from '../identifiers.ts';
-import { checkCells } from '../limits.ts';
-import { columnArgument, describeColumn, describeRow, describeValue, positionalName } from '../messages.ts';
 import { type Column, cellText, type Table } from '../table.ts';
 import type { Label } from '../types.ts';
 import { findColumns } from './column-list.ts';
@@ -15,7 +15,7 @@ import type { TableSource } from './source.ts';
 /** Sorts a file's columns into features, label, weights and ids. */
 export function datasetFromTable(table: TableSource, options: ParseOptions): Dataset {
   const { source, lines, lineWord, named, rows, isOutOfStep, notices } = table;
-  if (rows === 0 && !options.like) throw new InputError(`${source} has a header but no rows of data.`);
+  if (rows === 0 && !options.like) throw dataError(`${source} has a header but no rows of data.`);
   checkCells(rows, table.names.length, source);
   const roles = assignRoles(table, options);
   const read = (position: number): Column => table.column(position, roles.readings.get(position) ?? 'auto');
@@ -24,10 +24,10 @@ export function datasetFromTable(table: TableSource, options: ParseOptions): Dat
   const weight = roles.weight === undefined ? undefined : read(roles.weight);
   const labels = labelsFrom(label, table, options);
 
-  const kept = findColumns(table, options.keep, '--keep', options.like !== undefined);
+  const kept = findColumns(table, options.keep, '`keep`', options.like !== undefined);
   const ids = options.like ? [] : findIds(candidates, table, kept, labels.y);
   const columns = candidates.filter((column) => !ids.includes(column));
-  for (const column of columns) if (column.kind === 'text' && column.fault) throw new InputError(column.fault);
+  for (const column of columns) if (column.kind === 'text' && column.fault) throw dataError(column.fault);
 
   const converted = new Map([...candidates, label, weight].map((column) => [column?.position, column]));
   const used = new Set(columns.map(({ position }) => position));
@@ -66,7 +66,7 @@ function findIds(columns: readonly Column[], table: TableSource, kept: ReadonlyS
   for (const { name, kind } of ids) {
     const resemblance = kind === 'text' && !hasIdName(name) ? 'an id or free text' : 'an id';
     table.notices.push(
-      `Left out ${describeColumn(name)}, which looks like ${resemblance}; use it with --keep ${columnArgument(name)}.`,
+      `Left out ${describeColumn(name)}, which looks like ${resemblance}; use it with \`keep: ${columnArgument(name)}\`.`,
     );
   }
   return ids;
@@ -86,16 +86,16 @@ export function labelsFrom(
 ): Pick<Dataset, 'y' | 'whyNoLabels'> {
   if (!column) {
     const expected = options.like?.labelName ? ` (in training it was ${describeColumn(options.like.labelName)})` : '';
-    return { whyNoLabels: `${table.source} has no label column${expected}. Add one, or name it with --label.` };
+    return { whyNoLabels: `${table.source} has no label column${expected}. Add one, or name it with \`label\`.` };
   }
   if (column.kind === 'text' && column.fault && !options.like) {
-    return { whyNoLabels: column.fault.replace(/, or leave the column out with --ignore .*?\.(?= If|$)/, '.') };
+    return { whyNoLabels: column.fault.replace(/, or leave the column out with `ignore: .*?`\.(?= If|$)/, '.') };
   }
   const gap = column.kind === 'text' ? column.codes.indexOf(-1) : column.values.findIndex(Number.isNaN);
   if (gap >= 0) {
     const place = `${describeRow(table, gap)}, ${describeColumn(column.name)}`;
     return {
-      whyNoLabels: `${place}: the label is missing. Fill it in or remove the row, or name another column with --label.`,
+      whyNoLabels: `${place}: the label is missing. Fill it in or remove the row, or name another column with \`label\`.`,
     };
   }
   if (column.kind === 'text') return { y: Array.from(column.codes, (code) => column.categories[code]) };
@@ -108,8 +108,10 @@ export function weightsFrom(column: Column, table: TableSource): Float64Array {
   const weights = Float64Array.from({ length: table.rows }, (_, row) => parse(row));
   const bad = weights.findIndex((weight) => !(weight >= 0 && Number.isFinite(weight)));
   if (bad < 0) return weights;
-  throw new InputError(
-    `${describeRow(table, bad)}, ${describeColumn(column.name)}: a weight must be a number of 0 or more, but found ` +
-      `${describeValue(cellText(column, bad) ?? '')}. Correct it.`,
+  throw errorInCell(
+    table,
+    bad,
+    column.name,
+    `a weight must be a number of 0 or more, but found ` + `${describeValue(cellText(column, bad) ?? '')}. Correct it.`,
   );
 }

@@ -1,4 +1,4 @@
-import { checkTableSize, MAX_TABLE_COLUMNS } from '../limits.ts';
+import { checkTableSize, MAX_TABLE_COLUMNS } from '../../base/limits.ts';
 
 const NEWLINE = 10;
 const SPACE = 32;

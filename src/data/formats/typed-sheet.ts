@@ -1,6 +1,6 @@
+import { errorInCell } from '../../base/errors.ts';
+import { columnArgument, describeColumn, describeRow, describeValue } from '../../base/messages.ts';
 import { isInfinite, isMissing, isMissingNumber, isMostlyNumbers } from '../cells.ts';
-import { InputError } from '../errors.ts';
-import { columnArgument, describeColumn, describeRow, describeValue } from '../messages.ts';
 import { type Column, type TextColumn, textColumn } from '../table.ts';
 import { distinctNames } from './header.ts';
 import { type Cell, type DecimalMark, isNumeric, parseNumber } from './numbers.ts';
@@ -35,9 +35,12 @@ export function typedSheet(sheet: Sheet, decimal?: DecimalMark, separator?: stri
     const cell = String(cells[own.ambiguous]);
     const mayMarkThousands = separator === ';' && cells.some((other) => typeof other === 'number' && other > 9);
     if (!comma && (separator === ',' || (cell.includes('.') && !mayMarkThousands))) return '.';
-    throw new InputError(
-      `${describeRow(sheet, own.ambiguous)}, ${describeColumn(name)}: "${cell}" may be ${parseNumber(cell, '.')} or ` +
-        `${parseNumber(cell, ',')}. Say which mark is the decimal one, with --decimal . or --decimal ,`,
+    throw errorInCell(
+      sheet,
+      own.ambiguous,
+      name,
+      `"${cell}" may be ${parseNumber(cell, '.')} or ` +
+        `${parseNumber(cell, ',')}. Say which mark is the decimal one, with \`decimal: '.'\` or \`decimal: ','\``,
     );
   }
 
@@ -136,10 +139,10 @@ function inferColumn(sheet: Sheet, name: string, position: number, cells: readon
 
 function strayAdvice(word: string, name: string, mark: DecimalMark): string {
   const argument = columnArgument(name);
-  const correct = `but found ${describeValue(word)}. Correct it, or leave the column out with --ignore ${argument}.`;
+  const correct = `but found ${describeValue(word)}. Correct it, or leave the column out with \`ignore: ${argument}\`.`;
   if (isInfinite(word) || Math.abs(parseNumber(word, mark)) === Number.POSITIVE_INFINITY) {
     return `expected a finite number ${correct}`;
   }
   if (isNumeric(word)) return `expected a number with a decimal ${mark === '.' ? 'point' : 'comma'} ${correct}`;
-  return `expected a number ${correct} If it holds categories, give --text ${argument}.`;
+  return `expected a number ${correct} If it holds categories, give \`text: ${argument}\`.`;
 }

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts';
+import { dataError } from '../../base/errors.ts';
 import type { FileBytes } from '../formats/options.ts';
 import { codesOf, type Images, labelledImages } from './images.ts';
 
@@ -31,7 +31,7 @@ export function parseCifar(batches: readonly FileBytes[], source: string): Image
 function labelsOf({ source, bytes }: FileBytes): number[] {
   const length = bytes.length / RECORD;
   if (length === 0 || !Number.isInteger(length)) {
-    throw new InputError(
+    throw dataError(
       `${source} is cut off, or is no CIFAR-10 batch: its ${bytes.length} bytes are not whole records of ${RECORD}. Get it again.`,
     );
   }

@@ -1,5 +1,5 @@
-import { InputError } from '../errors.ts';
-import { describeValue } from '../messages.ts';
+import { dataError } from '../../base/errors.ts';
+import { describeValue } from '../../base/messages.ts';
 
 /** The sets by group. The first group is in the order of Zhang and Zhou's table. */
 export const GROUPS = {
@@ -56,7 +56,7 @@ export const SET_NAMES: readonly SetName[] = Object.values(GROUPS).flat();
 export function checkedName(name: string): SetName {
   const known = SET_NAMES.find((candidate) => candidate === name);
   if (known) return known;
-  throw new InputError(`There is no data set named ${describeValue(name)}. The names are ${SET_NAMES.join(', ')}.`);
+  throw dataError(`There is no data set named ${describeValue(name)}. The names are ${SET_NAMES.join(', ')}.`);
 }
 
 export function isIn<Of extends Group>(group: Of, name: string): name is SetName<Of> {

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts';
+import { dataError } from '../../base/errors.ts';
 import { ELEMENT_TYPES, type NdArray, product, readElements } from '../formats/arrays.ts';
 import type { FileBytes } from '../formats/options.ts';
 
@@ -15,12 +15,12 @@ function openMatrix({ source, bytes }: FileBytes, type: number, rank: number): {
   const start = 8 + 4 * Math.max(rank, 3);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   if (bytes.length < start || view.getUint32(0, true) !== type || view.getUint32(4, true) !== rank) {
-    throw new InputError(`${source} does not start with the smallNORB header that its name calls for. Get it again.`);
+    throw dataError(`${source} does not start with the smallNORB header that its name calls for. Get it again.`);
   }
   const shape = Array.from({ length: rank }, (_, axis) => view.getUint32(8 + 4 * axis, true));
   const [promised, body] = [product(shape) * (type === BYTE_MATRIX ? 1 : 4), bytes.subarray(start)];
   if (promised > 0 && body.length === promised) return { shape, body };
-  throw new InputError(
+  throw dataError(
     `${source} is cut off or damaged: its header promises ${promised} bytes of data but it has ${body.length}. Get it again.`,
   );
 }

@@ -1,7 +1,7 @@
+import { dataError } from '../../base/errors.ts';
+import { counted, describeValue } from '../../base/messages.ts';
 import { parsePlainNumber } from '../cells.ts';
-import { InputError } from '../errors.ts';
 import type { FileBytes } from '../formats/options.ts';
-import { counted, describeValue } from '../messages.ts';
 
 /** How a publisher's table becomes rows of numbers. A row with `?` in a column that is used is left out. */
 export interface Recipe {
@@ -64,10 +64,10 @@ export function buildRows(recipe: Recipe, { source, bytes }: FileBytes): number[
     if (cells.length === 0 || (recipe.header && index === 0)) continue;
     const place = `${source}, line ${index + 1}`;
     if (cells.length !== recipe.cells) {
-      throw new InputError(`${place}: expected ${counted(recipe.cells, 'cell')} but found ${cells.length}.`);
+      throw dataError(`${place}: expected ${counted(recipe.cells, 'cell')} but found ${cells.length}.`);
     }
     const refuse = (column: number): never => {
-      throw new InputError(`${place}, column ${column}: did not expect ${describeValue(cells[column - 1])}.`);
+      throw dataError(`${place}, column ${column}: did not expect ${describeValue(cells[column - 1])}.`);
     };
     const label = labels.get(plain(cells[recipe.labelColumn - 1]));
     if (label === undefined) return refuse(recipe.labelColumn);

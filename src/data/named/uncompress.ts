@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts';
+import { dataError, type InputError } from '../../base/errors.ts';
 import type { FileBytes } from '../formats/options.ts';
 
 const HEADER_BYTES = 3;
@@ -7,7 +7,7 @@ const CLEAR = 256;
 
 /** Undoes the Unix `compress` (LZW) of a `.Z` file. The format has no end mark: a cut-off file gives a cut-off text. */
 export function uncompress({ source, bytes }: FileBytes, limit: number): Uint8Array {
-  const damaged = (): InputError => new InputError(`${source} is damaged, or is no .Z file.`);
+  const damaged = (): InputError => dataError(`${source} is damaged, or is no .Z file.`);
   const widest = bytes[2] & 0x1f;
   if (bytes[0] !== 0x1f || bytes[1] !== 0x9d || bytes[2] < 0x80 || widest < FIRST_WIDTH || widest > 16) throw damaged();
   const output = new Uint8Array(limit);
@@ -36,7 +36,7 @@ export function uncompress({ source, bytes }: FileBytes, limit: number): Uint8Ar
     }
     if (code >= next) throw damaged();
     previousLength = code < CLEAR ? 1 : lengths[code];
-    if (size + previousLength > limit) throw new InputError(`${source} unpacks to more than ${limit} bytes.`);
+    if (size + previousLength > limit) throw dataError(`${source} unpacks to more than ${limit} bytes.`);
     // Byte by byte, because the newest code's stretch ends in its own first byte.
     for (let k = 0; k < previousLength; k++) output[size++] = code < CLEAR ? code : output[starts[code] + k];
     if (next === 1 << width && width < widest) setWidth(width + 1);

@@ -1,7 +1,7 @@
+import { counted } from '../../base/messages.ts';
 import type { Dataset } from '../dataset.ts';
 import type { SparseFeatures } from '../features.ts';
 import { isSparse, toDense, toSparse } from '../matrix.ts';
-import { counted } from '../messages.ts';
 import { columnsOf, isTable } from '../table.ts';
 import type { DenseMatrix, Matrix } from '../types.ts';
 import { encodeColumns, overflow } from './encode.ts';

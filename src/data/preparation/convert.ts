@@ -1,6 +1,6 @@
+import { errorInCell, type InputError } from '../../base/errors.ts';
+import { describeValue, type Provenance } from '../../base/messages.ts';
 import { isMissingNumber, parsePlainNumber } from '../cells.ts';
-import { InputError } from '../errors.ts';
-import { describeColumn, describeRow, describeValue, type Provenance } from '../messages.ts';
 import { type Column, cellText, type TextColumn, textColumn } from '../table.ts';
 import type { Encoding } from './shape.ts';
 
@@ -26,8 +26,11 @@ function strayWord({ name, categories, codes }: TextColumn, firstRow: number, pl
   const isWord = (text: string): boolean => /[^\d\s.,eE+-]/.test(text) && !isMissingNumber(text);
   const wordRow = codes.findIndex((code) => code >= 0 && isWord(categories[code]));
   const row = wordRow < 0 ? firstRow : wordRow;
-  return new InputError(
-    `${describeRow(place, row)}, ${describeColumn(name)}: expected a number, as in training, but found ` +
+  return errorInCell(
+    place,
+    row,
+    name,
+    `expected a number, as in training, but found ` +
       `${describeValue(categories[codes[row]])}. Correct it, or leave it empty to have it imputed.`,
   );
 }

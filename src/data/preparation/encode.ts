@@ -1,7 +1,7 @@
+import { errorInCell, type InputError } from '../../base/errors.ts';
+import { checkCells } from '../../base/limits.ts';
+import { counted, describeColumn, describeValue, listed, type Provenance } from '../../base/messages.ts';
 import type { Dataset } from '../dataset.ts';
-import { InputError } from '../errors.ts';
-import { checkCells } from '../limits.ts';
-import { counted, describeColumn, describeRow, describeValue, listed, type Provenance } from '../messages.ts';
 import type { Column } from '../table.ts';
 import type { Matrix } from '../types.ts';
 import { asCategories, asNumbers, MISSING, UNSEEN } from './convert.ts';
@@ -115,8 +115,10 @@ export function overflow(
   j: number,
   value: number,
 ): InputError {
-  return new InputError(
-    `${describeRow(place, row)}, ${describeColumn(inputName(preparation, j))}: ${value} is so far outside the ` +
-      'training values that scaling it gives Infinity. Correct it.',
+  return errorInCell(
+    place,
+    row,
+    inputName(preparation, j),
+    `${value} is so far outside the ` + 'training values that scaling it gives Infinity. Correct it.',
   );
 }

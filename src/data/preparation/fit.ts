@@ -1,8 +1,8 @@
+import { dataError, errorInData, type InputError, optionError } from '../../base/errors.ts';
+import { describeColumn, describeValue } from '../../base/messages.ts';
 import type { Dataset } from '../dataset.ts';
-import { InputError } from '../errors.ts';
 import { isIdentifier } from '../identifiers.ts';
 import { isSparse } from '../matrix.ts';
-import { aboutData, describeColumn, describeValue } from '../messages.ts';
 import { columnVariances, summarizeColumns } from '../statistics.ts';
 import { allColumns, type Column, isTable, type NumberColumn, type Table, type TextColumn } from '../table.ts';
 import type { DenseMatrix, Matrix } from '../types.ts';
@@ -22,11 +22,11 @@ type Scaling = Pick<Preparation, 'shift' | 'divisor' | 'fill'>;
 export function fitPreparation(data: Dataset, scale: Scale): Fitted {
   const { x, weights } = data;
   if (scale !== 'none' && scale !== 'minmax' && scale !== 'standard') {
-    throw new InputError(`--scale must be none, minmax or standard, but it is ${describeValue(scale)}.`);
+    throw optionError(`\`scale\` must be none, minmax or standard, but it is ${describeValue(scale)}.`);
   }
-  if (x.shape[0] === 0) throw new InputError(aboutData(data, 'there are no rows to train on.'));
+  if (x.shape[0] === 0) throw errorInData(data, 'there are no rows to train on.');
   if (weights?.every((weight) => weight === 0)) {
-    throw new InputError(aboutData(data, 'every weight is 0, so there are no rows to train on.'));
+    throw errorInData(data, 'every weight is 0, so there are no rows to train on.');
   }
   if (x.shape[1] === 0) throw noFeatures(data);
   if (isTable(x)) return fitTable(data, x, scale);
@@ -59,7 +59,7 @@ function checkScaling(preparation: Preparation, data: Dataset): void {
     const column = values?.findIndex((value) => !Number.isFinite(value)) ?? -1;
     if (column < 0) continue;
     const name = describeColumn(inputName(preparation, column));
-    throw new InputError(aboutData(data, `${name} holds numbers too large to compute with. Use a larger unit for it.`));
+    throw errorInData(data, `${name} holds numbers too large to compute with. Use a larger unit for it.`);
   }
 }
 
@@ -77,7 +77,7 @@ function fitTable(data: Dataset, table: Table, scale: Scale): Fitted {
   const [shift, divisor, fill] = [new Float64Array(width), new Float64Array(width).fill(1), new Float64Array(width)];
   for (const [j, column] of columns.entries()) {
     if (column.kind === 'text') {
-      if (column.fault) throw new InputError(column.fault);
+      if (column.fault) throw dataError(column.fault);
       encodings.push(fitEncoding(column, j, data.weights));
       continue;
     }
@@ -148,6 +148,6 @@ function sourceLayout(table: Table, used: readonly Column[], { y }: Dataset): So
 }
 
 function noFeatures(data: Dataset): InputError {
-  const remedy = data.source ? ' If its columns were not told apart, give --separator.' : '';
-  return new InputError(aboutData(data, `there are no feature columns to train on.${remedy}`));
+  const remedy = data.source ? ' If its columns were not told apart, give `separator`.' : '';
+  return errorInData(data, `there are no feature columns to train on.${remedy}`);
 }

@@ -1,6 +1,6 @@
+import { errorInData, type InputError } from '../../base/errors.ts';
+import { counted, describeValue, listed, type Provenance } from '../../base/messages.ts';
 import { findAcrossTypes } from '../classes.ts';
-import { InputError } from '../errors.ts';
-import { aboutData, counted, describeValue, listed, type Provenance } from '../messages.ts';
 import { allColumns, type Column, cellText, type Table } from '../table.ts';
 import type { Preparation } from './shape.ts';
 
@@ -42,7 +42,7 @@ export function matchNames(wanted: readonly string[], found: readonly string[], 
   const problem =
     `the model needs the column${missing.length === 1 ? '' : 's'} ${listed(missing)}, ` +
     `but the data has ${listed(found.map(describeValue)) || 'none'}.`;
-  throw new InputError(aboutData(place, problem));
+  throw errorInData(place, problem);
 }
 
 export function looseName(name: string): string {
@@ -67,14 +67,13 @@ export function matchPositions(
   const at = positions.filter((position) => position < label).length;
   const withoutIds = { inputs: first.map((index) => (index >= at ? index + 1 : index)), label: at };
   if (count !== source.width - 1) return withoutIds;
+  if (!labels) return undefined;
   const isLabel = (cell: string): boolean =>
-    labels !== undefined && (labels.includes(cell) || findAcrossTypes(Number(cell || 'NaN'), labels) >= 0);
+    labels.includes(cell) || findAcrossTypes(Number(cell || 'NaN'), labels) >= 0;
   return [...new Set(cellsOf(at))].every(isLabel) ? withoutIds : withoutLabel;
 }
 
 export function wrongWidth({ width, source }: Preparation, found: number, place: Provenance): InputError {
   const whole = place.source && source ? `, or ${source.width} as in its training file` : '';
-  return new InputError(
-    aboutData(place, `the model expects ${counted(width, 'feature column')}${whole}, but found ${found}.`),
-  );
+  return errorInData(place, `the model expects ${counted(width, 'feature column')}${whole}, but found ${found}.`);
 }

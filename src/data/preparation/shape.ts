@@ -1,4 +1,4 @@
-import { positionalName } from '../messages.ts';
+import { positionalName } from '../../base/messages.ts';
 import type { Label } from '../types.ts';
 
 /** `minmax` maps each training column to 0..1, `standard` to mean 0 and deviation 1. One-hot columns stay 0 or 1. */

@@ -1,5 +1,5 @@
-import { InputError } from '../errors.ts';
-import { MAX_COLUMNS } from '../limits.ts';
+import { modelError } from '../../base/errors.ts';
+import { MAX_COLUMNS } from '../../base/limits.ts';
 import type { Encoding, Preparation, SourceLayout } from './shape.ts';
 
 const ARRAY_NAMES = ['shift', 'divisor', 'fill'] as const;
@@ -49,8 +49,7 @@ export function restorePreparation(stored: unknown, arrays: Readonly<Record<stri
 }
 
 function demand(holds: boolean, part: string): asserts holds {
-  if (!holds)
-    throw new InputError(`The model is damaged: its preparation has no valid ${part}. Copy or train it again.`);
+  if (!holds) throw modelError(`The model is damaged: its preparation has no valid ${part}. Copy or train it again.`);
 }
 
 function isIndex(value: unknown, limit: number): boolean {

@@ -1,8 +1,8 @@
 // TensorFlow.js on our own kernels. Whatever they do not cover runs on the plain JavaScript ones.
 import type { KernelFunc, TensorInfo } from '@tensorflow/tfjs';
+import { InputError } from '../../base/errors.ts';
 import { engine } from '../../compute/engine.ts';
 import { threadCount } from '../../compute/pool.ts';
-import { InputError } from '../../data/errors.ts';
 import type { Tf } from '../tensorflow.ts';
 import { MarginkitAdam } from './adam.ts';
 import { CONVOLUTION_KERNELS } from './convolution.ts';

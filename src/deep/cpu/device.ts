@@ -1,5 +1,5 @@
 import { Allocator } from '../../compute/allocator.ts';
-import { NET_KERNELS, type NetJobFields, type NetKernelName, netJob } from '../../compute/net-job.ts';
+import { NET_ROUTINES, type NetJobFields, type NetRoutineName, netJob } from '../../compute/net-job.ts';
 import { Workspace } from '../../compute/workspace.ts';
 
 export const roundUp = (length: number, multiple: number): number => Math.ceil(length / multiple) * multiple;
@@ -37,7 +37,7 @@ const SCRATCH_MARGIN = 64;
 
 /** The memory of the tensors, and the threads that work on them. */
 export class Device {
-  readonly workspace: Workspace = new Workspace(NET_KERNELS);
+  readonly workspace: Workspace = new Workspace(NET_ROUTINES);
   readonly memory: Allocator = new Allocator(this.workspace.heap);
   #temporaries: Float32Array[] = [];
 
@@ -58,7 +58,7 @@ export class Device {
     }
   }
 
-  run<Name extends NetKernelName>(name: Name, fields: NetJobFields<Name>, { chunks, cost, scratch }: Effort): void {
+  run<Name extends NetRoutineName>(name: Name, fields: NetJobFields<Name>, { chunks, cost, scratch }: Effort): void {
     const each = scratch === undefined ? 0 : roundUp(scratch, SCRATCH_MARGIN) + SCRATCH_MARGIN;
     this.scoped(() => {
       const shared = { chunks, scratch: each && this.temporary(each * this.workspace.threads), scratchBytes: 4 * each };

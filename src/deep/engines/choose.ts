@@ -1,5 +1,5 @@
 import { platform } from '#platform';
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { Tf } from '../tensorflow.ts';
 import { openCpu } from './cpu.ts';
 import type { NetEngine, NetEngineOptions } from './engine.ts';

@@ -1,5 +1,5 @@
 import { platform } from '#platform';
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { Tf } from '../tensorflow.ts';
 import type { NetEngine } from './engine.ts';
 import { briefly, keepingBackend, onBackend } from './tfjs.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { openEngine } from './choose.ts';
 import type { NetEngineOptions } from './engine.ts';
 import { NET_ENGINES, type NetEngineName } from './names.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { Tf } from '../tensorflow.ts';
 
 /** The first line of an error's message: a failed import goes on to list every module that led to it. */

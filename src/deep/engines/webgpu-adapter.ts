@@ -1,5 +1,5 @@
 import { platform } from '#platform';
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { briefly } from './tfjs.ts';
 
 /** Kept for good: Dawn's devices die with the object that they came from. */

@@ -1,5 +1,5 @@
 import type { WebGPUBackend } from '@tensorflow/tfjs-backend-webgpu';
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { Tf } from '../tensorflow.ts';
 import type { NetEngine } from './engine.ts';
 import { briefly, onBackend } from './tfjs.ts';

@@ -1,4 +1,4 @@
-import { spearman } from '../rank-correlation.ts';
+import { spearman } from '../../selection/rank-correlation.ts';
 import type { HeldOutMargins, SweepChoice, SweepCurve, SweepPoint } from './result.ts';
 
 export type Criterion = Pick<SweepChoice, 'margins' | 'statistic'>;

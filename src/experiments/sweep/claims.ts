@@ -1,6 +1,6 @@
-import { counted } from '../../data/messages.ts';
-import { meanOf } from '../statistics.ts';
-import type { Claim } from '../studies/study.ts';
+import { counted } from '../../base/messages.ts';
+import { meanOf } from '../../selection/statistics.ts';
+import type { Claim } from '../study.ts';
 import { type Criterion, choiceBy, leastPositions, valuesOf } from './choices.ts';
 import type { SweepCurve } from './result.ts';
 import { inPoints, shortNumber } from './summary.ts';
@@ -53,8 +53,8 @@ export function claimsOf(curves: readonly Curve[]): Claim[] {
     const count = curves.filter(holds).length;
     const share = count / curves.length;
     const verdict = share >= 0.8 ? 'held' : share > 0.2 ? 'held in part' : 'did not hold';
-    const tally = several ? `${what} in ${count} of ${counted(curves.length, 'pair')}. ` : '';
-    return { claim, verdict, evidence: tally + figures };
+    const score = several ? `${what} in ${count} of ${counted(curves.length, 'pair')}. ` : '';
+    return { claim, verdict, evidence: score + figures };
   };
   const best = `the test error is least at δ = ${span(curves.flatMap(bestDeltas))}`;
   const chosen = (statistic: Statistic): string => {

@@ -1,11 +1,12 @@
+import { InputError } from '../../base/errors.ts';
+import { range } from '../../base/vectors.ts';
 import type { Block } from '../../compute/cholesky.ts';
 import { padded, type Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
-import { InputError } from '../../data/errors.ts';
 import type { Matrix } from '../../data/types.ts';
-import { range } from '../../data/vectors.ts';
-import { BuiltInSource } from '../../kernel-machines/kernels/built-in.ts';
-import { chooseLayout, type Layout, loadRows, type RowStore } from '../../kernel-machines/kernels/row-store.ts';
+import { BuiltInSource } from '../../kernel-machines/gram/built-in.ts';
+import { chooseLayout, type Layout } from '../../kernel-machines/gram/layout.ts';
+import { loadRows, type RowStore } from '../../kernel-machines/gram/row-store.ts';
 
 const DOT_PRODUCT = { kind: 'linear', gamma: 0, degree: 0, coef0: 0, offset: 0 } as const;
 
@@ -44,7 +45,7 @@ export class Distances {
 function toDistances(dots: Float64Array, norm: number, { norms, count }: RowStore): void {
   for (let j = 0; j < count; j++) {
     const both = norm + norms[j];
-    if (!Number.isFinite(both)) throw new InputError('The distances between rows overflowed. Use --scale minmax.');
+    if (!Number.isFinite(both)) throw new InputError("The distances between rows overflowed. Use `scale: 'minmax'`.");
     const squared = both - 2 * dots[j];
     // The root would magnify the rounding error between two equal rows, so that error counts as 0.
     dots[j] = squared > 64 * Number.EPSILON * both ? Math.sqrt(squared) : 0;

@@ -1,11 +1,12 @@
+import { InputError } from '../../base/errors.ts';
+import { pick, range, sum } from '../../base/vectors.ts';
 import type { Block } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
-import { InputError } from '../../data/errors.ts';
-import type { Split } from '../../data/splits.ts';
+import type { Split } from '../../data/splits/splitter.ts';
 import type { Matrix } from '../../data/types.ts';
-import { pick, range, sum } from '../../data/vectors.ts';
-import { makeProblem, origin } from '../../kernel-machines/solvers/problem.ts';
+import { hingeProblem } from '../../kernel-machines/formulations/losses.ts';
+import { feasibleStart } from '../../kernel-machines/solver/problem.ts';
 import { summarizeMargins } from '../../margin/index.ts';
 import { Distances } from './distances.ts';
 import { activate, distanceOf, fitNetwork, lineOf, type Network } from './network.ts';
@@ -34,16 +35,16 @@ const TEST_BATCH = 512;
 type Fitter = (delta: number) => Work<Network>;
 
 function fitterOf(workspace: Workspace, plan: SweepPlan, train: SignedRows, phi: Block, members: Int32Array): Fitter {
-  const context = { workspace, tol: plan.tol, seed: plan.seed, onShare() {} };
-  const penalties = { C: plan.C, lambda1: 0, lambda2: 0, freeIntercept: true };
-  const problem = makeProblem(pick(train.y, members), pick(train.weights, members), penalties);
-  let start = origin(problem);
+  const context = { workspace, seed: plan.seed, onShare() {} };
+  const rows = { targets: pick(train.y, members), weights: pick(train.weights, members) };
+  const problem = hingeProblem({ intercept: 'free', tol: plan.tol }, rows, plan.C);
+  let start = feasibleStart(problem);
   return function* (delta) {
     const network = yield* workspace.scoped(fitNetwork(context, phi, train.y.length, members, problem, start));
     if (!(network.norm > 1e-9 && Number.isFinite(network.norm))) {
       throw new InputError(
         `At δ = ${delta} the SVM finds no direction that parts the classes, so there are no margins. ` +
-          'Check that their rows differ, or leave this δ out of --deltas.',
+          'Check that their rows differ, or leave this δ out of `deltas`.',
       );
     }
     start = network.solution;

@@ -1,10 +1,11 @@
+import { addScaled, dot, nonZeroPositions } from '../../base/vectors.ts';
 import { addProduct, type Block } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
-import { addScaled, dot, nonZeroPositions } from '../../data/vectors.ts';
-import { StoredGram } from '../../kernel-machines/kernels/gram.ts';
-import { KernelSolver } from '../../kernel-machines/solvers/kernel-solver.ts';
-import type { DualPoint, Problem } from '../../kernel-machines/solvers/problem.ts';
-import type { Solution, SolverContext } from '../../kernel-machines/solvers/watch.ts';
+import { StoredGram } from '../../kernel-machines/gram/gram.ts';
+import { KernelSpace } from '../../kernel-machines/solver/kernel-space.ts';
+import type { DualPoint, Problem } from '../../kernel-machines/solver/problem.ts';
+import type { Solution, SolverContext } from '../../kernel-machines/solver/solution.ts';
+import { Solver } from '../../kernel-machines/solver/solver.ts';
 
 /** The paper's RBF network: f(x) = Σⱼ weights[j]·φⱼ(x) + intercept, with a weight for every training row. */
 export interface Network {
@@ -72,14 +73,7 @@ export function* fitNetwork(
   mirror(out, size);
   gram.readDiagonal();
 
-  const solver = new KernelSolver(context, {
-    gram,
-    entryError: 0,
-    *exact() {
-      yield;
-      return gram;
-    },
-  });
+  const solver = new Solver(new KernelSpace(context, { first: { gram, entryError: 0 } }));
   const solution = yield* solver.solve(problem, start);
   const support = nonZeroPositions(solution.a);
   const w = new Float64Array(size);

@@ -1,7 +1,7 @@
 import type { Scale } from '../../data/preparation.ts';
 import type { Label } from '../../data/types.ts';
-import type { Baseline } from '../baseline.ts';
-import type { Claim } from '../studies/study.ts';
+import type { Baseline } from '../../model/baseline.ts';
+import type { Claim } from '../study.ts';
 
 /** The margins that the training rows get from fits that did not see them, as distances. */
 export interface HeldOutMargins {

@@ -1,6 +1,7 @@
-import { InputError } from '../../data/errors.ts';
-import { type Split, stratifiedSplit } from '../../data/splits.ts';
-import { pick, range } from '../../data/vectors.ts';
+import { optionError } from '../../base/errors.ts';
+import { pick, range } from '../../base/vectors.ts';
+import type { Split } from '../../data/splits/splitter.ts';
+import { stratifiedSplit } from '../../data/splits/stratified.ts';
 
 /** At most `most` of `rows`, at random but with each class in its proportion. */
 export function sampleRows(classIndex: Int32Array, rows: Int32Array, most: number, seed: number): Int32Array {
@@ -18,9 +19,7 @@ export function groupFolds(classIndex: Int32Array, groups: readonly number[], fo
   return Array.from({ length: Math.min(folds, foldOf.size) }, (_, fold) => {
     const train = all.filter((row) => foldOf.get(groups[row]) !== fold);
     if (new Set(pick(classIndex, train)).size < 2) {
-      throw new InputError(
-        'groups: holding out one fold of groups leaves only one class. Give each class more groups.',
-      );
+      throw optionError('`groups`: holding out one fold of groups leaves only one class. Give each class more groups.');
     }
     return { train, test: all.filter((row) => foldOf.get(groups[row]) === fold) };
   });

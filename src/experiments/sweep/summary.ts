@@ -1,4 +1,4 @@
-import { meanOf } from '../statistics.ts';
+import { meanOf } from '../../selection/statistics.ts';
 import { choiceBy, nameOf } from './choices.ts';
 import type { SweepChoice, SweepCurve } from './result.ts';
 

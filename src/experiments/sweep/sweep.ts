@@ -1,17 +1,17 @@
 import * as z from 'zod/mini';
+import { errorInData, InputError, optionError } from '../../base/errors.ts';
+import { counted, describeValue, listed } from '../../base/messages.ts';
+import { range } from '../../base/vectors.ts';
 import type { Resources } from '../../compute/pool.ts';
 import { encodeClasses } from '../../data/classes.ts';
 import { type DataInput, toDataset } from '../../data/dataset.ts';
-import { InputError } from '../../data/errors.ts';
-import { aboutData, counted, describeValue, listed } from '../../data/messages.ts';
 import type { Scale } from '../../data/preparation.ts';
-import { range } from '../../data/vectors.ts';
 import { checkSeed } from '../../families/train.ts';
 import { truthOf } from '../../model/base-model.ts';
+import { baselineOf } from '../../model/baseline.ts';
 import type { TrainOptions } from '../../model/options.ts';
-import { checkOptions, positive, SHARED_OPTIONS } from '../../model/spec-check.ts';
-import { baselineOf } from '../baseline.ts';
-import { selectTaskRows } from '../fold-task.ts';
+import { checkOptions, positive, SCALE } from '../../model/spec-check.ts';
+import { selectTaskRows } from '../../selection/task.ts';
 import { claimsOf } from './claims.ts';
 import type { Sweep, SweepProtocol } from './result.ts';
 import { sampleRows } from './rows.ts';
@@ -50,15 +50,17 @@ const SHAPE = {
     .array(positive('positive numbers'), EXPECTED.deltas)
     .check(z.minLength(1, EXPECTED.deltas), z.maxLength(MAX_DELTAS, EXPECTED.deltas)),
   C: positive(),
-  scale: SHARED_OPTIONS.scale,
+  scale: SCALE.schema,
   tol: positive(EXPECTED.tol).check(z.lt(1, EXPECTED.tol)),
   folds: z.union([z.literal(0), z.int().check(z.gte(2, EXPECTED.folds))], EXPECTED.folds),
   rows: z.int(EXPECTED.rows).check(z.gte(4, EXPECTED.rows)),
 };
 
+const OPTIONS = Object.fromEntries(Object.entries(SHAPE).map(([key, schema]) => [key, { schema }]));
+
 function checkGroups(groups: ArrayLike<number>, rows: number): void {
   if (groups?.length === rows && Array.from(groups).every(Number.isFinite)) return;
-  throw new InputError(`groups: expected a number for each of the ${counted(rows, 'training row')}.`);
+  throw optionError(`\`groups\`: expected a number for each of the ${counted(rows, 'training row')}.`);
 }
 
 /**
@@ -71,22 +73,22 @@ export async function sweep(train: DataInput, test: DataInput, options: SweepOpt
     ? given.deltas.filter((delta) => !(Number.isFinite(delta) && delta > 0))
     : [];
   if (wrong.length > 0)
-    throw new InputError(`deltas: expected positive numbers but found ${listed(wrong.map(describeValue))}.`);
-  const checked = { ...SWEEP_DEFAULTS, ...checkOptions('sweep', SHAPE, given) } as SweepOptions & SweepProtocol;
+    throw optionError(`\`deltas\`: expected positive numbers but found ${listed(wrong.map(describeValue))}.`);
+  const checked = { ...SWEEP_DEFAULTS, ...checkOptions('sweep', OPTIONS, given) } as SweepOptions & SweepProtocol;
   const { C, scale, tol, folds, rows = Number.POSITIVE_INFINITY } = checked;
   const protocol = { C, scale, tol, folds, seed: checkSeed(seed) };
   if (test == null) throw new InputError('sweep needs rows to test on: sweep(train, test, options).');
 
   const [data, testData] = [toDataset(train), toDataset(test)];
   const whole = { data, ...encodeClasses(data) };
-  const all = range(whole.index.length);
+  const all = range(whole.classIndex.length);
   if (groups !== undefined) checkGroups(groups, all.length);
   if (testData.x.shape[0] === 0 || testData.weights?.every((weight) => weight === 0)) {
-    throw new InputError(aboutData(testData, 'there are no rows to test on.'));
+    throw errorInData(testData, 'there are no rows to test on.');
   }
   const notices = [...data.notices, ...testData.notices];
   const index = truthOf(testData, whole.classes, { onNotice: (text) => notices.push(text) });
-  const kept = sampleRows(whole.index, all, rows, protocol.seed);
+  const kept = sampleRows(whole.classIndex, all, rows, protocol.seed);
   const task = {
     ...protocol,
     deltas: checked.deltas && [...new Set(checked.deltas)].sort((a, b) => a - b),
@@ -96,7 +98,7 @@ export async function sweep(train: DataInput, test: DataInput, options: SweepOpt
     { kind: 'sweep', dataset: 0, testDataset: 1, ...task },
     kept === all ? whole : selectTaskRows(whole, kept),
     { threads, memory, signal, onProgress },
-    { data: testData, classes: whole.classes, index },
+    { ...whole, data: testData, classIndex: index },
   );
   return {
     format: 'marginkit-sweep',

@@ -1,13 +1,16 @@
+import * as z from 'zod/mini';
+import { errorInData, type InputError } from '../../base/errors.ts';
+import { describeValue, listed } from '../../base/messages.ts';
 import { compute } from '../../compute/pool.ts';
-import { InputError } from '../../data/errors.ts';
-import { aboutData, describeValue, listed } from '../../data/messages.ts';
 import { applyPreparation } from '../../data/preparation.ts';
-import { stratifiedFolds } from '../../data/splits.ts';
+import { stratifiedFolds } from '../../data/splits/stratified.ts';
 import { totalVariance } from '../../data/statistics.ts';
-import { DIRECT_MAX_ROWS } from '../../kernel-machines/solvers/kernel-solver.ts';
+import { DIRECT_MAX_ROWS } from '../../kernel-machines/solver/kernel-space.ts';
 import type { TrainOptions } from '../../model/options.ts';
+import { positive, SCALE, share } from '../../model/spec-check.ts';
 import { prepareTraining, type TrainingSet } from '../../model/training-set.ts';
-import type { TaskData } from '../fold-task.ts';
+import type { Task, TaskData, TaskKind } from '../../selection/task.ts';
+import { FIELDS, listOf } from '../../selection/task-fields.ts';
 import { choicesOf, leastPositions } from './choices.ts';
 import { measure, type SignedRows } from './measure.ts';
 import type { SweepCurve, SweepPoint, SweepProtocol } from './result.ts';
@@ -15,9 +18,8 @@ import { groupFolds } from './rows.ts';
 import { shortNumber } from './summary.ts';
 
 /** Sweep one two-class problem. */
-export interface SweepTask extends SweepProtocol {
+export interface SweepTask extends SweepProtocol, Task<SweepCurve> {
   kind: 'sweep';
-  dataset: number;
   testDataset: number;
   /** Ascending. */
   deltas?: number[];
@@ -28,7 +30,7 @@ export interface SweepTask extends SweepProtocol {
 }
 
 function checkSize({ data, classes }: TaskData, set: TrainingSet, folds: number): void {
-  const refusal = (problem: string): InputError => new InputError(aboutData(data, problem));
+  const refusal = (problem: string): InputError => errorInData(data, problem);
   if (classes.length !== 2) {
     throw refusal(
       `a sweep is of two classes, but there are ${classes.length}: ${listed(classes.map(describeValue))}. ` +
@@ -38,7 +40,7 @@ function checkSize({ data, classes }: TaskData, set: TrainingSet, folds: number)
   if (set.weights.length > DIRECT_MAX_ROWS) {
     throw refusal(
       `a sweep takes at most ${DIRECT_MAX_ROWS} training rows, since each is also a feature, but there are ` +
-        `${set.weights.length}. Add --rows 1000 to take a random sample.`,
+        `${set.weights.length}. Add \`rows: 1000\` to take a random sample.`,
     );
   }
   for (const [index, label] of classes.entries()) {
@@ -47,7 +49,7 @@ function checkSize({ data, classes }: TaskData, set: TrainingSet, folds: number)
       throw refusal(`the class ${describeValue(label)} has no row with a weight above 0. A sweep needs both.`);
     if (count === 1 && folds > 0)
       throw refusal(
-        `the class ${describeValue(label)} has one row, which cannot be held out. Add rows, or use --folds 0.`,
+        `the class ${describeValue(label)} has one row, which cannot be held out. Add rows, or use \`folds: 0\`.`,
       );
   }
 }
@@ -66,7 +68,7 @@ function warningsOf(points: SweepPoint[], tol: number): string[] {
   const gap = Math.max(...unfinished.map((point) => point.gap)).toPrecision(2);
   return [
     `Training did not converge at δ = ${where}: the duality gap is up to ${gap} against a tol of ${tol}. ` +
-      'Lower --C, or raise --tol.',
+      'Lower `C`, or raise `tol`.',
   ];
 }
 
@@ -89,10 +91,10 @@ export async function runSweepTask(
   const set = prepareTraining(train.data, task.scale, train);
   checkSize(train, set, folds);
   const prepared = applyPreparation(set.preparation, test.data);
-  const testRows = test.index.length;
+  const testRows = test.classIndex.length;
   const tested: SignedRows = {
     matrix: prepared.matrix,
-    y: signs(test.index),
+    y: signs(test.classIndex),
     weights: test.data.weights ?? new Float64Array(testRows).fill(1),
   };
   const present = groups?.filter((_, row) => train.data.weights?.[row] !== 0);
@@ -116,3 +118,16 @@ export async function runSweepTask(
     notices: [...set.notices, ...prepared.notices, ...edgeNotices(points)],
   };
 }
+
+export const sweepKind: TaskKind<SweepTask> = {
+  shape: {
+    C: positive(),
+    scale: SCALE.schema,
+    tol: share(),
+    folds: FIELDS.count,
+    deltas: z.optional(listOf(positive())),
+    unit: z.optional(positive()),
+    groups: z.optional(z.array(z.number())),
+  },
+  run: runSweepTask,
+};

@@ -1,5 +1,5 @@
+import { checkCells } from '../../base/limits.ts';
 import type { SparseFeatures } from '../../data/features.ts';
-import { checkCells } from '../../data/limits.ts';
 import { toDense } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
 import { columnOf } from '../libsvm/model-file.ts';

@@ -1,28 +1,32 @@
+import { errorInData } from '../../base/errors.ts';
+import { positionalName } from '../../base/messages.ts';
+import { dot, scaled } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
 import { compute } from '../../compute/pool.ts';
 import { computeNow } from '../../compute/resident.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { type DataInput, toDataset } from '../../data/dataset.ts';
-import { InputError } from '../../data/errors.ts';
 import type { FeatureInput } from '../../data/features.ts';
 import { isSparse, toSparse } from '../../data/matrix.ts';
-import { aboutData, positionalName } from '../../data/messages.ts';
 import { applyPreparation, type Preparation } from '../../data/preparation.ts';
 import { isTable } from '../../data/table.ts';
 import type { Label, Matrix } from '../../data/types.ts';
-import { dot, scaled } from '../../data/vectors.ts';
 import { isLinear } from '../../kernel-machines/decision.ts';
 import { type Evaluator, loadEvaluator, type Visitor } from '../../kernel-machines/evaluator.ts';
 import { storeParameters } from '../../kernel-machines/parameters.ts';
 import { BaseModel } from '../../model/base-model.ts';
+import { Decoder, decodingOf } from '../../model/decoders/decoder.ts';
+import { internalsOf } from '../../model/internals.ts';
 import type { AsyncPredictOptions, LinearWeights, PredictOptions } from '../../model/model.ts';
-import { classPairs } from '../../model/pairs.ts';
+import { classPairs, pairOf } from '../../model/pairs.ts';
+import type { Predictions } from '../../model/predictions.ts';
+import { emptyPredictions } from '../../model/predictions.ts';
 import type { StoredModel } from '../../model/stored.ts';
-import type { Verdict } from '../../model/verdict.ts';
-import { duelOf, type ImportedSpec, type ModelFile } from '../libsvm/model-file.ts';
+import { ANOMALY_CLASSES, VALUE_SIDES } from '../../model/targets.ts';
+import type { ImportedSpec, ModelFile } from '../libsvm/model-file.ts';
 import type { Ranges } from '../libsvm/range-file.ts';
 import { project, rescale } from './columns.ts';
-import { ruleOnClasses, ruleOnDuels } from './rules.ts';
+import { ruleOnClasses, ruleOnPairs } from './rules.ts';
 
 export const ascending = (labels: readonly number[]): number[] => labels.toSorted((a, b) => a - b);
 
@@ -47,17 +51,21 @@ export class ImportedModel extends BaseModel<ImportedSpec> {
   #weightNorm: number | null | undefined;
 
   /** `classes` are what the file's labels stand for, in their ascending order. */
-  constructor(file: ModelFile, ranges?: Ranges, classes: Label[] = ascending(file.labels)) {
+  constructor(
+    file: ModelFile,
+    ranges?: Ranges,
+    classes: Label[] = file.spec.task === 'anomaly' ? [...ANOMALY_CLASSES] : ascending(file.labels),
+  ) {
     const { supportVectors } = file;
     const fit = { objective: null, gap: null, converged: true, supportVectors, warnings: [], notices: [] };
-    super({ spec: file.spec, classes, preparation: preparationOf(file, classes, ranges), fit });
+    super({ spec: file.spec, classes, preparation: preparationOf(file, classes, ranges), fit }, file);
     this.#file = file;
     this.#ranges = ranges;
     this.#places = ascending(file.labels).map((label) => file.labels.indexOf(label));
   }
 
   override get featureNames(): readonly string[] {
-    const { firstIndex = 1 } = BaseModel.preparationOf(this);
+    const { firstIndex = 1 } = internalsOf(this).preparation;
     const names = Array.from(this.#file.features, (feature) => positionalName(feature - firstIndex));
     return this.spec.kernel === 'rbf' ? [...names, 'length of the other columns'] : names;
   }
@@ -66,7 +74,7 @@ export class ImportedModel extends BaseModel<ImportedSpec> {
   get weightNorm(): number | null {
     if (this.#weightNorm !== undefined) return this.#weightNorm;
     const { decision } = this.#file;
-    if (this.classes.length > 2) return null;
+    if (this.#places.length !== 2) return null;
     if (isLinear(decision)) return Math.sqrt(dot(decision.weights, decision.weights));
     if (!decision.basis) return null;
     const { starts, coefficients } = decision.terms;
@@ -86,10 +94,14 @@ export class ImportedModel extends BaseModel<ImportedSpec> {
       ...scaled(decision.weights.subarray(output * features.length, (output + 1) * features.length), sign),
       sign * decision.intercepts[output],
     ];
+    if (this.#places.length < 2) {
+      const [weights, [first, second = first]] = [line(0, 1), this.task === 'regression' ? VALUE_SIDES : classes];
+      return [{ classes: [first, second], intercept: weights.pop() as number, weights }];
+    }
     const byClass = this.spec.model === 'liblinear' && classes.length > 2;
     return classPairs(classes.length).map(([first, second]) => {
       const [from, to] = [this.#places[first], this.#places[second]];
-      const weights = byClass ? line(to, 1) : line(duelOf(from, to, classes.length), to < from ? 1 : -1);
+      const weights = byClass ? line(to, 1) : line(pairOf(from, to, classes.length), to < from ? 1 : -1);
       if (byClass) for (const [at, value] of line(from, 1).entries()) weights[at] -= value;
       return { classes: [classes[first], classes[second]], intercept: weights.pop() as number, weights };
     });
@@ -97,12 +109,13 @@ export class ImportedModel extends BaseModel<ImportedSpec> {
 
   protected override matrixOf(x: FeatureInput | DataInput, options?: PredictOptions): Matrix {
     const data = toDataset(x);
-    const least = BaseModel.preparationOf(this);
+    const least = internalsOf(this).preparation;
     const given = !isTable(data.x) && isSparse(data.x) ? data.x : undefined;
     let firstIndex: number = given?.firstIndex ?? least.firstIndex ?? 1;
     if (firstIndex === 0 && this.spec.model === 'liblinear') {
-      throw new InputError(
-        aboutData(data, 'the features count from 0, and those of a LIBLINEAR model from 1. Add 1 to every index.'),
+      throw errorInData(
+        data,
+        'the features count from 0, and those of a LIBLINEAR model from 1. Add 1 to every index.',
       );
     }
     let rows = given;
@@ -116,22 +129,22 @@ export class ImportedModel extends BaseModel<ImportedSpec> {
     return project(rows, firstIndex, this.#file.features, this.spec.kernel === 'rbf');
   }
 
-  protected judge(matrix: Matrix): Verdict {
-    const [verdict, visit] = this.#collect(matrix.shape[0]);
+  protected predictMatrix(matrix: Matrix): Predictions {
+    const [predictions, visit] = this.#collect(matrix.shape[0]);
     this.#evaluateNow(matrix, visit);
-    return verdict;
+    return predictions;
   }
 
-  protected async judgeAsync(matrix: Matrix, { threads, signal }: AsyncPredictOptions): Promise<Verdict> {
-    const [verdict, visit] = this.#collect(matrix.shape[0]);
+  protected async predictMatrixAsync(matrix: Matrix, { threads, signal }: AsyncPredictOptions): Promise<Predictions> {
+    const [predictions, visit] = this.#collect(matrix.shape[0]);
     await compute({ threads, signal }, (workspace): Work => this.#load(workspace)(matrix, visit));
-    return verdict;
+    return predictions;
   }
 
-  protected parameters(): StoredModel {
+  protected storeParameters(): StoredModel {
     const { labels, features, decision, sigmoids } = this.#file;
-    const voting = { classCount: labels.length, absent: [], sigmoids };
-    const { head, arrays } = storeParameters({ decision, voting, weightNorm: null });
+    const decoding = { ...decodingOf(this.spec, this.classes.length), sigmoids };
+    const { head, arrays } = storeParameters({ decision, decoding, weightNorm: null });
     const ranges = this.#ranges && {
       rangeFeatures: this.#ranges.features,
       rangeShift: this.#ranges.shift,
@@ -140,26 +153,26 @@ export class ImportedModel extends BaseModel<ImportedSpec> {
     return { head: { ...head, labels }, arrays: { ...arrays, features, ...ranges } };
   }
 
-  #collect(rows: number): [Verdict, Visitor] {
+  #collect(rows: number): [Predictions, Visitor] {
     const places = this.#places;
     const size = places.length;
-    const rule = this.spec.model === 'libsvm' ? ruleOnDuels : ruleOnClasses;
-    const verdict = {
-      predicted: new Int32Array(rows),
-      scores: new Float64Array(size === 2 ? rows : rows * size),
-      probabilities: this.spec.probability ? new Float64Array(rows * size) : undefined,
-    };
+    if (size < 2) {
+      const decoder = new Decoder(decodingOf(this.spec, this.classes.length), rows);
+      return [decoder.predictions, (row, outputs) => decoder.add(row, outputs)];
+    }
+    const rule = this.spec.model === 'libsvm' ? ruleOnPairs : ruleOnClasses;
+    const predictions = emptyPredictions(rows, size, this.spec.probability);
     const visit: Visitor = (row, outputs) => {
       const { predicted, scores, probabilities } = rule(this.#file, outputs);
-      verdict.predicted[row] = places.indexOf(predicted);
+      predictions.predicted[row] = places.indexOf(predicted);
       for (let index = 0; index < size; index++) {
         // With two classes the second's score is the one that stays.
-        verdict.scores[size === 2 ? row : row * size + index] = scores[places[index]];
-        if (verdict.probabilities && probabilities)
-          verdict.probabilities[row * size + index] = probabilities[places[index]];
+        predictions.scores[size === 2 ? row : row * size + index] = scores[places[index]];
+        if (predictions.probabilities && probabilities)
+          predictions.probabilities[row * size + index] = probabilities[places[index]];
       }
     };
-    return [verdict, visit];
+    return [predictions, visit];
   }
 
   #load(workspace: Workspace): Evaluator {

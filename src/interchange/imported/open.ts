@@ -1,48 +1,49 @@
-import { InputError } from '../../data/errors.ts';
-import { MAX_COLUMNS } from '../../data/limits.ts';
-import { describeValue } from '../../data/messages.ts';
+import { modelError, optionError } from '../../base/errors.ts';
+import { MAX_COLUMNS } from '../../base/limits.ts';
+import { describeValue } from '../../base/messages.ts';
 import type { Label } from '../../data/types.ts';
 import { restoreParameters } from '../../kernel-machines/parameters.ts';
 import type { FilledMachineSpec } from '../../kernel-machines/spec.ts';
 import { ArrayReader } from '../../model/array-reader.ts';
 import { restoreCore } from '../../model/base-model.ts';
 import { demand, isObject, type StoredModel } from '../../model/stored.ts';
+import { foreignBytes } from '../foreign.ts';
 import { type ImportedSpec, KERNELS, type ModelFile } from '../libsvm/model-file.ts';
 import { type Ranges, readRanges } from '../libsvm/range-file.ts';
 import { readLiblinear } from '../libsvm/read-liblinear.ts';
 import { readLibsvm } from '../libsvm/read-libsvm.ts';
 import { isIntLabel, TextReader } from '../libsvm/text.ts';
-import { foreignBytes } from '../load.ts';
 import { ascending, ImportedModel } from './imported-model.ts';
 
 export function readModelFile(bytes: Uint8Array): ModelFile {
   if (!foreignBytes(bytes))
-    throw new InputError("This is not a LIBSVM or LIBLINEAR model. For one of marginkit's, use marginkit predict.");
+    throw modelError("This is not a LIBSVM or LIBLINEAR model. For one of marginkit's, use marginkit predict.");
   const text = new TextReader(bytes.subarray(bytes[0] === 0xef ? 3 : 0));
   return new TextDecoder().decode(bytes.subarray(0, 64)).includes('svm_type') ? readLibsvm(text) : readLiblinear(text);
 }
 
 export function importModel(bytes: Uint8Array, range?: string, names?: Label[]): ImportedModel {
   if (range !== undefined && typeof range !== 'string')
-    throw new InputError(`range: expected the text of a range file but found ${describeValue(range)}.`);
+    throw optionError(`\`range\`: expected the text of a range file but found ${describeValue(range)}.`);
   const file = readModelFile(bytes);
   if (range !== undefined && file.spec.kernel === 'precomputed')
-    throw new InputError('A precomputed kernel is never scaled. Leave out the range file (--range).');
+    throw modelError('A precomputed kernel is never scaled. Leave out the range file (`range`).');
   const ranges = range === undefined ? undefined : readRanges(range);
   if (ranges && file.features[0] === 0 && ranges.features[0] !== 0) {
-    throw new InputError(
+    throw modelError(
       'The model uses feature 0, which svm-scale scales but never writes to a range file. ' +
         'Scale the rows with svm-scale and leave the range file out, or number the features from 1 and train again.',
     );
   }
-  const isNamed = names !== undefined && file.labels.every((label) => label in names);
+  const isNamed = names !== undefined && file.labels.length > 0 && file.labels.every((label) => label in names);
   return new ImportedModel(file, ranges, isNamed ? ascending(file.labels).map((label) => names[label]) : undefined);
 }
 
 function restoreSpec(spec: Record<string, unknown>): ImportedSpec {
-  const { model, type, kernel, gamma = 0, degree = 0, coef0 = 0, probability } = spec;
+  const { model, type, task, kernel, gamma = 0, degree = 0, coef0 = 0, probability } = spec;
   demand(
     typeof type === 'string' &&
+      (task === undefined || task === 'regression' || task === 'anomaly') &&
       typeof probability === 'boolean' &&
       (model === 'libsvm' ? Object.values<unknown>(KERNELS).includes(kernel) : kernel === 'linear') &&
       [gamma, coef0].every(Number.isFinite) &&
@@ -78,13 +79,13 @@ function restoreRanges(read: ArrayReader): Ranges {
 export function restoreImported(stored: StoredModel): ImportedModel {
   const { head, arrays } = stored;
   const spec = restoreSpec(head.spec as Record<string, unknown>);
-  const core = restoreCore(stored, spec);
+  const core = restoreCore(stored, spec, 1);
   const labels = isObject(head.parameters) ? head.parameters.labels : undefined;
   demand(
     Array.isArray(labels) &&
       labels.every(isIntLabel) &&
       new Set(labels).size === labels.length &&
-      labels.length === core.classes.length,
+      labels.length === (spec.task ? 0 : core.classes.length),
     'its labels are not its classes',
   );
   const read = new ArrayReader(arrays);
@@ -92,7 +93,7 @@ export function restoreImported(stored: StoredModel): ImportedModel {
   const ranges = Object.keys(arrays).some((name) => name.startsWith('range')) ? restoreRanges(read) : undefined;
   const file = { spec, labels, features, supportVectors: core.fit.supportVectors };
   if (spec.model === 'liblinear') {
-    const outputs = labels.length === 2 ? 1 : labels.length;
+    const outputs = labels.length > 2 ? labels.length : 1;
     const weights = read.numbers('weights', outputs * features.length);
     return new ImportedModel(
       { ...file, decision: { weights, intercepts: read.numbers('intercepts', outputs) } },
@@ -100,12 +101,12 @@ export function restoreImported(stored: StoredModel): ImportedModel {
       core.classes,
     );
   }
-  // The duels are stored as a kernel machine's are; a linear kernel that kept its support vectors, as any other kernel's.
+  // The outputs are stored as a kernel machine's are; a linear kernel that kept its support vectors, as any other kernel's.
   const kernel = spec.kernel === 'linear' && !arrays.weights ? 'poly' : spec.kernel;
-  const { decision, voting } = restoreParameters(stored, {
+  const { decision, decoding } = restoreParameters(stored, {
     ...core,
-    spec: { kernel, probability: spec.probability } as FilledMachineSpec,
+    spec: { kernel, task: spec.task, probability: spec.probability } as FilledMachineSpec,
     preparation: { layout: 'sparse', width: features.length + Number(kernel === 'rbf'), encodings: [] },
   });
-  return new ImportedModel({ ...file, decision, sigmoids: voting.sigmoids }, ranges, core.classes);
+  return new ImportedModel({ ...file, decision, sigmoids: decoding.sigmoids }, ranges, core.classes);
 }

@@ -1,3 +1,5 @@
+import { ONE_VS_REST } from '../../model/decoders/one-vs-rest.ts';
+import { firstGreatest } from '../../model/decoders/scheme.ts';
 import { LEAST_PROBABILITY, logistic } from '../../model/probability.ts';
 import type { ModelFile } from '../libsvm/model-file.ts';
 
@@ -8,9 +10,6 @@ export interface Ruling {
   scores: Float64Array;
   probabilities?: Float64Array;
 }
-
-const firstGreatest = (values: Float64Array): number =>
-  values.reduce((best, value, index) => (value > values[best] ? index : best), 0);
 
 /**
  * The problem of `couple`, by Wu, Lin and Weng's iteration. It stops where LIBSVM's does, up to some thousandths from
@@ -42,18 +41,18 @@ function coupleByIteration(beats: Float64Array, size: number): Float64Array {
   return p;
 }
 
-/** LIBSVM's: a duel at exactly 0 goes to its second class, and a tied vote to the first. With sigmoids, as under -b 1. */
-export function ruleOnDuels({ labels: { length: size }, spec, sigmoids }: ModelFile, duels: Float64Array): Ruling {
+/** LIBSVM's: a pair's score of exactly 0 goes to its second class, and a tied vote to the first. With sigmoids, as under -b 1. */
+export function ruleOnPairs({ labels: { length: size }, spec, sigmoids }: ModelFile, outputs: Float64Array): Ruling {
   const wins = new Float64Array(size);
   const scores = new Float64Array(size).fill(Number.POSITIVE_INFINITY);
   const beats = spec.probability ? new Float64Array(size * size) : undefined;
-  for (let first = 0, duel = 0; first < size; first++) {
-    for (let second = first + 1; second < size; second++, duel++) {
-      wins[duels[duel] > 0 ? first : second]++;
-      scores[first] = Math.min(scores[first], duels[duel]);
-      scores[second] = Math.min(scores[second], 0 - duels[duel]);
+  for (let first = 0, pair = 0; first < size; first++) {
+    for (let second = first + 1; second < size; second++, pair++) {
+      wins[outputs[pair] > 0 ? first : second]++;
+      scores[first] = Math.min(scores[first], outputs[pair]);
+      scores[second] = Math.min(scores[second], 0 - outputs[pair]);
       if (!beats || !sigmoids) continue;
-      const p = logistic(-(sigmoids[2 * duel] * duels[duel] + sigmoids[2 * duel + 1]));
+      const p = logistic(-(sigmoids[2 * pair] * outputs[pair] + sigmoids[2 * pair + 1]));
       beats[first * size + second] = Math.min(1 - LEAST_PROBABILITY, Math.max(LEAST_PROBABILITY, p));
       beats[second * size + first] = 1 - beats[first * size + second];
     }
@@ -63,17 +62,13 @@ export function ruleOnDuels({ labels: { length: size }, spec, sigmoids }: ModelF
   return { predicted: firstGreatest(probabilities), scores, probabilities };
 }
 
-/** LIBLINEAR's: the first greatest output wins, but a lone output of exactly 0 goes to the second class. */
-export function ruleOnClasses({ spec }: ModelFile, outputs: Float64Array): Ruling {
-  const lone = outputs.length === 1;
-  const values = lone ? Float64Array.of(outputs[0], 0 - outputs[0]) : outputs;
-  const predicted = lone ? Number(outputs[0] <= 0) : firstGreatest(values);
-  const runnerUp = Math.max(...values.filter((_, index) => index !== predicted));
-  const scores = lone ? values : values.map((value, i) => value - (i === predicted ? runnerUp : values[predicted]));
+/** LIBLINEAR's is one-vs-rest, with the outputs as logits. A lone output is the first class's, and exactly 0 goes to the second. */
+export function ruleOnClasses({ labels: { length: size }, spec }: ModelFile, outputs: Float64Array): Ruling {
+  const values = size === 2 ? Float64Array.of(outputs[0], 0 - outputs[0]) : outputs;
+  const [present, scores] = [new Uint8Array(size).fill(1), values.slice()];
+  const predicted = size === 2 ? Number(outputs[0] <= 0) : ONE_VS_REST.choose(values, 0, present, scores, 0);
   if (!spec.probability) return { predicted, scores };
-  // Far below zero every logistic underflows, while their ratios are those of the outputs moved up.
-  const lift = Math.max(0, -100 - values[predicted]);
-  const shares = values.map((value) => logistic(value + lift));
-  const total = shares.reduce((a, b) => a + b);
-  return { predicted, scores, probabilities: shares.map((share) => share / total) };
+  const [sigmoids, probabilities] = [new Float64Array(2 * size).map((_, at) => 1 - (at % 2)), new Float64Array(size)];
+  ONE_VS_REST.probabilities(sigmoids, values, present, probabilities);
+  return { predicted, scores, probabilities };
 }

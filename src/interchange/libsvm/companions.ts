@@ -1,4 +1,4 @@
-import { crc32 } from '../../data/crc32.ts';
+import { crc32 } from '../../base/crc32.ts';
 import type { Label } from '../../data/types.ts';
 
 // The two files that go beside an exported model: FILE.range and FILE.labels.

@@ -1,9 +1,9 @@
-import { InputError } from '../../data/errors.ts';
-import { describeColumn, describeValue, listed } from '../../data/messages.ts';
+import { InputError } from '../../base/errors.ts';
+import { describeColumn, describeValue, listed } from '../../base/messages.ts';
 import { inputName } from '../../data/preparation/shape.ts';
 import type { Label } from '../../data/types.ts';
 import type { Model } from '../../model/model.ts';
-import type { ExportedModel } from '../export.ts';
+import type { ExportedModel } from '../exported-model.ts';
 import { machineOf } from '../machine.ts';
 import { stampLine, writeLabels } from './companions.ts';
 import { writeRanges } from './range-file.ts';
@@ -21,19 +21,23 @@ export function exportText(model: Model, format: 'libsvm' | 'liblinear'): Export
   const program = format.toUpperCase();
   const machine = machineOf(model);
   if (!machine)
-    throw new InputError(`${program} holds kernel machines, but this model is ${model.spec.model}. Use --format onnx.`);
+    throw new InputError(
+      `${program} holds kernel machines, but this model is ${model.spec.model}. Use \`format: 'onnx'\`.`,
+    );
   const { classes, preparation, spec } = machine;
   const { encodings, shift, divisor, names } = preparation;
   if (encodings.length > 0) {
     const columns = listed(encodings.map(({ column }) => describeColumn(inputName(preparation, column))));
-    throw new InputError(`${program} reads only numbers, but this model reads text in ${columns}. Use --format onnx.`);
+    throw new InputError(
+      `${program} reads only numbers, but this model reads text in ${columns}. Use \`format: 'onnx'\`.`,
+    );
   }
-  const integers = integersOf(classes);
+  const integers = spec.task === 'anomaly' ? [-1, 1] : integersOf(classes);
   const labels = integers ?? [...classes.keys()];
   const firstIndex = format === 'libsvm' ? (preparation.firstIndex ?? 1) : 1;
   // Their programs label by the probabilities that a file holds, and these would undo the class weights.
-  const { labelsByVote } = machine.voting;
-  if (labelsByVote) machine.voting = { ...machine.voting, sigmoids: undefined };
+  const { labelsByVote } = machine.decoding;
+  if (labelsByVote) machine.decoding = { ...machine.decoding, sigmoids: undefined };
   const bytes =
     format === 'libsvm' ? writeLibsvm(machine, { labels, firstIndex, ties: 'first' }) : writeLiblinear(machine, labels);
 
@@ -48,12 +52,15 @@ export function exportText(model: Model, format: 'libsvm' | 'liblinear'): Export
     const legend = listed(classes.map((label, at) => `${at} is ${describeValue(label)}`));
     notices.push(`${program}'s labels are integers, so ${legend}.`);
   }
+  if (spec.task === 'anomaly') notices.push(`${program} answers -1 for an anomaly, and 1 for a normal row.`);
   if (names)
     notices.push(`The features are ${listed(names.map((name, at) => `${at + firstIndex} ${describeValue(name)}`))}.`);
   if (preparation.firstIndex === 0 && firstIndex === 1)
     notices.push('LIBLINEAR counts features from 1, and the training file from 0. Add 1 to every index in your data.');
   if (model.fit.notices.some((notice) => notice.startsWith('Imputed')))
-    notices.push(`${program} imputes nothing: it reads a missing value as 0. Fill gaps first, or use --format onnx.`);
+    notices.push(
+      `${program} imputes nothing: it reads a missing value as 0. Fill gaps first, or use \`format: 'onnx'\`.`,
+    );
   if (labelsByVote)
     notices.push(`The probabilities are left out, since ${program} would label by them and undo the class weights.`);
   else if (spec.probability && format === 'libsvm')

@@ -1,5 +1,5 @@
-import { MAX_COLUMNS } from '../../data/limits.ts';
-import { describeValue } from '../../data/messages.ts';
+import { MAX_COLUMNS } from '../../base/limits.ts';
+import { describeValue } from '../../base/messages.ts';
 import { encodeLines, TextReader } from './text.ts';
 
 /** What svm-scale does: `features[i]` becomes (value − shift[i]) / divisor[i], and every other feature 0. */

@@ -1,21 +1,25 @@
-import { MAX_COLUMNS } from '../../data/limits.ts';
-import { describeValue } from '../../data/messages.ts';
-import { range } from '../../data/vectors.ts';
+import { MAX_COLUMNS } from '../../base/limits.ts';
+import { describeValue } from '../../base/messages.ts';
+import { range } from '../../base/vectors.ts';
+import type { TaskName } from '../../model/targets.ts';
 import type { ModelFile } from './model-file.ts';
+import { taskField } from './model-file.ts';
 import type { TextReader } from './text.ts';
 
 const LOGISTIC = ['L2R_LR', 'L1R_LR', 'L2R_LR_DUAL'];
 const HINGE = ['L2R_L2LOSS_SVC_DUAL', 'L2R_L2LOSS_SVC', 'L2R_L1LOSS_SVC_DUAL', 'L1R_L2LOSS_SVC', 'MCSVM_CS'];
 
-type Fields = { solver_type: string; label: number[] } & Record<'nr_class' | 'nr_feature' | 'bias', number>;
+type Fields = { solver_type: string; label: number[] } & Record<'nr_class' | 'nr_feature' | 'bias' | 'rho', number>;
+
+function taskOf(type: string): TaskName | undefined {
+  if (LOGISTIC.includes(type) || HINGE.includes(type)) return 'classification';
+  if (type === 'ONECLASS_SVM') return 'anomaly';
+  return /^L2R_L[12]LOSS_SVR(?:_DUAL)?$/.test(type) ? 'regression' : undefined;
+}
 
 function readSolver(text: TextReader): string {
   const type = text.word();
-  if (LOGISTIC.includes(type) || HINGE.includes(type)) return type;
-  if (!/^(?:L2R_L[12]LOSS_SVR(?:_DUAL)?|ONECLASS_SVM)$/.test(type))
-    text.damaged(`${describeValue(type)} is no solver_type`);
-  const kind = type === 'ONECLASS_SVM' ? 'one-class' : 'regression';
-  text.fail(`this is a ${kind} model (${type}), and marginkit reads only classifiers.`);
+  return taskOf(type) ? type : text.damaged(`${describeValue(type)} is no solver_type`);
 }
 
 export function readLiblinear(text: TextReader): ModelFile {
@@ -26,11 +30,14 @@ export function readLiblinear(text: TextReader): ModelFile {
       label: (above) => text.labels(above.need('nr_class')),
       nr_feature: () => text.whole('the number of features', 1, MAX_COLUMNS - 1),
       bias: () => text.finite('the bias'),
+      rho: () => text.finite('rho'),
     },
     'w',
   );
-  const [type, labels, width, bias] = [need('solver_type'), need('label'), need('nr_feature'), need('bias')];
-  const outputs = labels.length === 2 ? 1 : labels.length;
+  const [type, width, bias] = [need('solver_type'), need('nr_feature'), need('bias')];
+  const task = taskOf(type) as TaskName;
+  const labels = task === 'classification' ? need('label') : [];
+  const outputs = labels.length > 2 ? labels.length : 1;
   // Crammer and Singer's method writes two weights a line for two classes, and LIBLINEAR predicts by the first alone.
   const perLine = type === 'MCSVM_CS' ? labels.length : outputs;
   const lines = width + Number(bias >= 0);
@@ -49,8 +56,9 @@ export function readLiblinear(text: TextReader): ModelFile {
     text.endLine();
   }
   text.endFile();
+  if (task === 'anomaly') intercepts[0] -= need('rho');
   return {
-    spec: { model: 'liblinear', type, kernel: 'linear', probability: LOGISTIC.includes(type) },
+    spec: { model: 'liblinear', type, ...taskField(task), kernel: 'linear', probability: LOGISTIC.includes(type) },
     labels,
     supportVectors: null,
     features: range(width).map((column) => column + 1),

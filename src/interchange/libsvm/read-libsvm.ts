@@ -1,27 +1,34 @@
+import { MAX_COLUMNS } from '../../base/limits.ts';
+import { describeValue } from '../../base/messages.ts';
+import { range } from '../../base/vectors.ts';
 import { COLON } from '../../data/formats/byte-scanner.ts';
-import { MAX_COLUMNS } from '../../data/limits.ts';
 import { addRow } from '../../data/matrix.ts';
-import { describeValue } from '../../data/messages.ts';
 import type { Matrix } from '../../data/types.ts';
-import { range } from '../../data/vectors.ts';
 import type { Decision } from '../../kernel-machines/decision.ts';
-import type { Terms } from '../../kernel-machines/kernels/source.ts';
-import { pairCount } from '../../model/pairs.ts';
-import { columnOf, duelOf, type ImportedSpec, KERNELS, type ModelFile } from './model-file.ts';
+import type { Terms } from '../../kernel-machines/gram/source.ts';
+import { pairCount, pairOf } from '../../model/pairs.ts';
+import type { SvmType } from './model-file.ts';
+import { columnOf, type ImportedSpec, KERNELS, type ModelFile, SVM_TYPES, taskField } from './model-file.ts';
 import type { TextReader } from './text.ts';
 
-type Fields = { svm_type: string; kernel_type: ImportedSpec['kernel'] } & Record<
+type Fields = { svm_type: SvmType; kernel_type: ImportedSpec['kernel'] } & Record<
   'degree' | 'gamma' | 'coef0' | 'nr_class' | 'total_sv',
   number
 > &
-  Record<'rho' | 'label' | 'probA' | 'probB' | 'nr_sv', number[]>;
+  Record<'rho' | 'label' | 'probA' | 'probB' | 'prob_density_marks' | 'nr_sv', number[]>;
 
-function readType(text: TextReader): string {
+function readType(text: TextReader): SvmType {
   const type = text.word();
-  if (type === 'c_svc' || type === 'nu_svc') return type;
-  if (!['one_class', 'epsilon_svr', 'nu_svr'].includes(type)) text.damaged(`${describeValue(type)} is no svm_type`);
-  const kind = type === 'one_class' ? 'one-class' : 'regression';
-  text.fail(`this is a ${kind} model (${type}), and marginkit reads only classifiers: c_svc and nu_svc.`);
+  return Object.hasOwn(SVM_TYPES, type) ? (type as SvmType) : text.damaged(`${describeValue(type)} is no svm_type`);
+}
+
+/** A class of weight 0 leaves its pairs no support vector and no finite rho. Only its sign then decides the vote. */
+function readRho(text: TextReader): number {
+  const { position } = text;
+  const special = /^(-?)(inf|nan)$/.exec(text.word());
+  if (special) return special[2] === 'nan' ? 0 : Number(`${special[1]}1`);
+  text.position = position;
+  return text.finite('a number for each pair of classes');
 }
 
 function readKernel(text: TextReader): ImportedSpec['kernel'] {
@@ -65,7 +72,7 @@ function readVectors(text: TextReader, counts: number[], precomputed: boolean): 
       for (let other = 0; other < counts.length; other++) {
         const coefficient = other === owner ? 0 : text.finite('a coefficient');
         if (coefficient === 0) continue;
-        outputs.push(duelOf(owner, other, counts.length));
+        outputs.push(pairOf(owner, other, counts.length));
         coefficients.push(coefficient);
       }
       if (precomputed) {
@@ -91,9 +98,9 @@ function readVectors(text: TextReader, counts: number[], precomputed: boolean): 
   };
 }
 
-function foldedWeights(basis: Matrix, { starts, outputs, coefficients }: Terms, duels: number): Float64Array {
+function foldedWeights(basis: Matrix, { starts, outputs, coefficients }: Terms, outputCount: number): Float64Array {
   const [rows, width] = basis.shape;
-  const weights = new Float64Array(duels * width);
+  const weights = new Float64Array(outputCount * width);
   for (let row = 0; row < rows; row++) {
     for (let term = starts[row]; term < starts[row + 1]; term++)
       addRow(weights.subarray(outputs[term] * width), coefficients[term], basis, row);
@@ -115,7 +122,7 @@ function decisionOf(spec: ImportedSpec, vectors: Vectors, features: Int32Array, 
 }
 
 export function readLibsvm(text: TextReader): ModelFile {
-  const perDuel = (classCount: number): number[] =>
+  const perPair = (classCount: number): number[] =>
     text.list(pairCount(classCount), () => text.finite('a number for each pair of classes'));
   const { found, need } = text.header<Fields>(
     {
@@ -128,11 +135,12 @@ export function readLibsvm(text: TextReader): ModelFile {
       },
       coef0: () => text.finite('coef0'),
       nr_class: () => text.classCount(),
-      total_sv: () => text.whole('the number of support vectors', 1, 2 ** 31),
-      rho: (above) => perDuel(above.need('nr_class')),
+      total_sv: () => text.whole('the number of support vectors', 0, 2 ** 31),
+      rho: (above) => text.list(pairCount(above.need('nr_class')), () => readRho(text)),
       label: (above) => text.labels(above.need('nr_class')),
-      probA: (above) => perDuel(above.need('nr_class')),
-      probB: (above) => perDuel(above.need('nr_class')),
+      probA: (above) => perPair(above.need('nr_class')),
+      probB: (above) => perPair(above.need('nr_class')),
+      prob_density_marks: () => text.list(10, () => text.finite('a density mark')),
       nr_sv: (above) => {
         const counts = text.list(above.need('nr_class'), () => text.whole('a count for each class', 0, 2 ** 31));
         const total = counts.reduce((a, b) => a + b);
@@ -141,23 +149,36 @@ export function readLibsvm(text: TextReader): ModelFile {
     },
     'SV',
   );
-  const kernel = need('kernel_type');
+  const [kernel, task] = [need('kernel_type'), SVM_TYPES[need('svm_type')]];
+  const isClassifier = task === 'classification';
+  if (!isClassifier && need('nr_class') !== 2) text.damaged('nr_class is not 2');
   const spec: ImportedSpec = {
     model: 'libsvm',
     type: need('svm_type'),
+    ...taskField(task),
     kernel,
     ...(kernel !== 'linear' && kernel !== 'precomputed' && { gamma: need('gamma') }),
     ...(kernel === 'poly' && { degree: need('degree') }),
     ...((kernel === 'poly' || kernel === 'sigmoid') && { coef0: need('coef0') }),
-    probability: 'probA' in found || 'probB' in found,
+    probability: isClassifier && need('nr_class') > 1 && ('probA' in found || 'probB' in found),
   };
-  const labels = need('label');
-  const intercepts = Float64Array.from(need('rho'), (rho) => 0 - rho);
+  const labels = isClassifier ? need('label') : [];
+  // A model of one class has no pair, and is sure of every row.
+  const intercepts = labels.length === 1 ? Float64Array.of(1) : Float64Array.from(need('rho'), (rho) => 0 - rho);
   const sigmoids = spec.probability
-    ? new Float64Array(need('probA').flatMap((slope, duel) => [slope, need('probB')[duel]]))
+    ? new Float64Array(need('probA').flatMap((slope, pair) => [slope, need('probB')[pair]]))
     : undefined;
-  const vectors = readVectors(text, need('nr_sv'), kernel === 'precomputed');
+  // Without classes, the lines are those of the first class of two.
+  const vectors = readVectors(text, isClassifier ? need('nr_sv') : [need('total_sv'), 0], kernel === 'precomputed');
   const features = new Int32Array(vectors.indices.length > 0 ? new Set(vectors.indices) : [1]).sort();
   const decision = decisionOf(spec, vectors, features, intercepts);
-  return { spec, labels, supportVectors: need('total_sv'), features, decision, sigmoids };
+  return {
+    spec,
+    labels,
+    supportVectors: need('total_sv'),
+    features,
+    decision,
+    sigmoids,
+    laplaceScale: task === 'regression' ? found.probA?.[0] : undefined,
+  };
 }

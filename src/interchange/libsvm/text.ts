@@ -1,7 +1,7 @@
-import { InputError } from '../../data/errors.ts';
+import { limitError, modelError } from '../../base/errors.ts';
+import { MAX_BYTES } from '../../base/limits.ts';
+import { counted, describeValue } from '../../base/messages.ts';
 import { ByteScanner } from '../../data/formats/byte-scanner.ts';
-import { MAX_BYTES } from '../../data/limits.ts';
-import { counted, describeValue } from '../../data/messages.ts';
 import { MAX_CLASSES } from '../../model/pairs.ts';
 
 /** Both programs keep a label in a C int. */
@@ -17,7 +17,7 @@ export class TextReader extends ByteScanner {
   }
 
   fail(problem: string): never {
-    throw new InputError(`${this.#place} ${this.line}: ${problem}`);
+    throw modelError(`${this.#place} ${this.line}: ${problem}`, { place: { line: this.line } });
   }
 
   damaged(problem: string): never {
@@ -63,8 +63,8 @@ export class TextReader extends ByteScanner {
 
   classCount(): number {
     const count = this.whole('the number of classes', 1, 2 ** 31);
-    if (count >= 2 && count <= MAX_CLASSES) return count;
-    this.fail(`the model has nr_class ${count}, and marginkit takes from 2 to ${MAX_CLASSES} classes.`);
+    if (count <= MAX_CLASSES) return count;
+    this.fail(`the model has nr_class ${count}, and marginkit takes up to ${MAX_CLASSES} classes.`);
   }
 
   labels(count: number): number[] {
@@ -108,7 +108,7 @@ export function encodeLines(lines: Iterable<string>): Uint8Array {
     size += chunks[chunks.push(new TextEncoder().encode(text)) - 1].length;
     text = '';
     if (size <= MAX_BYTES) return;
-    throw new InputError(`The file would have more than ${counted(MAX_BYTES, 'byte')}. Compress the model first.`);
+    throw limitError(`The file would have more than ${counted(MAX_BYTES, 'byte')}. Compress the model first.`);
   };
   for (const line of lines) {
     text += `${line}\n`;

@@ -1,25 +1,30 @@
+import { errorInRow } from '../../base/errors.ts';
+import { checkCells } from '../../base/limits.ts';
+import { describeValue } from '../../base/messages.ts';
+import { dot, sum } from '../../base/vectors.ts';
 import { MEGABYTE } from '../../compute/heap.ts';
-import { encodeClasses } from '../../data/classes.ts';
+import { trainingLabels } from '../../data/classes.ts';
 import { type Dataset, selectRows } from '../../data/dataset.ts';
-import { InputError } from '../../data/errors.ts';
 import type { SparseFeatures } from '../../data/features.ts';
-import { checkCells } from '../../data/limits.ts';
-import { describeRow, describeValue } from '../../data/messages.ts';
-import { stratifiedFolds } from '../../data/splits.ts';
+import { atRandom, byClass } from '../../data/splits/stratified.ts';
 import type { Label } from '../../data/types.ts';
 import { train } from '../../families/train.ts';
+import { UNKNOWN_DATA } from '../../kernel-machines/data-facts.ts';
+import { fillMachineSpec } from '../../kernel-machines/defaults.ts';
 import type { KernelMachine } from '../../kernel-machines/kernel-machine.ts';
 import type { SvmSpec } from '../../kernel-machines/spec.ts';
 import type { TrainOptions } from '../../model/options.ts';
+import { errorsOf, momentsOf } from '../../model/regression-errors.ts';
+import type { TaskName } from '../../model/targets.ts';
 import { type Machine, machineOf } from '../machine.ts';
-import { isIntLabel } from './text.ts';
-import { writeLibsvm } from './write-libsvm.ts';
+import { encodeLines, isIntLabel } from './text.ts';
+import { headLines, writeLibsvm } from './write-libsvm.ts';
 
 /** A LIBSVM data file as svm-train sees it. */
-export interface Problem {
-  /** Its labels are places in `labels`, so that marginkit's sorted classes break ties as LIBSVM's do. */
+export interface TrainingFile {
+  /** A classifier's labels are places in `labels`, so that marginkit's sorted classes break ties as LIBSVM's do. */
   data: Dataset & { y: number[] };
-  /** In order of first appearance, but +1 before −1. */
+  /** A classifier's, in order of first appearance, but +1 before −1. */
   labels: number[];
   firstIndex: number;
   /** The greatest feature index. */
@@ -28,15 +33,17 @@ export interface Problem {
 }
 
 /** A precomputed row starts with `0:` and its own number, under which every row holds its value against that one. */
-function kernelMatrix(data: Dataset): Pick<Problem, 'serials'> & Pick<Dataset, 'x'> {
+function kernelMatrix(data: Dataset): Pick<TrainingFile, 'serials'> & Pick<Dataset, 'x'> {
   const { data: values, indices, indptr, shape, firstIndex } = data.x as SparseFeatures;
   const [rows, width] = shape;
   checkCells(rows, rows, data.source);
   const serials = indptr.slice(0, rows).map((start, row) => {
     const serial = firstIndex === 0 && indices[start] === 0 && indptr[row + 1] > start ? values[start] : 0;
     if (Number.isInteger(serial) && serial >= 1 && serial < width) return serial;
-    throw new InputError(
-      `${describeRow(data, row)}: with -t 4 a row starts with 0: and its number, from 1 to the number of kernel values.`,
+    throw errorInRow(
+      data,
+      row,
+      `with -t 4 a row starts with 0: and its number, from 1 to the number of kernel values.`,
     );
   });
   const square = new Float64Array(rows * rows);
@@ -49,58 +56,109 @@ function kernelMatrix(data: Dataset): Pick<Problem, 'serials'> & Pick<Dataset, '
   return { serials, x: { data: square, shape: [rows, rows] } };
 }
 
-/** `data` must have been read as LIBSVM text. */
-export function problemOf(data: Dataset, precomputed: boolean): Problem {
-  const { classes, index } = encodeClasses(data);
-  const odd = index.findIndex((at) => !isIntLabel(classes[at]));
+function labelsInOrder(data: Dataset, values: number[]): number[] {
+  const odd = values.findIndex((label) => !isIntLabel(label));
   if (odd >= 0) {
-    throw new InputError(
-      `${describeRow(data, odd)}: LIBSVM's labels are integers, but found ${describeValue(classes[index[odd]])}. ` +
-        'Use marginkit train, which takes any.',
+    throw errorInRow(
+      data,
+      odd,
+      `LIBSVM's labels are integers, but found ${describeValue(values[odd])}. ` +
+        'Give -s 3 for a regression, or use marginkit train, which takes any label.',
     );
   }
-  const labels = `${classes}` === '-1,1' ? [1, -1] : Array.from(new Set(index), (at) => classes[at] as number);
-  const places = classes.map((label) => labels.indexOf(label as number));
+  const labels = [...new Set(values)];
+  return `${labels}` === '-1,1' ? [1, -1] : labels;
+}
+
+/** `data` must have been read as LIBSVM text. */
+export function trainingFileOf(data: Dataset, task: TaskName, precomputed: boolean): TrainingFile {
+  const values = (
+    task === 'anomaly' && !data.y ? new Array(data.x.shape[0]).fill(1) : trainingLabels(data)
+  ) as number[];
+  const labels = task === 'classification' ? labelsInOrder(data, values) : [];
+  const places = new Map(labels.map((label, place) => [label, place]));
   const { shape, firstIndex = 1 } = data.x as SparseFeatures;
   const { x, serials } = precomputed ? kernelMatrix(data) : { x: data.x, serials: undefined };
-  const y = Array.from(index, (at) => places[at]);
+  const y = values.map((value) => places.get(value) ?? value);
   return { data: { ...data, x, y }, labels, firstIndex, features: shape[1] - 1 + firstIndex, serials };
 }
 
 /** LIBSVM's -m is the cache alone, where `memory` covers the rows and the solver's arrays too. */
-export function memoryFor({ data: { x } }: Problem, cache: number): number {
+export function memoryFor({ data: { x } }: TrainingFile, cache: number): number {
   return cache + 64 + (48 * (x as SparseFeatures).data.length + 1024 * x.shape[0]) / MEGABYTE;
 }
 
-export function modelText(model: KernelMachine, { labels, firstIndex, serials }: Problem): Uint8Array {
-  return writeLibsvm(machineOf(model) as Machine, { labels, firstIndex, serials, ties: 'second' });
+export function modelText(
+  model: KernelMachine,
+  { labels, firstIndex, serials }: TrainingFile,
+  laplaceScale?: number,
+): Uint8Array {
+  return writeLibsvm(machineOf(model) as Machine, { labels, firstIndex, serials, laplaceScale, ties: 'second' });
 }
 
-/** LIBSVM labels by the probabilities wherever it has them, class weights or not. */
-async function labelsOf(model: KernelMachine, rows: Dataset, options: TrainOptions): Promise<Label[]> {
+/** The place of the only class among the rows that has a weight above 0, if there is no other. */
+export function onlyClass({ y = [] }: Dataset, { task, classWeight }: SvmSpec): number | undefined {
+  if (task !== 'classification') return undefined;
+  const weighed = [...new Set(y as number[])].filter((place) => (classWeight as Record<number, number>)?.[place] !== 0);
+  return weighed.length === 1 ? weighed[0] : undefined;
+}
+
+/** LIBSVM's model for rows of one class, which gives that label to every row. */
+export function constantModelText(spec: SvmSpec, label: number): Uint8Array {
+  const head = headLines(fillMachineSpec(spec, 'classification', UNKNOWN_DATA));
+  return encodeLines([...head, `nr_class 1\ntotal_sv 0\nrho\nlabel ${label}\nnr_sv 0\nSV`]);
+}
+
+/** As LIBSVM would answer: by the probabilities wherever it has them, class weights or not, and ±1 for a detector. */
+async function answersOf(model: KernelMachine, rows: Dataset, options: TrainOptions): Promise<Label[]> {
+  if (model.task === 'anomaly') return (model.scores(rows) as number[]).map((score) => (score > 0 ? 1 : -1));
   if (!model.spec.probability) return model.predictAsync(rows, options);
   return model.probabilities(rows).map((shares) => model.classes[shares.indexOf(Math.max(...shares))]);
 }
 
-/** The share of rows that are labelled right when held out. More folds than rows leave one out, as in LIBSVM. */
-export async function crossValidate(
-  { data }: Problem,
+/** Each row's answer when it is held out. More folds than rows leave one out, as in LIBSVM. */
+export async function heldOutAnswers(
+  { data }: TrainingFile,
   spec: SvmSpec,
   folds: number,
   options: TrainOptions,
-): Promise<{ accuracy: number; warnings: string[] }> {
+): Promise<{ answers: Float64Array; warnings: string[] }> {
   const { y } = data;
-  const warnings: string[] = [];
-  let right = 0;
-  for (const split of stratifiedFolds(new Int32Array(y), Math.min(folds, y.length), options.seed ?? 0)) {
+  const [answers, warnings] = [new Float64Array(y.length), [] as string[]];
+  const splitter = spec.task === 'classification' ? byClass(new Int32Array(y)) : atRandom(y.length);
+  for (const split of splitter.folds(Math.min(folds, y.length), options.seed ?? 0)) {
     const part = selectRows(data, split.train);
     const seen = new Set(part.y);
     const weights = Object.entries(spec.classWeight ?? {}).filter(([place]) => seen.has(Number(place)));
-    const model =
-      seen.size > 1 ? await train(part, { ...spec, classWeight: Object.fromEntries(weights) }, options) : undefined;
-    const predicted = model && (await labelsOf(model, selectRows(data, split.test), options));
-    right += split.test.filter((row, at) => y[row] === (predicted?.[at] ?? part.y?.[0])).length;
+    const own = spec.classWeight ? { ...spec, classWeight: Object.fromEntries(weights) } : spec;
+    const only = onlyClass(part, own);
+    const model = only === undefined ? await train(part, own, options) : undefined;
+    const predicted = model && (await answersOf(model, selectRows(data, split.test), options));
+    for (const [at, row] of split.test.entries()) answers[row] = Number(predicted?.[at] ?? only);
     warnings.push(...(model?.fit.warnings ?? []));
   }
-  return { accuracy: right / y.length, warnings };
+  return { answers, warnings };
+}
+
+/** What LIBSVM reports of a regression. */
+export function regressionFigures(
+  labels: ArrayLike<number>,
+  values: Float64Array,
+): { meanSquaredError: number; squaredCorrelation: number } {
+  const [left, right] = [Float64Array.from(labels), values].map((column) => {
+    const { mean } = momentsOf(column);
+    return column.map((value) => value - mean);
+  });
+  return {
+    meanSquaredError: errorsOf({ values: Float64Array.from(labels), scores: values }).rmse ** 2,
+    squaredCorrelation: dot(left, right) ** 2 / (dot(left, left) * dot(right, right)) || 0,
+  };
+}
+
+/** The mean size of the residuals, leaving out those beyond five of the Laplace distribution's deviations (Lin and Weng, 2004). */
+export function laplaceScaleOf(labels: readonly number[], values: Float64Array): number {
+  const sizes = values.map((value, row) => Math.abs(labels[row] - value));
+  const limit = (5 * Math.SQRT2 * sum(sizes)) / sizes.length;
+  const usual = sizes.filter((size) => size <= limit);
+  return sum(usual) / usual.length;
 }

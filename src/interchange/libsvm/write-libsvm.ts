@@ -1,10 +1,13 @@
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
+import { range } from '../../base/vectors.ts';
 import { isSparse } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
-import { range } from '../../data/vectors.ts';
 import { type Decision, type Expansion, isLinear } from '../../kernel-machines/decision.ts';
+import type { FilledMachineSpec } from '../../kernel-machines/spec.ts';
+import { isTrained } from '../../model/decoders/decoder.ts';
 import { classPairs } from '../../model/pairs.ts';
 import type { Machine } from '../machine.ts';
+import type { SvmType } from './model-file.ts';
 import { KERNELS } from './model-file.ts';
 import { encodeLines } from './text.ts';
 
@@ -13,14 +16,18 @@ export interface LibsvmLayout {
   labels: number[];
   /** The index of column 0. */
   firstIndex: number;
-  /** Where a duel at exactly 0 goes: to its first class in marginkit, and to its second in LIBSVM. */
+  /** Where a pair's score of exactly 0 goes: to its first class in marginkit, and to its second in LIBSVM. */
   ties: 'first' | 'second';
   /** For a precomputed kernel: each training row's number in the data files. By default its place, from 1. */
   serials?: ArrayLike<number>;
+  /** For a regression: the scale of a Laplace distribution of its residuals. */
+  laplaceScale?: number;
 }
 
-/** A linear duel is one support vector, its weights. */
-function expansionOf(decision: Decision): Omit<Expansion, 'precision'> {
+type Vectors = Omit<Expansion, 'precision'>;
+
+/** A linear output is one support vector, its weights. */
+function expansionOf(decision: Decision): Vectors {
   if (!isLinear(decision)) return decision;
   const { weights, intercepts } = decision;
   const { length } = intercepts;
@@ -56,24 +63,24 @@ interface Line {
 }
 
 /**
- * In LIBSVM a support vector belongs to a class, and takes part in that class's duels alone. One that takes part in
+ * In LIBSVM a support vector belongs to a class, and takes part in that class's pairs alone. One that takes part in
  * others too, as after compression, is written once for each class that it needs.
  */
-function linesByClass({ terms, positions }: Omit<Expansion, 'precision'>, machine: Machine): Line[][] {
+function linesByClass({ terms, positions }: Vectors, machine: Machine): Line[][] {
   const pairs = classPairs(machine.classes.length);
   const lines = machine.classes.map((): Line[] => []);
-  const playing = pairs.map((pair) => pair.every((index) => !machine.voting.absent.includes(index)));
+  const playing = pairs.map((pair) => pair.every((index) => !machine.decoding.absent.includes(index)));
   for (let row = 0; row < positions.length; row++) {
-    const own = Array.from(terms.outputs.subarray(terms.starts[row], terms.starts[row + 1]), (duel, at) => ({
-      duel,
+    const own = Array.from(terms.outputs.subarray(terms.starts[row], terms.starts[row + 1]), (output, at) => ({
+      output,
       value: terms.coefficients[terms.starts[row] + at],
-    })).filter(({ duel }) => playing[duel]);
+    })).filter(({ output }) => playing[output]);
     if (own.length === 0) continue;
-    // An SVM's coefficient is positive where the vector is of the duel's second class.
-    const candidates = own[0].value > 0 ? pairs[own[0].duel].toReversed() : pairs[own[0].duel];
-    const shared = candidates.find((index) => own.every(({ duel }) => pairs[duel].includes(index)));
-    for (const { duel, value } of own) {
-      const [first, second] = pairs[duel];
+    // An SVM's coefficient is positive where the vector is of the pair's second class.
+    const candidates = own[0].value > 0 ? pairs[own[0].output].toReversed() : pairs[own[0].output];
+    const shared = candidates.find((index) => own.every(({ output }) => pairs[output].includes(index)));
+    for (const { output, value } of own) {
+      const [first, second] = pairs[output];
       const owner = shared ?? first;
       if (lines[owner].at(-1)?.row !== row) lines[owner].push({ row, coefficients: new Map() });
       lines[owner].at(-1)?.coefficients.set(owner === first ? second : first, 0 - value);
@@ -84,38 +91,68 @@ function linesByClass({ terms, positions }: Omit<Expansion, 'precision'>, machin
   return lines;
 }
 
-export function writeLibsvm(machine: Machine, { labels, firstIndex, ties, serials }: LibsvmLayout): Uint8Array {
-  const { spec, present, voting } = machine;
+function typeOf({ task, nu }: FilledMachineSpec & { nu?: number }): SvmType {
+  if (task === 'anomaly') return 'one_class';
+  if (task === 'regression') return nu === undefined ? 'epsilon_svr' : 'nu_svr';
+  return nu === undefined ? 'c_svc' : 'nu_svc';
+}
+
+/** The lines that every model starts with. */
+export function* headLines(spec: FilledMachineSpec): Iterable<string> {
   const kernel = Object.entries(KERNELS).find(([, ours]) => ours === spec.kernel)?.[0];
-  if (!kernel) throw new InputError(`LIBSVM has no ${spec.kernel} kernel. Use --format onnx, or train with another.`);
-  const expansion = expansionOf(machine.decision);
-  const { basis, positions, intercepts } = expansion;
-  const owned = linesByClass(expansion, machine);
-  const duels = classPairs(labels.length).flatMap((pair, duel) =>
-    pair.some((index) => voting.absent.includes(index)) ? [] : duel,
-  );
-  const perDuel = (value: (duel: number) => number): string => duels.map(value).join(' ');
-  const vectorOf = (row: number): string => {
-    if (row < 0) return basis ? '' : ' 0:1';
-    return basis ? entriesOf(basis, row, firstIndex) : ` 0:${serials?.[positions[row]] ?? positions[row] + 1}`;
-  };
-  // LIBSVM's duel is positive for its first class, so every sign turns: sum − rho = −score.
+  if (!kernel)
+    throw new InputError(`LIBSVM has no ${spec.kernel} kernel. Use \`format: 'onnx'\`, or train with another.`);
+  yield `svm_type ${typeOf(spec)}\nkernel_type ${kernel}`;
+  for (const name of ['degree', 'gamma', 'coef0'] as const) if (spec[name] !== undefined) yield `${name} ${spec[name]}`;
+}
+
+function vectorText({ basis, positions }: Vectors, row: number, { firstIndex, serials }: LibsvmLayout): string {
+  if (row < 0) return basis ? '' : ' 0:1';
+  return basis ? entriesOf(basis, row, firstIndex) : ` 0:${serials?.[positions[row]] ?? positions[row] + 1}`;
+}
+
+/** LIBSVM's output is positive for a pair's first class, so every sign turns: sum − rho = −score. */
+function* classifierLines(machine: Machine, vectors: Vectors, layout: LibsvmLayout): Iterable<string> {
+  const { present, decoding } = machine;
+  const { labels, ties } = layout;
+  const { intercepts } = vectors;
+  const owned = linesByClass(vectors, machine);
+  const trained = classPairs(labels.length).flatMap((pair, output) => (isTrained(pair, decoding) ? output : []));
+  const perPair = (value: (output: number) => number): string => trained.map(value).join(' ');
+  yield `nr_class ${present.length}\ntotal_sv ${owned.reduce((total, { length }) => total + length, 0)}`;
+  yield `rho ${perPair((output) => (ties === 'first' ? lowered(intercepts[output]) : intercepts[output]))}`;
+  yield `label ${present.map((index) => labels[index]).join(' ')}`;
+  const { sigmoids } = decoding;
+  if (sigmoids)
+    yield `probA ${perPair((output) => -sigmoids[2 * output])}\nprobB ${perPair((output) => sigmoids[2 * output + 1])}`;
+  yield `nr_sv ${present.map((index) => owned[index].length).join(' ')}\nSV`;
+  for (const owner of present) {
+    const rivals = present.filter((index) => index !== owner);
+    for (const { row, coefficients } of owned[owner])
+      yield `${rivals.map((rival) => coefficients.get(rival) ?? 0).join(' ')}${vectorText(vectors, row, layout)} `;
+  }
+}
+
+/** A regression or a detector: sum − rho is its score. */
+function* scoreLines(vectors: Vectors, layout: LibsvmLayout): Iterable<string> {
+  const { coefficients } = vectors.terms;
+  yield `nr_class 2\ntotal_sv ${Math.max(1, coefficients.length)}\nrho ${0 - vectors.intercepts[0]}`;
+  if (layout.laplaceScale !== undefined) yield `probA ${layout.laplaceScale}`;
+  yield 'SV';
+  if (coefficients.length === 0) yield `0${vectorText(vectors, -1, layout)} `;
+  for (const [row, coefficient] of coefficients.entries()) yield `${coefficient}${vectorText(vectors, row, layout)} `;
+}
+
+export function writeLibsvm(machine: Machine, layout: LibsvmLayout): Uint8Array {
+  const { spec, decision, decoding } = machine;
+  if (decoding.multiclass === 'one-vs-rest') {
+    const format = isLinear(decision) ? 'liblinear' : 'onnx';
+    throw new InputError(`LIBSVM's classes vote in pairs, but this model is one-vs-rest. Use \`format: '${format}'\`.`);
+  }
+  const vectors = expansionOf(decision);
   function* lines(): Iterable<string> {
-    yield `svm_type c_svc\nkernel_type ${kernel}`;
-    for (const name of ['degree', 'gamma', 'coef0'] as const)
-      if (spec[name] !== undefined) yield `${name} ${spec[name]}`;
-    yield `nr_class ${present.length}\ntotal_sv ${owned.reduce((total, { length }) => total + length, 0)}`;
-    yield `rho ${perDuel((duel) => (ties === 'first' ? lowered(intercepts[duel]) : intercepts[duel]))}`;
-    yield `label ${present.map((index) => labels[index]).join(' ')}`;
-    const { sigmoids } = voting;
-    if (sigmoids)
-      yield `probA ${perDuel((duel) => -sigmoids[2 * duel])}\nprobB ${perDuel((duel) => sigmoids[2 * duel + 1])}`;
-    yield `nr_sv ${present.map((index) => owned[index].length).join(' ')}\nSV`;
-    for (const owner of present) {
-      const rivals = present.filter((index) => index !== owner);
-      for (const { row, coefficients } of owned[owner])
-        yield `${rivals.map((rival) => coefficients.get(rival) ?? 0).join(' ')}${vectorOf(row)} `;
-    }
+    yield* headLines(spec);
+    yield* spec.task === 'classification' ? classifierLines(machine, vectors, layout) : scoreLines(vectors, layout);
   }
   return encodeLines(lines());
 }

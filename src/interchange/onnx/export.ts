@@ -1,13 +1,13 @@
-import { InputError } from '../../data/errors.ts';
-import { describeColumn } from '../../data/messages.ts';
+import { InputError } from '../../base/errors.ts';
+import { describeColumn } from '../../base/messages.ts';
 import { inputName, type Preparation } from '../../data/preparation/shape.ts';
 import type { Label } from '../../data/types.ts';
 import type { Net } from '../../deep/net.ts';
-import { BaseModel } from '../../model/base-model.ts';
+import { internalsOf } from '../../model/internals.ts';
 import type { Model } from '../../model/model.ts';
-import type { ExportedModel } from '../export.ts';
+import type { ExportedModel } from '../exported-model.ts';
 import { type Machine, machineOf } from '../machine.ts';
-import type { GraphVerdict } from './duels.ts';
+import type { GraphPredictions } from './decoders.ts';
 import { addForest } from './forest.ts';
 import { Graph, type Value } from './graph.ts';
 import { addInputs } from './inputs.ts';
@@ -33,7 +33,7 @@ function reasonForDoubles(model: Model, machine: Machine | undefined, preparatio
   return far < 0 ? undefined : `blur ${describeColumn(inputName(preparation, far))}`;
 }
 
-function addModel(graph: Graph, rows: Value, model: Model, machine?: Machine): GraphVerdict {
+function addModel(graph: Graph, rows: Value, model: Model, machine?: Machine): GraphPredictions {
   if (machine) return addKernelMachine(graph, rows, machine);
   if (isBoosted(model)) return addForest(graph, rows, model);
   if (model.spec.model === 'net') return addNet(graph, rows, model as Net);
@@ -42,7 +42,7 @@ function addModel(graph: Graph, rows: Value, model: Model, machine?: Machine): G
 
 export function exportOnnx(model: Model): ExportedModel {
   const graph = new Graph();
-  const preparation = BaseModel.preparationOf(model);
+  const preparation = internalsOf(model).preparation;
   const machine = machineOf(model);
   const reason =
     preparation.width > preparation.encodings.length ? reasonForDoubles(model, machine, preparation) : undefined;
@@ -50,13 +50,17 @@ export function exportOnnx(model: Model): ExportedModel {
   const rows = addInputs(graph, preparation, reason ? 'double' : 'float', notices);
   const { predicted, scores, probabilities } = addModel(graph, rows, model, machine);
   const { classes, spec } = model;
-  const [type, labels] = addLabels(graph, classes);
   const perClass = [classes.length];
-  graph.output({ name: 'label', type, shape: [] }, graph.op('Gather', [labels, predicted]));
-  graph.output(
-    { name: 'scores', type: 'float', shape: classes.length > 2 ? perClass : [] },
-    graph.cast(scores, 'float'),
-  );
+  if (model.task === 'regression') {
+    graph.output({ name: 'values', type: 'double', shape: [] }, scores);
+  } else {
+    const [type, labels] = addLabels(graph, classes);
+    graph.output({ name: 'label', type, shape: [] }, graph.op('Gather', [labels, predicted]));
+    graph.output(
+      { name: 'scores', type: 'float', shape: classes.length > 2 ? perClass : [] },
+      graph.cast(scores, 'float'),
+    );
+  }
   if (probabilities)
     graph.output({ name: 'probabilities', type: 'float', shape: perClass }, graph.cast(probabilities, 'float'));
   Object.assign(graph.parts.metadata, { classes: JSON.stringify(classes), spec: JSON.stringify(spec) });

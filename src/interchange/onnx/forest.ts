@@ -1,30 +1,28 @@
-import { restoreEnsemble } from '../../boosting/parameters.ts';
-import type { BoostingSpec } from '../../boosting/spec.ts';
-import { restoreCore } from '../../model/base-model.ts';
+import type { Ensemble } from '../../boosting/ensemble.ts';
+import type { FilledBoostingSpec } from '../../boosting/spec.ts';
+import { internalsOf } from '../../model/internals.ts';
 import type { Model } from '../../model/model.ts';
-import { parseStored } from '../../model/stored.ts';
-import { addVote, type GraphVerdict } from './duels.ts';
+import { addDecoder, type GraphPredictions } from './decoders.ts';
 import type { Graph, Value } from './graph.ts';
 
 /** All rows walk all trees together, a level at a time. ONNX's own tree operators keep thresholds in single precision. */
-export function addForest(graph: Graph, rows: Value, model: Model): GraphVerdict {
-  const spec = model.spec as Required<BoostingSpec>;
-  const stored = parseStored(model.toBytes());
-  const { forest, voting } = restoreEnsemble(stored, restoreCore(stored, spec));
-  const { duelStarts, children, columns, values } = forest;
+export function addForest(graph: Graph, rows: Value, model: Model): GraphPredictions {
+  const spec = model.spec as FilledBoostingSpec;
+  const { forest, decoding } = internalsOf<Ensemble>(model).parameters;
+  const { treeStarts, children, columns, values } = forest;
 
-  // Every duel gets as many trees as the longest has. The rest are one more leaf, with a step of 0.
-  const pairs = duelStarts.length - 1;
-  const rounds = duelStarts.subarray(1).reduce((most, end, pair) => Math.max(most, end - duelStarts[pair]), 1);
-  graph.checkRoom(2 * pairs * rounds + 4 * children.length);
-  const roots = new Int32Array(pairs * rounds).fill(children.length);
+  // Every output gets as many trees as the longest has. The rest are one more leaf, with a step of 0.
+  const outputs = treeStarts.length - 1;
+  const rounds = treeStarts.subarray(1).reduce((most, end, output) => Math.max(most, end - treeStarts[output]), 1);
+  graph.checkRoom(2 * outputs * rounds + 4 * children.length);
+  const roots = new Int32Array(outputs * rounds).fill(children.length);
   const steps = new Float64Array(roots.length);
-  const totals = new Float64Array(pairs);
-  for (let pair = 0; pair < pairs; pair++) {
-    const own = forest.steps.subarray(duelStarts[pair], duelStarts[pair + 1]);
-    roots.set(forest.roots.subarray(duelStarts[pair], duelStarts[pair + 1]), pair * rounds);
-    steps.set(own, pair * rounds);
-    totals[pair] = own.reduce((total, step) => total + step, 0) || 1;
+  const totals = new Float64Array(outputs);
+  for (let output = 0; output < outputs; output++) {
+    const own = forest.steps.subarray(treeStarts[output], treeStarts[output + 1]);
+    roots.set(forest.roots.subarray(treeStarts[output], treeStarts[output + 1]), output * rounds);
+    steps.set(own, output * rounds);
+    totals[output] = own.reduce((total, step) => total + step, 0) || 1;
   }
   const byNode = (split: (node: number) => number, leaf: (node: number) => number): number[] =>
     Array.from({ length: children.length + 1 }, (_, node) => (children[node] > 0 ? split(node) : leaf(node)));
@@ -46,6 +44,6 @@ export function addForest(graph: Graph, rows: Value, model: Model): GraphVerdict
     nodes = graph.op('Add', [at(next), graph.cast(graph.op('Greater', [value, at(threshold)]), 'int64')]);
   }
   const votes = graph.op('Mul', [at(graph.doubles([...values, 0])), graph.doubles(steps)]);
-  const sums = graph.sum(graph.reshape(votes, [pairs, rounds]), 2);
-  return addVote(graph, graph.op('Div', [sums, graph.doubles(totals)]), voting);
+  const sums = graph.sum(graph.reshape(votes, [outputs, rounds]), 2);
+  return addDecoder(graph, graph.op('Div', [sums, graph.doubles(totals)]), decoding);
 }

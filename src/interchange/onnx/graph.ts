@@ -1,4 +1,4 @@
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { type Attribute, type ElementType, type GraphParts, type Port, type Tensor, TYPES } from './protobuf.ts';
 
 /** A value's name in the graph. Where an operation takes one, a number stands for a constant double. */
@@ -35,7 +35,7 @@ export class Graph {
     if (this.#bytes + values * bytesEach <= MAX_CONSTANT_BYTES) return;
     throw new InputError(
       'With its matrices written in full, the ONNX file would pass the limit of 1 GB. ' +
-        'Compress the model, or use --format libsvm, which keeps sparse rows sparse.',
+        "Compress the model, or use `format: 'libsvm'`, which keeps sparse rows sparse.",
     );
   }
 

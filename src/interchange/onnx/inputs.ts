@@ -1,6 +1,6 @@
-import { describeValue, listed } from '../../data/messages.ts';
+import { describeValue, listed } from '../../base/messages.ts';
+import { range } from '../../base/vectors.ts';
 import { type Encoding, inputName, type Preparation } from '../../data/preparation/shape.ts';
-import { range } from '../../data/vectors.ts';
 import type { Graph, Value } from './graph.ts';
 import type { ElementType } from './protobuf.ts';
 

@@ -2,10 +2,10 @@ import { architectureOf, type Layer } from '../../deep/architectures.ts';
 import { hasWeights, NORMALIZATION } from '../../deep/layers.ts';
 import type { Net } from '../../deep/net.ts';
 import { inputShape } from '../../deep/spec-schema.ts';
-import { restoreVoting } from '../../model/array-reader.ts';
+import type { NetContents } from '../../deep/trained-net.ts';
+import { internalsOf } from '../../model/internals.ts';
 import { classPairs } from '../../model/pairs.ts';
-import { parseStored } from '../../model/stored.ts';
-import { addVote, type GraphVerdict } from './duels.ts';
+import { addDecoder, type GraphPredictions } from './decoders.ts';
 import type { Graph, Value } from './graph.ts';
 
 /** ONNX pads as TensorFlow's 'same' does under this name. */
@@ -38,7 +38,7 @@ function addLayer(graph: Graph, layer: Layer, x: Value, [kernel, bias]: Value[])
   }
 }
 
-export function addNet(graph: Graph, rows: Value, net: Net): GraphVerdict {
+export function addNet(graph: Graph, rows: Value, net: Net): GraphPredictions {
   const { spec, classes, centring } = net;
   const { input, layers } = architectureOf(spec.layers, inputShape(spec, centring.mean.length), classes.length);
   const weights = net.layerWeights;
@@ -65,6 +65,5 @@ export function addNet(graph: Graph, rows: Value, net: Net): GraphVerdict {
       1,
       pairs.map((pair) => pair[which]),
     );
-  const stored = parseStored(net.toBytes());
-  return addVote(graph, graph.op('Sub', [side(1), side(0)]), restoreVoting(stored, classes.length, spec.probability));
+  return addDecoder(graph, graph.op('Sub', [side(1), side(0)]), internalsOf<NetContents>(net).parameters.decoding);
 }

@@ -23,7 +23,8 @@ function ofMachine({ decision, spec, preparation }: Machine): Remoteness {
   if (!decision.basis?.shape[0]) return () => 0;
   const { min, max } = summarizeColumns(decision.basis);
   const { kernel, gamma = 0 } = spec;
-  const kernelWidth = kernel === 'rbf' ? gamma ** -0.5 : kernel === 'exponential' ? 1 / gamma : undefined;
+  const kernelWidth =
+    kernel === 'rbf' ? gamma ** -0.5 : kernel === 'exponential' || kernel === 'laplacian' ? 1 / gamma : undefined;
   return (column) =>
     Math.max(-min[column], max[column]) / (kernelWidth ?? (max[column] - min[column] || Number.POSITIVE_INFINITY));
 }

@@ -1,54 +1,62 @@
+import { InputError } from '../../base/errors.ts';
+import { dot, nonZeroPositions, pick, scaled } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
-import { InputError } from '../../data/errors.ts';
 import { toSparse } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
-import { dot, nonZeroPositions, pick, scaled } from '../../data/vectors.ts';
-import { chooseLayout, type Layout, loadRows } from '../kernels/row-store.ts';
-import { type LinearSolution, largestNorm } from '../solvers/linear-descent.ts';
-import { LinearRows } from '../solvers/linear-rows.ts';
-import { LinearSolver } from '../solvers/linear-solver.ts';
-import type { SolverContext } from '../solvers/watch.ts';
-import type { FilledMachineSpec } from '../spec.ts';
-import { type Boundary, type Duel, type SolveDuel, solved, type Trainer } from './trainer.ts';
+import type { Layout } from '../gram/layout.ts';
+import { chooseLayout } from '../gram/layout.ts';
+import { loadRows } from '../gram/row-store.ts';
+import { largestNorm } from '../solver/linear-descent.ts';
+import { LinearRows } from '../solver/linear-rows.ts';
+import { LinearSpace } from '../solver/linear-space.ts';
+import type { LinearReached, SolverContext } from '../solver/solution.ts';
+import { Solver } from '../solver/solver.ts';
+import type { Part, Solve } from './trainer.ts';
+import { type Boundary, solved, type Trainer } from './trainer.ts';
 
 /** `centre` is what was subtracted from the rows. */
 export function linearBoundary(
-  { w, certificate: { stretch, intercept } }: LinearSolution,
+  { w, certificate: { rescale, intercept } }: LinearReached,
   centre?: Float64Array,
 ): Boundary {
-  const coefficients = scaled(w.subarray(0, -1), stretch);
+  const coefficients = scaled(w.subarray(0, -1), rescale);
   const shift = centre ? dot(centre, coefficients) : 0;
-  return { coefficients, intercept: stretch * (intercept + w[w.length - 1]) - shift, single: false };
+  return { coefficients, intercept: rescale * (intercept + w[w.length - 1]) - shift, single: false };
 }
 
-/** Solves duels with the linear kernel, on the rows themselves. */
+export interface LinearPlan {
+  /** The value of a constant feature: 1 for a penalized intercept, else 0. */
+  constant: number;
+  /** Whether a free intercept absorbs any shift of the rows. They are then centred, and converge faster. */
+  shiftable: boolean;
+  specs: number;
+}
+
+/** Solves problems with the linear kernel, on the rows themselves. */
 export class LinearTrainer implements Trainer {
   readonly #context: SolverContext;
   readonly #matrix: Matrix;
   readonly #layout: Layout;
-  readonly #constant: number;
-  readonly #problems: number;
+  readonly #plan: LinearPlan;
 
-  constructor(context: SolverContext, matrix: Matrix, intercept: FilledMachineSpec['intercept'], problems: number) {
+  constructor(context: SolverContext, matrix: Matrix, plan: LinearPlan) {
     this.#context = context;
-    // A free intercept absorbs any shift, and centred rows converge faster.
-    this.#layout = chooseLayout(matrix, intercept === 'free');
+    this.#layout = chooseLayout(matrix, plan.shiftable);
     this.#matrix = this.#layout.sparse ? toSparse(matrix) : matrix;
-    this.#constant = Number(intercept === 'penalized');
-    this.#problems = problems;
+    this.#plan = plan;
   }
 
-  *begin(duel: Duel): Work<SolveDuel> {
+  *begin(part: Part): Work<Solve> {
     const { centre } = this.#layout;
-    const store = loadRows(this.#context.workspace.heap, this.#matrix, duel.rows, this.#layout, 'f64');
-    const rows = new LinearRows(store, this.#constant);
-    if (!(largestNorm(rows) < 1e150)) throw new InputError('The values are too large to square. Use --scale minmax.');
-    const solver = new LinearSolver(this.#context, rows, Math.min(4, this.#problems));
+    const store = loadRows(this.#context.workspace.heap, this.#matrix, part.rows, this.#layout, 'f64');
+    const rows = new LinearRows(store, this.#plan.constant);
+    if (!(largestNorm(rows) < 1e150))
+      throw new InputError("The values are too large to square. Use `scale: 'minmax'`.");
+    const solver = new Solver(new LinearSpace(this.#context, rows), this.#plan.specs);
     yield;
     return function* (problem, start) {
       const solution = yield* solver.solve(problem, start);
-      const everyRow = problem.lambda1 > 0 || problem.lambda2 > 0;
-      const support = everyRow ? duel.rows : pick(duel.rows, nonZeroPositions(solution.a));
+      const support = problem.variance || problem.pull ? part.rows : pick(part.rows, nonZeroPositions(solution.a));
       return solved(solution, linearBoundary(solution, centre), support);
     };
   }

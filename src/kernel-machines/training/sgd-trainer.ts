@@ -1,51 +1,62 @@
+import { deriveSeed, shuffled } from '../../base/random.ts';
+import { pick, sum } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
-import { deriveSeed, shuffled } from '../../data/random.ts';
 import type { Matrix } from '../../data/types.ts';
-import { pick } from '../../data/vectors.ts';
-import { AveragedSgd, type Iterate, type SgdSetup } from '../solvers/averaged-sgd.ts';
-import { origin } from '../solvers/problem.ts';
-import type { SolverContext } from '../solvers/watch.ts';
+import { formulationOf } from '../formulations/all.ts';
+import type { HingePenalties } from '../solver/averaged-sgd.ts';
+import { AveragedSgd, type Iterate, type SgdSetup } from '../solver/averaged-sgd.ts';
+import type { SolverContext } from '../solver/solution.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import type { Duel, DuelFit, SolveDuel, Trainer } from './trainer.ts';
+import type { OutputFit, Part, Solve, Trainer } from './trainer.ts';
 
-export function sgdSettings({
-  intercept,
-  tol,
-  epochs = 1,
-}: FilledMachineSpec): Pick<SgdSetup, 'constant' | 'tol' | 'epochs'> {
-  return { constant: intercept !== 'none', tol, epochs };
+/** `rows` is how many there are in the problem, and `totalWeight` their weight. */
+export function startSgd(
+  spec: FilledMachineSpec,
+  sizes: Pick<SgdSetup, 'width' | 'rows' | 'totalWeight'>,
+): AveragedSgd {
+  const { intercept, tol, epochs = 1 } = spec;
+  const penalties = formulationOf(spec).stochastic?.(spec, sizes.totalWeight) as HingePenalties;
+  return new AveragedSgd({
+    ...penalties,
+    ...sizes,
+    constant: intercept !== 'none',
+    freeIntercept: intercept === 'free',
+    tol,
+    epochs,
+  });
 }
 
 /** A primal method has no dual point, so it has no gap and no support vectors. */
-export function sgdFit(sgd: AveragedSgd): DuelFit {
+export function sgdFit(sgd: AveragedSgd): OutputFit {
   const { weights, intercept, objective, normSquared } = sgd.best as Iterate;
-  const certificate = { objective, normSquared, gap: Number.NaN, dual: Number.NaN, stretch: 1 };
+  const certificate = { objective, normSquared, gap: Number.NaN, dual: Number.NaN, rescale: 1 };
   return {
     boundary: { coefficients: weights, intercept, single: false },
     certificate,
-    stop: sgd.converged ? 'converged' : 'slow',
+    method: 'averaged-sgd',
+    stop: sgd.stop,
   };
 }
 
-/** Solves duels by averaged SGD, on rows that are in memory. */
-export function sgdTrainer(context: SolverContext, matrix: Matrix, spec: FilledMachineSpec): Trainer {
+/** Solves problems by averaged SGD, on rows that are in memory. */
+export function sgdTrainer(context: SolverContext, matrix: Matrix): Trainer {
   return {
-    *begin({ rows }: Duel): Work<SolveDuel> {
+    *begin({ rows }: Part): Work<Solve> {
       yield;
-      return function* (problem) {
-        const sgd = new AveragedSgd({ ...problem, ...sgdSettings(spec), width: matrix.shape[1], rows: rows.length });
+      return function* (problem, start, spec) {
+        const sgd = startSgd(spec, { width: matrix.shape[1], rows: rows.length, totalWeight: sum(problem.weights) });
         for (let pass = 0; !sgd.finished; pass++) {
           const order = shuffled(rows.length, deriveSeed(context.seed, pass));
           yield* sgd.learn({
             matrix,
             rows: pick(rows, order),
-            y: pick(problem.y, order),
+            y: pick(problem.floor, order),
             weights: pick(problem.weights, order),
           });
           sgd.endPass();
           context.onShare(pass / (spec.epochs as number));
         }
-        return { ...sgdFit(sgd), point: origin(problem) };
+        return { ...sgdFit(sgd), point: start };
       };
     },
   };

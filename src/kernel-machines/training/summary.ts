@@ -1,111 +1,130 @@
-import { counted, describeValue } from '../../data/messages.ts';
+import { counted } from '../../base/messages.ts';
+import { concatenated } from '../../base/vectors.ts';
 import type { Label } from '../../data/types.ts';
-import { concatenated } from '../../data/vectors.ts';
 import { TOO_FEW_CLASSES } from '../../model/class-weights.ts';
-import type { FitSummary } from '../../model/model.ts';
-import { classPairs } from '../../model/pairs.ts';
-import type { Voting } from '../../model/tally.ts';
-import { hasGamma } from '../defaults.ts';
+import { contrastsOf } from '../../model/decoders/decoder.ts';
+import { describeContrast } from '../../model/decoders/scheme.ts';
+import type { FitSummary, SolverStop } from '../../model/model.ts';
+import { hasGamma } from '../common-options.ts';
+import { formulationOf } from '../formulations/all.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import type { Duels } from './duels.ts';
-import type { Boundary, DuelFit } from './trainer.ts';
+import type { Fits } from './outputs.ts';
+import type { Boundary, OutputFit } from './trainer.ts';
 
-const fitted = (duels: Duels): DuelFit[] => duels.filter((duel) => duel !== undefined);
+const fitted = ({ outputs }: Fits): OutputFit[] => outputs.filter((fit) => fit !== undefined);
 
-/** Why these duels make no model, if they do not. */
-export function failureOf(duels: Duels, classes: Label[]): string | undefined {
-  if (fitted(duels).length === 0) return TOO_FEW_CLASSES;
-  const pairs = classPairs(classes.length);
-  for (const [pair, duel] of duels.entries()) {
-    if (!duel) continue;
-    const [first, second] = pairs[pair].map((index) => describeValue(classes[index]));
-    if (duel.certificate.objective === Number.POSITIVE_INFINITY && Number.isFinite(duel.certificate.dual)) {
-      const finding = duel.stop === 'inseparable' ? 'cannot be separated' : 'could not be separated';
-      return `The classes ${first} and ${second} ${finding} with this kernel, so there is no hard margin. Use a finite --C.`;
+/** Why these fits make no model, if they do not. */
+export function failureOf(fits: Fits, classes: readonly Label[]): string | undefined {
+  const { outputs, decoding, refusal } = fits;
+  const named = (output: number): string =>
+    decoding.task === 'classification' ? ` ${describeContrast(contrastsOf(decoding)[output], classes)}` : '';
+  if (refusal) return `Cannot train${named(refusal.output)}: ${refusal.reason}`;
+  if (fitted(fits).length === 0) return TOO_FEW_CLASSES;
+  for (const [output, fit] of outputs.entries()) {
+    if (!fit) continue;
+    const { certificate, boundary, stop } = fit;
+    if (
+      decoding.task === 'classification' &&
+      certificate.objective === Number.POSITIVE_INFINITY &&
+      Number.isFinite(certificate.dual)
+    ) {
+      const finding = stop === 'inseparable' ? 'cannot be separated' : 'could not be separated';
+      const both = named(output).replace(/ against (?!.* against )/, ' and ');
+      return `The classes${both} ${finding} with this kernel, so there is no hard margin. Use a finite \`C\`.`;
     }
-    if (!Number.isFinite(duel.boundary.intercept) || !duel.boundary.coefficients.every(Number.isFinite)) {
-      return `Numbers overflowed in training ${first} against ${second}. Use --scale minmax, or a smaller --C.`;
+    if (!Number.isFinite(boundary.intercept) || !boundary.coefficients.every(Number.isFinite)) {
+      return `Numbers overflowed in training${named(output)}. Use \`scale: 'minmax'\`, or a smaller \`C\`.`;
     }
   }
   return undefined;
 }
 
+const SCALING = "scale the columns (`scale: 'minmax'`)";
+
 function adviceFor(spec: FilledMachineSpec, gap: number): string {
   const remedies = [
-    spec.scale === 'none' && spec.kernel !== 'precomputed' && 'scale the columns (--scale minmax)',
-    spec.kernel === 'poly' && 'lower --degree or --gamma',
-    spec.kernel !== 'poly' && hasGamma(spec.kernel) && gap > 0.01 && 'try the default --gamma',
-    spec.model === 'odm' && 'lower --lambda',
-    spec.model !== 'odm' && (spec.C === 'inf' ? 'use a finite --C' : 'lower --C'),
-    spec.model === 'ldm' && 'lower --variance-weight',
-    gap < 0.1 && `accept this gap with --tol ${(2 * gap).toPrecision(1)}`,
+    spec.scale === 'none' && spec.kernel !== 'precomputed' && SCALING,
+    spec.kernel === 'poly' && 'lower `degree` or `gamma`',
+    spec.kernel !== 'poly' && hasGamma(spec.kernel) && gap > 0.01 && 'try the default `gamma`',
+    ...formulationOf(spec).remedies(spec),
+    gap < 0.1 && `accept this gap with \`tol: ${(2 * gap).toPrecision(1)}\``,
   ].filter((remedy) => remedy !== false);
   return `To mend it, ${remedies.join(', or ')}.`;
 }
 
-function warningsOf(duels: DuelFit[], spec: FilledMachineSpec): string[] {
-  const warnings: string[] = [];
-  const where = (some: DuelFit[]): string =>
-    duels.length > 1 ? ` for ${counted(some.length, 'pair')} of classes` : '';
-  const diverged = duels.filter(({ stop }) => stop === 'diverged');
-  if (diverged.length > 0) {
-    warnings.push(
-      `Training did not converge${where(diverged)}: the kernel is not positive definite on these rows, so the objective has no ` +
-        `minimum. The model was fitted ${spec.model === 'odm' ? 'as an SVM' : 'without the variance term'}. Use --kernel rbf or --model svm.`,
-    );
-  } else if (duels.some(({ certificate }) => certificate.normSquared < -1e-9 * Math.abs(certificate.dual))) {
-    warnings.push(
-      'The kernel is not positive definite on these rows, so the fit may be only a local optimum. Try --kernel rbf.',
+/** Completes "Training did not converge: …". `gap` is the worst of the problems that ended so. */
+function causeOf(stop: SolverStop, spec: FilledMachineSpec, gap: number): string {
+  if (stop === 'diverged') {
+    const instead = spec.model === 'odm' ? 'as an SVM' : 'without the variance term';
+    return (
+      'the kernel is not positive definite on these rows, so the objective has no minimum. ' +
+      `The model was fitted ${instead}. Use \`kernel: 'rbf'\` or \`model: 'svm'\`.`
     );
   }
-  const unfinished = duels.filter(({ stop }) => stop === 'slow' || stop === 'stalled');
-  if (unfinished.length > 0 && spec.solver === 'asgd') {
+  if (stop === 'imprecise') {
+    return `rounding in the kernel values is larger than what they have to tell apart. ${adviceFor(spec, 1)}`;
+  }
+  if (spec.solver === 'asgd') {
+    return stop === 'stalled'
+      ? "some columns are so much longer than others that SGD stopped short. Use `solver: 'auto'`, or scale and centre them."
+      : `after ${counted(spec.epochs ?? 0, 'epoch')} the objective still moved by more than the tol of ${spec.tol}. ` +
+          "Raise `epochs` or `tol`, or use `solver: 'auto'` if the rows fit in memory.";
+  }
+  const cause = stop === 'slow' ? 'it was advancing too slowly' : 'it stalled';
+  return `${cause}, at a duality gap of ${gap.toPrecision(2)} against a tol of ${spec.tol}. ${adviceFor(spec, gap)}`;
+}
+
+const worstGap = (fits: OutputFit[]): number =>
+  fits.reduce((worst, { certificate }) => Math.max(worst, certificate.gap), 0);
+
+function warningsOf(fits: OutputFit[], spec: FilledMachineSpec): string[] {
+  const stops = new Set(fits.map(({ stop }) => stop).filter((stop) => stop !== 'converged'));
+  const warnings = Array.from(stops, (stop) => {
+    const own = fits.filter((fit) => fit.stop === stop);
+    const where = fits.length > 1 ? ` for ${own.length} of the ${fits.length} two-class problems` : '';
+    return `Training did not converge${where}: ${causeOf(stop, spec, worstGap(own))}`;
+  });
+  if (
+    !stops.has('diverged') &&
+    fits.some(({ certificate }) => certificate.normSquared < -1e-9 * Math.abs(certificate.dual))
+  ) {
     warnings.push(
-      `Training did not converge${where(unfinished)}: after ${counted(spec.epochs ?? 0, 'epoch')} the objective still moved by more than ` +
-        `the tol of ${spec.tol}. Raise --epochs or --tol, or use --solver auto if the rows fit in memory.`,
-    );
-  } else if (unfinished.length > 0) {
-    const gap = unfinished.reduce((worst, { certificate }) => Math.max(worst, certificate.gap), 0);
-    const cause = unfinished.some(({ stop }) => stop === 'slow') ? 'it was advancing too slowly' : 'it stalled';
-    warnings.push(
-      `Training did not converge${where(unfinished)}: ${cause}, at a duality gap of ${gap.toPrecision(2)} against a tol of ${spec.tol}. ` +
-        adviceFor(spec, gap),
+      "The kernel is not positive definite on these rows, so the fit may be only a local optimum. Try `kernel: 'rbf'`.",
     );
   }
   return warnings;
 }
 
-export const allConverged = (duels: Duels): boolean => fitted(duels).every(({ stop }) => stop === 'converged');
+export const allConverged = (fits: Fits): boolean => fitted(fits).every(({ stop }) => stop === 'converged');
 
-export const boundariesOf = (duels: Duels): (Boundary | undefined)[] => duels.map((duel) => duel?.boundary);
+export const boundariesOf = ({ outputs }: Fits): (Boundary | undefined)[] => outputs.map((fit) => fit?.boundary);
 
-export function votingOf(duels: Duels, classCount: number): Voting {
-  const present = new Set(classPairs(classCount).flatMap((pair, index) => (duels[index] ? pair : [])));
-  return { classCount, absent: [...Array(classCount).keys()].filter((index) => !present.has(index)) };
-}
-
-function countSupport(fits: DuelFit[]): number | null {
+function countSupport(fits: OutputFit[]): number | null {
   const rows = concatenated(fits.map(({ support }) => support ?? new Int32Array(0))).sort();
   let count = 0;
   for (let at = 0; at < rows.length; at++) if (at === 0 || rows[at] !== rows[at - 1]) count++;
   return fits[0].support ? count : null;
 }
 
-export function summarizeFit(duels: Duels, spec: FilledMachineSpec, notices: string[]): FitSummary {
-  const fits = fitted(duels);
+export function summarizeFit(all: Fits, spec: FilledMachineSpec, notices: string[]): FitSummary {
+  const fits = fitted(all);
   const bounded = fits.every(({ stop }) => stop !== 'diverged');
   const finite = (value: number): number | null => (bounded && Number.isFinite(value) ? value : null);
+  const gap = worstGap(fits);
+  const { method, stop } =
+    fits.find((fit) => fit.stop !== 'converged') ?? fits.find(({ certificate }) => certificate.gap === gap) ?? fits[0];
   return {
     objective: finite(fits.reduce((total, { certificate }) => total + certificate.objective, 0)),
-    gap: finite(fits.reduce((worst, { certificate }) => Math.max(worst, certificate.gap), 0)),
-    converged: allConverged(duels),
+    gap: finite(gap),
+    converged: stop === 'converged',
     supportVectors: countSupport(fits),
+    solver: { method, stop },
     warnings: warningsOf(fits, spec),
     notices,
   };
 }
 
-export function weightNormOf(duels: Duels): number | null {
-  const certificate = duels.length === 1 ? duels[0]?.certificate : undefined;
-  return certificate && certificate.normSquared >= 0 ? Math.sqrt(certificate.normSquared) * certificate.stretch : null;
+export function weightNormOf({ outputs, decoding }: Fits): number | null {
+  const certificate = decoding.task === 'classification' && outputs.length === 1 ? outputs[0]?.certificate : undefined;
+  return certificate && certificate.normSquared >= 0 ? Math.sqrt(certificate.normSquared) * certificate.rescale : null;
 }

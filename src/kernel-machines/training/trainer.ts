@@ -1,9 +1,11 @@
 import type { Work } from '../../compute/job.ts';
-import type { Certificate } from '../solvers/certificate.ts';
-import type { DualPoint, Problem } from '../solvers/problem.ts';
-import type { Solution, Stop } from '../solvers/watch.ts';
+import type { SolverMethod, SolverStop } from '../../model/model.ts';
+import type { Certificate } from '../solver/certificate.ts';
+import type { DualPoint, Problem } from '../solver/problem.ts';
+import type { Solution } from '../solver/solution.ts';
+import type { FilledMachineSpec } from '../spec.ts';
 
-/** A duel's score is Σ coefficients[i] · k(training row rows[i], x) + intercept; without `rows`, coefficients · x + intercept. */
+/** An output is Σ coefficients[i] · k(training row rows[i], x) + intercept; without `rows`, coefficients · x + intercept. */
 export interface Boundary {
   rows?: Int32Array;
   coefficients: Float64Array;
@@ -12,32 +14,37 @@ export interface Boundary {
   single: boolean;
 }
 
-export interface DuelFit {
+/** One output of a model, trained. */
+export interface OutputFit {
   boundary: Boundary;
-  certificate: Pick<Certificate, 'objective' | 'dual' | 'gap' | 'normSquared' | 'stretch'>;
-  stop: Stop;
+  certificate: Pick<Certificate, 'objective' | 'dual' | 'gap' | 'normSquared' | 'rescale'>;
+  method: SolverMethod;
+  stop: SolverStop;
   /** The training rows with a non-zero coefficient, where the solver knows them. */
   support?: Int32Array;
 }
 
-export interface Solved extends DuelFit {
+export interface Solved extends OutputFit {
   point: DualPoint;
 }
 
-export function solved({ a, u, certificate, stop }: Solution, boundary: Boundary, support = boundary.rows): Solved {
-  return { boundary, certificate, stop, support, point: { a, u } };
+export function solved(
+  { a, u, certificate, method, stop }: Solution,
+  boundary: Boundary,
+  support = boundary.rows,
+): Solved {
+  return { boundary, certificate, method, stop, support, point: { a, u } };
 }
 
-export type SolveDuel = (problem: Problem, start: DualPoint) => Work<Solved>;
+export type Solve = (problem: Problem, start: DualPoint, spec: FilledMachineSpec) => Work<Solved>;
 
-/** Two classes, by index, and their rows: the first class's, then the second's. */
-export interface Duel {
-  first: number;
-  second: number;
+/** The rows of some groups, such as two classes, one group after another. */
+export interface Part {
+  groups: readonly number[];
   rows: Int32Array;
 }
 
-/** One way to solve the duels of a training set. What `begin` allocates is freed when the duel ends. */
+/** One way to solve the problems of a training set. What `begin` allocates is freed when the part is done. */
 export interface Trainer {
-  begin(duel: Duel): Work<SolveDuel>;
+  begin(part: Part): Work<Solve>;
 }

@@ -1,53 +1,54 @@
 import type { Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import type { Matrix } from '../../data/types.ts';
+import { Decoder } from '../../model/decoders/decoder.ts';
 import type { Trial } from '../../model/family.ts';
-import { pairCount } from '../../model/pairs.ts';
-import { Tally } from '../../model/tally.ts';
+import type { Targets } from '../../model/targets.ts';
+import { classesOf } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
 import { decisionOf } from '../decision.ts';
 import { loadEvaluator } from '../evaluator.ts';
-import { kernelOf } from '../kernels/of-spec.ts';
+import { kernelOf } from '../gram/of-spec.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import { type DuelOptions, type Duels, fitDuels } from './duels.ts';
-import { allConverged, boundariesOf, failureOf, votingOf } from './summary.ts';
+import type { FitOptions, Fits } from './outputs.ts';
+import { fitOutputs } from './outputs.ts';
+import { allConverged, boundariesOf, failureOf } from './summary.ts';
 
-/** How many duels share one pass over the held-out rows' kernel values. */
+/** How many outputs share one pass over the held-out rows' kernel values. */
 const OUTPUTS_PER_PASS = 128;
 
 /**
- * Trains with each of some specs that differ only in their penalties, and judges held-out rows with each.
- * They are judged by their votes: calibrating each would cost five more fits.
+ * Trains with each of some specs that differ only in their penalties, and predicts held-out rows with each.
+ * Classes go by the votes: calibrating each would cost five more fits.
  */
 export function* tryTogether(
   workspace: Workspace,
   specs: FilledMachineSpec[],
-  set: TrainingSet,
+  set: TrainingSet<Targets>,
   heldOut: Matrix,
-  options: DuelOptions,
+  options: FitOptions,
 ): Work<Trial[]> {
   const [spec] = specs;
-  const classCount = set.classes.length;
-  const pairs = pairCount(classCount);
+  const all = yield* workspace.scoped(fitOutputs(workspace, set, specs, options));
+  const count = all[0].outputs.length;
 
-  function* judge(fits: Duels[]): Work<Trial[]> {
-    const failures = fits.map((duels) => failureOf(duels, set.classes));
-    const boundaries = fits.flatMap((duels, index) =>
-      failures[index] ? duels.map(() => undefined) : boundariesOf(duels),
+  function* predict(some: Fits[]): Work<Trial[]> {
+    const failures = some.map((fits) => failureOf(fits, classesOf(set)));
+    const boundaries = some.flatMap((fits, index) =>
+      failures[index] ? fits.outputs.map(() => undefined) : boundariesOf(fits),
     );
-    const tallies = fits.map((duels) => new Tally(votingOf(duels, classCount), heldOut.shape[0]));
+    const decoders = some.map(({ decoding }) => new Decoder(decoding, heldOut.shape[0]));
     const evaluate = loadEvaluator(workspace, decisionOf(boundaries, set, spec.kernel), kernelOf(spec, options.kernel));
     yield* evaluate(heldOut, (row, outputs) => {
-      for (let index = 0; index < tallies.length; index++) tallies[index].add(row, outputs, index * pairs);
+      for (let index = 0; index < decoders.length; index++) decoders[index].add(row, outputs, index * count);
     });
     return failures.map((failure, index) =>
-      failure ? { failure } : { verdict: tallies[index].verdict, converged: allConverged(fits[index]) },
+      failure ? { failure } : { predictions: decoders[index].predictions, converged: allConverged(some[index]) },
     );
   }
 
-  const fits = yield* workspace.scoped(fitDuels(workspace, set, specs, options));
   const trials: Trial[] = [];
-  while (fits.length > 0)
-    trials.push(...(yield* workspace.scoped(judge(fits.splice(0, Math.ceil(OUTPUTS_PER_PASS / pairs))))));
+  while (all.length > 0)
+    trials.push(...(yield* workspace.scoped(predict(all.splice(0, Math.ceil(OUTPUTS_PER_PASS / count))))));
   return trials;
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { FileBytes } from '../../data/formats/options.ts';
 import { buildRows, toCsv, toLibsvm } from '../../data/named/recipe.ts';
 import { MAX_TABLE_BYTES, type Part, type Remote } from '../../data/named/sources.ts';

@@ -4,7 +4,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { InputError } from '../../data/errors.ts';
+import { InputError, optionError } from '../../base/errors.ts';
 import type { FileBytes } from '../../data/formats/options.ts';
 import type { SetName } from '../../data/named/names.ts';
 import { KINDS } from '../output/kinds.ts';
@@ -32,7 +32,7 @@ const recordSchema = z.object({
 
 /** The given folder, else MARGINKIT_CACHE, else where the system keeps a user's caches. */
 export function cacheFolder(given?: string): string {
-  if (given === '') throw new InputError('--cache must name a folder.');
+  if (given === '') throw optionError('`cache` must name a folder.');
   const { MARGINKIT_CACHE, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
   const chosen = given ?? MARGINKIT_CACHE;
   if (chosen) return resolve(chosen);

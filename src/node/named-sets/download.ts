@@ -1,7 +1,7 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { InputError } from '../../data/errors.ts';
-import { describeValue } from '../../data/messages.ts';
+import { InputError, optionError } from '../../base/errors.ts';
+import { describeValue } from '../../base/messages.ts';
 import { UnavailableError } from './unavailable.ts';
 
 export interface DownloadProgress {
@@ -47,8 +47,8 @@ export function checkedMirror({
 }: DownloadOptions): string | undefined {
   if (mirror === undefined) return undefined;
   if (URL.canParse(mirror) && isWeb(new URL(mirror)) && !/[?#]/.test(mirror)) return mirror.replace(/\/+$/, '');
-  throw new InputError(
-    `--mirror (or MARGINKIT_MIRROR) must be an http or https address with no ? or #, but it is ${describeValue(mirror)}.`,
+  throw optionError(
+    `\`mirror\` (or MARGINKIT_MIRROR) must be an http or https address with no ? or #, but it is ${describeValue(mirror)}.`,
   );
 }
 
@@ -62,7 +62,9 @@ export async function download(
   const server = checkedMirror(options) ?? origin;
   const url = new URL(server + pathname);
   const cannotReach = (problem: string): UnavailableError =>
-    new UnavailableError(`${url.host} cannot be reached: ${problem}. Check the connection, or use --mirror or --data.`);
+    new UnavailableError(
+      `${url.host} cannot be reached: ${problem}. Check the connection, or use \`mirror\` or \`data\`.`,
+    );
   const earlier = unreachable.get(server);
   if (earlier && Date.now() < earlier.until) throw cannotReach(earlier.problem);
   try {
@@ -70,7 +72,7 @@ export async function download(
   } catch (cause) {
     options.signal?.throwIfAborted();
     const { code, message } = cause as NodeJS.ErrnoException;
-    if (code === undefined) throw cause;
+    if (code === undefined || cause instanceof InputError) throw cause;
     const problem = NETWORK_PROBLEMS[code];
     if (!problem) {
       const fault = code === 'ECONNRESET' ? 'was cut off. Try again' : `failed: ${message.trim()}`;

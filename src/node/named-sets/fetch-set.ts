@@ -1,5 +1,5 @@
 import { basename } from 'node:path/posix';
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { FileBytes } from '../../data/formats/options.ts';
 import { isIn, type SetName } from '../../data/named/names.ts';
 import { type Part, type Remote, SOURCES } from '../../data/named/sources.ts';
@@ -28,7 +28,7 @@ export async function fetchSet(
   const parts = SOURCES[name];
   if (typeof parts === 'string') {
     throw new UnavailableError(
-      `${name} cannot be built from its publisher's files: ${parts}. Give a copy with --data.`,
+      `${name} cannot be built from its publisher's files: ${parts}. Give a copy with \`data\`.`,
     );
   }
   let record = await readRecord(cache, name);

@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '../../data/errors.ts';
+import { optionError } from '../../base/errors.ts';
 import type { FileBytes } from '../../data/formats/options.ts';
 import { groupOf, isIn, type SetName } from '../../data/named/names.ts';
 import { readBytes } from '../read-bytes.ts';
@@ -20,7 +20,7 @@ export const subfolderOf = (name: SetName): string => (isIn('images', name) ? na
 export async function openFolder(root: string, set: SetName, signal?: AbortSignal): Promise<Folder> {
   const subfolder = subfolderOf(set);
   if (!(await stat(root).catch(() => undefined))?.isDirectory()) {
-    throw new InputError(`--data must name a folder, but there is none at ${root}.`);
+    throw optionError(`\`data\` must name a folder, but there is none at ${root}.`);
   }
   async function find(...names: string[]): Promise<string | undefined> {
     signal?.throwIfAborted();

@@ -1,4 +1,4 @@
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { NdArray } from '../../data/formats/arrays.ts';
 import { parseIdx } from '../../data/formats/idx.ts';
 import type { FileBytes } from '../../data/formats/options.ts';

@@ -1,5 +1,5 @@
+import { InputError } from '../../base/errors.ts';
 import type { Dataset } from '../../data/dataset.ts';
-import { InputError } from '../../data/errors.ts';
 import { type SparseFeatures, trusted } from '../../data/features.ts';
 import { parseData } from '../../data/formats/parse.ts';
 import type { NamedSet } from '../../data/named/named-set.ts';

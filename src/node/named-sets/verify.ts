@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import { InputError } from '../../base/errors.ts';
 import type { Dataset } from '../../data/dataset.ts';
-import { InputError } from '../../data/errors.ts';
 import type { FileBytes } from '../../data/formats/options.ts';
 import { type ClassCounts, FACTS, rowCount } from '../../data/named/facts.ts';
 import type { SetName } from '../../data/named/names.ts';

@@ -1,4 +1,4 @@
-import { InputError, MachineError } from '../../data/errors.ts';
+import { fileError, MachineError } from '../../base/errors.ts';
 
 const PATH_PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: 'its folder does not exist',
@@ -15,7 +15,7 @@ const PATH_PROBLEMS: Readonly<Record<string, string>> = {
 export function writeError(path: string, cause: unknown): Error {
   const { code = '', message } = cause as NodeJS.ErrnoException;
   const problem = PATH_PROBLEMS[code];
-  if (problem) return new InputError(`Cannot write ${path}: ${problem}.`, { cause });
+  if (problem) return fileError(`Cannot write ${path}: ${problem}.`, { cause });
   const reason = ['ENOSPC', 'EDQUOT'].includes(code) ? 'the disk is full' : message;
   return new MachineError(`Cannot write ${path}: ${reason}.`, { cause });
 }

@@ -41,9 +41,12 @@ const sortKey = (label: string): string | number => {
   return Number.isNaN(number) ? label.replace(/^'/, '') : number;
 };
 
+const isAsWritten = (number?: string): boolean => String(Number(number)) === number;
+
 async function isPredictions(start: string): Promise<boolean> {
   const { default: Papa } = await import('papaparse');
   const [header = [], ...rows] = Papa.parse<string[]>(start, { delimiter: ',', newline: '\n' }).data.slice(0, -1);
+  if (header.length <= 3 && header.at(-1) === 'predicted_value') return rows.every((row) => isAsWritten(row.at(-1)));
   const label = header.lastIndexOf('label');
   const figures = header.slice(label + 1);
   if (label < 0 || label > 2 || figures.length === 0) return false;
@@ -53,15 +56,22 @@ async function isPredictions(start: string): Promise<boolean> {
     ...new Set(rows.filter((row) => Number(row[label + 1]) > 0 === isAbove).map((row) => row[label])),
   ]);
   const isOrdered = below.length === 0 || above.length === 0 || sortKey(below[0]) < sortKey(above[0]);
-  const isAsWritten = (row: string[]): boolean => String(Number(row[label + 1])) === row[label + 1];
-  return figures[0] === 'score' && below.length <= 1 && above.length <= 1 && isOrdered && rows.every(isAsWritten);
+  return (
+    figures[0] === 'score' &&
+    below.length <= 1 &&
+    above.length <= 1 &&
+    isOrdered &&
+    rows.every((row) => isAsWritten(row[label + 1]))
+  );
 }
 
 export const KINDS = {
   model: kindBy('a marginkit model', (start) => isStored(start) && !isCheckpoint(start)),
   checkpoint: kindBy('a checkpoint', (start) => isStored(start) && isCheckpoint(start)),
   predictions: kindBy("a file of marginkit's predictions", isPredictions),
-  marginReport: kindBy('a report of margins', (start) => start.includes('content="marginkit">\n<title>Margins on ')),
+  marginReport: kindBy('a report of margins', (start) =>
+    /content="marginkit">\n<title>(?:Margins|Residuals) on /.test(start),
+  ),
   // An ONNX file names its producer after the two bytes of its version.
   export: kindBy('an exported model', (start) => /^(?:(?:svm|solver)_type |.{4}marginkit)/s.test(start)),
   range: kindBy('a range file that export wrote', (end) => stampOf(end) !== undefined, 'end'),

@@ -1,8 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { InputError } from '../../data/errors.ts';
-import type { Comparison } from '../../experiments/comparison-result.ts';
-import type { Reproduction } from '../../experiments/studies/study.ts';
+import { fileError } from '../../base/errors.ts';
+import type { Reproduction } from '../../experiments/study.ts';
+import type { LabelledTask } from '../../selection/by-task.ts';
+import type { Comparison } from '../../selection/comparison-result.ts';
 import { checksumOf } from '../checksum.ts';
 import type { OutputKind } from './kinds.ts';
 import {
@@ -15,7 +16,7 @@ import {
 } from './write.ts';
 
 /** The plain JSON from which the other files of a folder are drawn. */
-type Result = Comparison | Reproduction;
+type Result = Comparison<LabelledTask> | Reproduction;
 type Files = Record<string, string>;
 
 const RESULT_FILES = { 'marginkit-comparison': 'comparison.json', 'marginkit-reproduction': 'result.json' };
@@ -39,8 +40,8 @@ async function draw(result: Result): Promise<Files> {
   if (result.format === 'marginkit-comparison') {
     return { 'report.html': (await import('../../report/index.ts')).comparisonReport(result) };
   }
-  const { STUDIES } = await import('../studies.ts');
-  const { reproductionDocument } = await import('../../report/reproduction.ts');
+  const { STUDIES } = await import('../../experiments/studies.ts');
+  const { reproductionDocument } = await import('../../experiments/reproduction-document.ts');
   const { documentFiles } = await import('../../report/formats/files.ts');
   const documentOf = await STUDIES[result.name === 'sweep' ? 'delta-sweep' : result.name].document();
   return documentFiles(reproductionDocument(result, documentOf(result as Reproduction<never>)));
@@ -124,8 +125,8 @@ export class ResultFolder {
       const losesData = data && earlier.data?.some((checksum) => !data.includes(checksum));
       if (!this.#policy.force && (earlier.name !== name || losesData)) {
         const which = earlier.name === name ? ' on other data' : '';
-        throw new InputError(
-          `${this.#path} holds the results of ${earlier.name}${which}. Choose another --out, or replace them with --force.`,
+        throw fileError(
+          `${this.#path} holds the results of ${earlier.name}${which}. Choose another \`out\`, or replace them with \`force: true\`.`,
         );
       }
       for (const [file, isIntact] of earlier.files) files.set(file, isIntact);

@@ -1,5 +1,5 @@
 import { fstatSync, writeFileSync } from 'node:fs';
-import { InputError } from '../../data/errors.ts';
+import { fileError } from '../../base/errors.ts';
 import { writeError } from './errors.ts';
 import { inputAt } from './write.ts';
 
@@ -8,7 +8,7 @@ const STDOUT = 1;
 /** Refuses a command such as `predict MODEL rows.csv >> rows.csv`. */
 export function checkStdout(inputs: readonly string[]): void {
   const input = inputAt(fstatSync(STDOUT), inputs);
-  if (input) throw new InputError(`Standard output leads into the input ${input}. Send it to another file.`);
+  if (input) throw fileError(`Standard output leads into the input ${input}. Send it to another file.`);
 }
 
 /** Resolves once all of `text` is written, or a reader such as `head` has seen enough. */

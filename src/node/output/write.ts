@@ -1,7 +1,7 @@
 import { fstatSync, renameSync, rmSync, type Stats, statSync } from 'node:fs';
 import { access, appendFile, constants, mkdir, open, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { InputError } from '../../data/errors.ts';
+import { fileError } from '../../base/errors.ts';
 import { failsToWrite, writeError } from './errors.ts';
 import type { OutputKind } from './kinds.ts';
 import { modeFor } from './permissions.ts';
@@ -49,15 +49,15 @@ const isEarlier = ({ path, kind }: Destination): Promise<boolean> => kind.recogn
 
 /** Finds out, also before the work is done, that a file could not be written or must not be replaced. */
 export async function checkDestination({ path, kind }: Destination, { inputs, force }: WritePolicy): Promise<void> {
-  if (path === '' || path === '-') throw new InputError(`Cannot write "${path}": give the name of a file.`);
+  if (path === '' || path === '-') throw fileError(`Cannot write "${path}": give the name of a file.`);
   const existing = await statOf(path);
   if (existing?.isDirectory()) throw writeError(path, { code: 'EISDIR' });
   const input = existing && inputAt(existing, inputs);
-  if (input) throw new InputError(`Writing ${path} would replace the input ${input}. Choose another name.`);
+  if (input) throw fileError(`Writing ${path} would replace the input ${input}. Choose another name.`);
   if (isDevice(path, existing)) return;
   await access(`${dirname(path)}/.`, constants.W_OK).catch(failsToWrite(path));
   if (!existing?.size || force || (await isEarlier({ path, kind }))) return;
-  throw new InputError(`${path} exists and is not ${kind.name}. Choose another name, or replace it with --force.`);
+  throw fileError(`${path} exists and is not ${kind.name}. Choose another name, or replace it with \`force: true\`.`);
 }
 
 /** One file's change: `partial` takes the place of `target`, or without one `target` is removed. */

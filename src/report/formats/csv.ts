@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import { printable } from '../../data/printable.ts';
+import { printable } from '../../base/printable.ts';
 
 /** Text that a spreadsheet would run. A lone sign or a signed number, both common as labels, is harmless. */
 const FORMULA = /^(?![-+][\d.]*$)[-+=@\t\r]/;

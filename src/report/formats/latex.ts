@@ -1,4 +1,4 @@
-import { printable } from '../../data/printable.ts';
+import { printable } from '../../base/printable.ts';
 import { type Block, type Cell, type Document, type TableBlock, textOf } from '../document.ts';
 
 const SPECIAL: Record<string, string> = {

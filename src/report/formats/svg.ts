@@ -1,4 +1,4 @@
-import { printable } from '../../data/printable.ts';
+import { printable } from '../../base/printable.ts';
 import type { FigureBlock, LegendEntry, Panel } from '../document.ts';
 import { FONT_SIZE, plotElement } from '../draw.ts';
 import { Html, html } from '../html.ts';

@@ -1,0 +1,29 @@
+// As published, these take over 30 MB, in hundreds of modules. What is used of them is bundled once, for every other bundle to load on demand.
+import { root } from '../routine-sources.js';
+import { bundle } from './common.js';
+
+const USED = {
+  xlsx: ['@e965/xlsx', '{ read }'],
+  zip: ['@zip.js/zip.js/lib/zip-core-native.js', '{ Uint8ArrayReader, Uint8ArrayWriter, ZipReader }'],
+  plot: ['@observablehq/plot', '*'],
+  dom: ['linkedom/worker', '{ parseHTML }'],
+};
+
+/** Their names among package.json's `imports`. */
+export const LIBRARIES = Object.keys(USED).map((name) => `#${name}`);
+export const LIBRARY_ALIASES = Object.fromEntries(Object.entries(USED).map(([name, [path]]) => [path, `#${name}`]));
+
+export function bundleLibraries() {
+  const builds = Object.entries(USED).map(([name, [path, names]]) =>
+    bundle({
+      stdin: { contents: `export ${names} from '${path}';`, resolveDir: root },
+      outfile: `dist/chunks/${name}.cjs`,
+      format: 'cjs',
+      platform: 'node',
+      minify: true,
+      mainFields: ['module', 'main'],
+      define: { 'import.meta.url': '__filename' },
+    }),
+  );
+  return Promise.all(builds);
+}

@@ -1,0 +1,42 @@
+import { limitError } from './errors.ts';
+
+// docs/limits.md states these.
+
+/** The most rows held in memory. Their labels are one JavaScript array. */
+export const MAX_ROWS = 2 ** 25;
+/** The widest data accepted. Scaling and a linear model each keep a number a column, 512 MB at this width. */
+export const MAX_COLUMNS = 2 ** 26;
+/** The most cells of a dense matrix: 4 GB as Float64. */
+export const MAX_CELLS = 2 ** 29;
+/** The most bytes of a file, after unpacking. */
+export const MAX_BYTES = 2 ** 31 - 1;
+
+// A text table or a worksheet has to fit in the JavaScript heap, cell by cell.
+export const MAX_TEXT_BYTES = 2 ** 28;
+const MAX_TABLE_ROWS = 2 ** 22;
+export const MAX_TABLE_COLUMNS = 2 ** 20;
+const MAX_TABLE_CELLS = 2 ** 26;
+
+export function checkRows(rows: number, source = 'The data'): void {
+  if (rows <= MAX_ROWS) return;
+  throw limitError(
+    `${source} has more than the limit of ${MAX_ROWS} rows. Use fewer, or stream a text file with \`kernel: 'linear'\` \`solver: 'asgd'\`.`,
+  );
+}
+
+export function checkCells(rows: number, columns: number, source = 'The data'): void {
+  checkRows(rows, source);
+  if (rows * columns <= MAX_CELLS) return;
+  throw limitError(
+    `${source} has ${rows} rows of ${columns} columns, more than the ${MAX_CELLS} cells that a dense matrix can hold. ` +
+      'Use fewer rows, or a sparse form such as LIBSVM text.',
+  );
+}
+
+export function checkTableSize(source: string, rows: number, columns: number, cells: number = rows * columns): void {
+  const excess =
+    (rows > MAX_TABLE_ROWS && `${MAX_TABLE_ROWS} rows`) ||
+    (columns > MAX_TABLE_COLUMNS && `${MAX_TABLE_COLUMNS} columns`) ||
+    (cells > MAX_TABLE_CELLS && `${MAX_TABLE_CELLS} cells`);
+  if (excess) throw limitError(`${source} has more than a table's limit of ${excess}. Save it as npy or LIBSVM text.`);
+}

@@ -1,0 +1,76 @@
+type Numbers = Int32Array | Float64Array;
+
+/** 0, 1, …, count − 1 */
+export function range(count: number): Int32Array {
+  const numbers = new Int32Array(count);
+  for (let i = 1; i < count; i++) numbers[i] = i;
+  return numbers;
+}
+
+/** values[positions[i]] for each i */
+export function pick(values: Int32Array, positions: ArrayLike<number>): Int32Array;
+export function pick(values: Float64Array, positions: ArrayLike<number>): Float64Array;
+export function pick(values: Numbers, positions: ArrayLike<number>): Numbers {
+  // Two loops, so that each sees one type of array.
+  if (values instanceof Int32Array) {
+    const picked = new Int32Array(positions.length);
+    for (let i = 0; i < positions.length; i++) picked[i] = values[positions[i]];
+    return picked;
+  }
+  const picked = new Float64Array(positions.length);
+  for (let i = 0; i < positions.length; i++) picked[i] = values[positions[i]];
+  return picked;
+}
+
+export function nonZeroPositions(values: Float64Array): Int32Array {
+  const positions = new Int32Array(values.length);
+  let count = 0;
+  for (let i = 0; i < values.length; i++) if (values[i] !== 0) positions[count++] = i;
+  return positions.subarray(0, count);
+}
+
+export function sum(values: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}
+
+export function largest(values: Float64Array | Float32Array): number {
+  let most = Number.NEGATIVE_INFINITY;
+  for (let i = 0; i < values.length; i++) if (values[i] > most) most = values[i];
+  return most;
+}
+
+/** Over the length of `a`. */
+export function dot(a: Float64Array, b: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
+  return total;
+}
+
+/** target += scale · source, over the shorter length. */
+export function addScaled(target: Float64Array, scale: number, source: Float64Array): Float64Array {
+  const length = Math.min(target.length, source.length);
+  for (let i = 0; i < length; i++) target[i] += scale * source[i];
+  return target;
+}
+
+export function scaled(values: Float64Array, scale: number): Float64Array {
+  return addScaled(new Float64Array(values.length), scale, values);
+}
+
+export function concatenated(lists: Int32Array[]): Int32Array {
+  const joined = new Int32Array(lists.reduce((length, list) => length + list.length, 0));
+  let at = 0;
+  for (const list of lists) {
+    joined.set(list, at);
+    at += list.length;
+  }
+  return joined;
+}
+
+/** Arrays of zeros that share one allocation, which costs more than filling a short one does. */
+export function zeroed(count: number, length: number): Float64Array[] {
+  const all = new Float64Array(count * length);
+  return Array.from({ length: count }, (_, at) => all.subarray(at * length, (at + 1) * length));
+}

@@ -1,0 +1,34 @@
+// out += scale * left * right^T, for the factorisations. A chunk is one strip of out's columns.
+#include "dense_tile.h"
+
+typedef struct {
+  field left, leftStride, right, rightStride, out, outStride;
+  field rows, columns, width, scale;
+  // Where set, only the strips' rows from the diagonal down are computed.
+  field lowerOnly;
+  field scratch, scratchBytes;
+} AddProductJob;
+
+ROUTINE(add_product, AddProductJob) {
+  const int first = chunk * STRIP, count = smaller(STRIP, (int)job->columns - first);
+  const int width = job->width, row_count = job->rows;
+  const size_t left_stride = job->leftStride, right_stride = job->rightStride, out_stride = job->outStride;
+  const real *left = ARRAY(real, job->left), *right = ARRAY(real, job->right), scale = job->scale;
+  real *panel = ARRAY(real, job->scratch + thread * job->scratchBytes), *out = ARRAY(real, job->out) + first;
+  real dots[TILE_ROWS * STRIP] __attribute__((aligned(64)));
+  const real *columns[STRIP], *rows[TILE_ROWS];
+
+  for (int c = 0; c < count; c++) columns[c] = right + (first + c) * right_stride;
+  pack_panels(panel, columns, count, width);
+  for (int i = job->lowerOnly ? first : 0; i < row_count; i += TILE_ROWS) {
+    for (int r = 0; r < TILE_ROWS; r++) rows[r] = left + smaller(i + r, row_count - 1) * left_stride;
+    multiply_tile(dots, rows, panel, count, width);
+    for (int r = 0; r < smaller(TILE_ROWS, row_count - i); r++) {
+      real *line = out + (i + r) * out_stride;
+      const real *products = dots + r * STRIP;
+      int c = 0;
+      for (; c + LANES <= count; c += LANES) store(line + c, load(line + c) + scale * load(products + c));
+      for (; c < count; c++) line[c] += scale * products[c];
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import { optionError } from '../../base/errors.ts';
+import { describeValue } from '../../base/messages.ts';
+import { deriveSeed, shuffled } from '../../base/random.ts';
+import { pick } from '../../base/vectors.ts';
+import { classIndices, encodeClasses } from '../../data/classes.ts';
+import type { NamedSet } from '../../data/named/named-set.ts';
+import { stratifiedSplit } from '../../data/splits/stratified.ts';
+import type { FilledNetSpec, LossName } from '../../deep/spec.ts';
+import { epochsFor, fillNetSpec } from '../../deep/spec-schema.ts';
+import { requireRows } from '../../selection/search.ts';
+import type { TaskData } from '../../selection/task.ts';
+import { selectTaskRows } from '../../selection/task.ts';
+import type { StudyContext } from '../study.ts';
+import { NET_KINDS, type NetKind, PAPER_PROTOCOL, PAPER_SETS, type PaperSet } from './paper.ts';
+import type { ObjectData } from './task.ts';
+
+/** One row of Table 1. */
+export interface NetPlan {
+  kind: NetKind;
+  title: string;
+  spec: FilledNetSpec;
+  losses: LossName[];
+  trials: number;
+}
+
+export interface SetPlan {
+  title: string;
+  paper?: PaperSet;
+  image?: NamedSet['image'];
+  train: ObjectData;
+  test: TaskData;
+  nets: NetPlan[];
+}
+
+const TITLES = { small: 'FC-128-32', large: 'FC-500-500-2000', cnn: 'CNN' };
+/** Where a set has no test rows of its own. All trials share them. */
+const TEST_FRACTION = 0.2;
+const QUICK_ROWS = 50;
+
+function sizeOfRun(kind: NetKind, { full, quick }: StudyContext): { epochs: number; trials: number } {
+  if (quick) return { epochs: kind === 'small' ? 3 : 1, trials: kind === 'small' ? 2 : 1 };
+  if (full) return PAPER_PROTOCOL;
+  return kind === 'cnn' ? { epochs: 8, trials: 2 } : { epochs: 40, trials: 3 };
+}
+
+function select(whole: ObjectData, rows: Int32Array): ObjectData {
+  return { ...selectTaskRows(whole, rows), groups: whole.groups && pick(whole.groups, rows) };
+}
+
+function splitOf({ train: data, test, groups }: NamedSet, context: StudyContext): Pick<SetPlan, 'train' | 'test'> {
+  const { seed, quick, rows = quick ? QUICK_ROWS : Number.POSITIVE_INFINITY } = context;
+  let train: ObjectData = { data, ...encodeClasses(data), groups };
+  let tested: TaskData;
+  if (test)
+    tested = { data: test, task: train.task, classes: train.classes, classIndex: classIndices(test, train.classes) };
+  else {
+    const split = stratifiedSplit(train.classIndex, TEST_FRACTION, deriveSeed(seed, 0));
+    [train, tested] = [select(train, split.train), select(train, split.test)];
+  }
+  const count = train.classIndex.length;
+  if (rows < count)
+    train = select(train, stratifiedSplit(train.classIndex, 1 - rows / count, deriveSeed(seed, 1)).train);
+  if (quick) tested = select(tested, shuffled(tested.classIndex.length, deriveSeed(seed, 2)).slice(0, QUICK_ROWS));
+  requireRows(train, 2, 'validating');
+  return { train, test: tested };
+}
+
+export function planFor(set: NamedSet, context: StudyContext): SetPlan {
+  const paper = context.ownData ? undefined : PAPER_SETS[set.name];
+  const image = set.image ?? set.train.image;
+  const { train, test } = splitOf(set, context);
+  const { batchSize = 500, validationFraction = 0.1 } = paper ?? {};
+  const layers = { small: 'fc-128-32', large: 'fc-500-500-2000', cnn: image?.[2] === 1 ? 'mnist-cnn' : 'cifar-cnn' };
+  const possible = NET_KINDS.filter((kind) => image || kind !== 'cnn');
+  const unknown = context.nets?.find((name) => !possible.includes(name as NetKind));
+  if (unknown !== undefined)
+    throw optionError(`\`nets\`: expected some of ${possible.join(', ')} but found ${describeValue(unknown)}.`);
+  const nets = possible
+    .filter((kind) => context.nets?.includes(kind) ?? true)
+    .map((kind): NetPlan => {
+      const size = sizeOfRun(kind, context);
+      const isTable = !image && !context.quick;
+      const { epochs = isTable ? epochsFor(train.classIndex.length, batchSize, size.epochs) : size.epochs } = context;
+      const given = { model: 'net', layers: layers[kind], epochs, batchSize, validationFraction } as const;
+      const losses: LossName[] = ['softmax', 'halfway'];
+      if (kind === 'small') losses.push('halfway-one-sided');
+      // With two classes every weight is 1 anyway.
+      if (kind === 'small' && train.classes.length > 2) losses.push('halfway-unweighted');
+      // Pixels share one unit, so they are only centred.
+      const spec = fillNetSpec({ ...given, scale: image ? 'none' : 'minmax' }, train.data.x.shape, image);
+      return { kind, title: TITLES[kind], spec, losses, trials: context.repeats ?? size.trials };
+    });
+  return { title: paper?.title ?? set.name, paper, image, train, test, nets };
+}

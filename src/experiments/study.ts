@@ -1,0 +1,88 @@
+import type { NamedSet } from '../data/named/named-set.ts';
+import type { ResultOf, Task, TaskData } from '../selection/task.ts';
+
+/** What a user may change in a study's protocol. A study refuses those that it does not list. */
+export interface StudySettings {
+  /** How many random splits or trials. */
+  repeats?: number;
+  epochs?: number;
+  /** The most training rows to take from each set. */
+  rows?: number;
+  /** Only these of the paper's data sets. */
+  sets?: string[];
+  /** The paper's whole protocol, where the default is smaller. */
+  full?: boolean;
+  /** Only these of the paper's networks. */
+  nets?: string[];
+  /** Where networks train. */
+  engine?: string;
+}
+
+export interface StudyContext extends StudySettings {
+  /** A few seconds' worth that takes every path, for CI. */
+  quick: boolean;
+  seed: number;
+  /** Whether the sets are the user's own, so that the paper's numbers do not apply. */
+  ownData: boolean;
+  /** The user's own sets if any were given, else those of `names` that can be had. It records the rest as skipped. */
+  load(names: readonly string[]): Promise<NamedSet[]>;
+  /** Runs the tasks that no earlier run has finished, recording each as it ends, and gives all results in order. */
+  run<Given extends Task>(stage: string, datasets: TaskData[], tasks: Given[]): Promise<ResultOf<Given>[]>;
+  /** For fits that did not converge, and the like. */
+  warn(message: string): void;
+}
+
+/** What a paper says, and whether the run bore it out. A stated rule decides, from the run's own figures. */
+export interface Claim {
+  claim: string;
+  verdict: 'held' | 'held in part' | 'did not hold' | 'not tested';
+  /** A sentence or two, with the figures. */
+  evidence: string;
+}
+
+/** For a claim with several parts, such as one for each kernel. Half of them make it hold in part. */
+export function verdictOn(holds: boolean[]): Claim['verdict'] {
+  if (holds.every(Boolean)) return 'held';
+  return 2 * holds.filter(Boolean).length >= holds.length ? 'held in part' : 'did not hold';
+}
+
+/** Plain JSON. */
+export interface StudyOutcome<Findings = unknown> {
+  /** Sizes, grids and tolerances: with the seed and the data, all that the result depends on. */
+  protocol: Record<string, unknown>;
+  claims: Claim[];
+  findings: Findings;
+}
+
+/** An experiment: lists of independent, seeded tasks, and a fold over their results. */
+export interface Study<Findings = unknown> {
+  settings: readonly (keyof StudySettings)[];
+  run(context: StudyContext): Promise<StudyOutcome<Findings>>;
+}
+
+/** What `reproduce` returns and stores as result.json. */
+export interface Reproduction<Findings = unknown> extends StudyOutcome<Findings> {
+  format: 'marginkit-reproduction';
+  formatVersion: 1;
+  name: string;
+  seed: number;
+  quick: boolean;
+  ownData: boolean;
+  /** The checksum is of the rows and labels as read, not of the file. */
+  data: { name: string; rows: number; columns: number; sha256: string }[];
+  skipped: { name: string; reason: string }[];
+  warnings: string[];
+  run: {
+    /** The engines, and the versions of marginkit, that computed the results: several if the run was resumed by another. */
+    engine: string;
+    versions?: string[];
+    threads: number;
+    tasks: number;
+    resumedTasks: number;
+    /** Summed over all tasks, those of earlier runs included; `seconds` is this run's own. */
+    taskSeconds: number;
+    seconds: number;
+    /** A checksum of each file that was drawn from this result, by name. */
+    files?: Record<string, string>;
+  };
+}

@@ -1,0 +1,188 @@
+import { dot, largest, sum } from '../../base/vectors.ts';
+import { cholesky, solveLower, solveUpper } from '../../compute/cholesky.ts';
+import { padded, type Work } from '../../compute/job.ts';
+import { type Gram, StoredGram } from '../gram/gram.ts';
+import { blockDescent } from './block-descent.ts';
+import { boxKernel, copyWithDiagonal } from './box-form.ts';
+import type { NewtonSystem } from './newton-system.ts';
+import { coefficientsOf, type DualPoint, isInside, type Problem, type VarianceTerm } from './problem.ts';
+import { type SolveQP, solveWithQuadprog } from './quadprog.ts';
+import type { KernelReached, SolverContext } from './solution.ts';
+import { type RowSpace, Solver, withoutVariance } from './solver.ts';
+import { bestU } from './variance.ts';
+
+/** The most rows for which a whole matrix is kept and factored. */
+export const DIRECT_MAX_ROWS = 2500;
+
+/** The matrix, the box form's kernel, and a factorisation twice as tall. */
+export const directBytes = (rows: number): number => 34 * rows * padded(rows);
+
+/** A kernel matrix, and the typical rounding error of its entries. */
+export interface RoundedGram {
+  gram: Gram;
+  entryError: number;
+}
+
+export interface GramSupply {
+  /** The matrix to try first. */
+  first: RoundedGram;
+  /** The matrix in double precision. It is needed unless the first is that, and stored. */
+  exact?(stored: boolean): Work<RoundedGram>;
+  /** Whether only the scores matter, as for a grid's candidates, whose winner is trained afresh. */
+  scoresOnly?: boolean;
+  /** Present for `solver: 'qp'`. */
+  solveQP?: SolveQP;
+}
+
+/** The least difference between scores that matters: their deviation, and no more than the largest target. */
+function resolutionOf({ floor, ceiling, size }: Problem, scores: Float64Array): number {
+  const mean = sum(scores) / size;
+  let [squares, target] = [0, 0];
+  for (let i = 0; i < size; i++) {
+    squares += (scores[i] - mean) ** 2;
+    target = Math.max(target, ceiling[i], -floor[i]);
+  }
+  return Math.min(target || Number.POSITIVE_INFINITY, Math.sqrt(squares / size));
+}
+
+/** Whether errors of that size in the scores could hide a gap above `tol`. */
+function hidesGap(problem: Problem, { a, certificate }: KernelReached, noise: number, tol: number): boolean {
+  const { weights, cost, curvature, size } = problem;
+  if (curvature) return !(cost * sum(weights) * noise ** 2 <= tol * certificate.scale);
+  if (cost === Number.POSITIVE_INFINITY) return !(noise <= tol);
+  let onHinge = 0;
+  for (let i = 0; i < size; i++) if (isInside(problem, a, i)) onHinge += weights[i];
+  // Noise pushes half of the rows on a hinge over it.
+  return !((cost * onHinge * noise) / 2 <= tol * certificate.scale);
+}
+
+/** Rows that are known by their kernel matrix. */
+export class KernelSpace implements RowSpace<KernelReached> {
+  readonly #context: SolverContext;
+  readonly #supply: GramSupply;
+  /** Whether the matrix is small enough to factor. */
+  readonly #isDirect: boolean;
+  #matrix: RoundedGram;
+  #box: { gram: StoredGram; of?: VarianceTerm } | undefined;
+
+  constructor(context: SolverContext, supply: GramSupply) {
+    const { size } = supply.first.gram;
+    this.#context = context;
+    this.#supply = supply;
+    this.#matrix = supply.first;
+    const fits = size <= DIRECT_MAX_ROWS && directBytes(size) < context.workspace.heap.available;
+    this.#isDirect = fits || !supply.exact || supply.solveQP !== undefined;
+  }
+
+  /** False once a problem has needed double precision. */
+  get single(): boolean {
+    return this.#matrix.gram.precision === 'f32';
+  }
+
+  budgetFor({ size }: Problem): ReturnType<RowSpace<KernelReached>['budgetFor']> {
+    const [inverse, interior] = [2 * size ** 3 + 600 * size ** 2, 10 * size ** 3 + 6000 * size ** 2];
+    const costs = this.#isDirect ? { elimination: inverse, newton: inverse, 'interior-point': interior } : undefined;
+    return { single: this.single, costs, lastEffort: 2 * interior, activeSet: this.#supply.solveQP !== undefined };
+  }
+
+  *descend(problem: Problem, start: DualPoint, effort: number, single: boolean): Work<KernelReached> {
+    if (this.single && !single) yield* this.#makeExact(this.#isDirect);
+    const reached = yield* blockDescent(this.#context, this.#matrix.gram, problem, start, effort);
+    return reached.stop === 'converged' && this.#isSpoilt(problem, reached)
+      ? { ...reached, stop: 'imprecise' }
+      : reached;
+  }
+
+  *activeSet(problem: Problem, start: DualPoint): Work<KernelReached> {
+    const reached = yield* solveWithQuadprog(
+      this.#context,
+      yield* this.#stored(),
+      problem,
+      start,
+      this.#supply.solveQP as SolveQP,
+    );
+    return yield* this.descend(problem, reached, 0, false);
+  }
+
+  *withNewtonSystem(
+    problem: Problem,
+    _: unknown,
+    use: (system: NewtonSystem<KernelReached>) => Work<KernelReached | undefined>,
+  ): Work<KernelReached | undefined> {
+    const context = this.#context;
+    const { workspace } = context;
+    const gram = yield* this.#stored();
+    const mark = workspace.heap.mark();
+    const factor = { values: workspace.heap.reserve(Float64Array, gram.values.length), stride: gram.stride };
+    const u = new Float64Array(problem.size);
+    const assess = (a: Float64Array): Work<KernelReached> => blockDescent(context, gram, problem, { a, u }, 0);
+    const reached = yield* use({
+      largestNorm: largest(gram.diagonal),
+      roundingScale: largest(gram.diagonal),
+      primalFor: (a) => a,
+      inner: (one, _, otherScores) => dot(one, otherScores),
+      assess: ({ a }) => assess(a),
+      *scores(a) {
+        return (yield* assess(a)).scores;
+      },
+      *factor(d) {
+        copyWithDiagonal(gram, d, factor.values);
+        if (!(yield* cholesky(workspace, factor, gram.size))) return undefined;
+        return function* (x) {
+          yield;
+          const a = solveUpper(factor, solveLower(factor, x.slice()));
+          return { a, primal: a };
+        };
+      },
+    });
+    workspace.heap.release(mark);
+    return reached?.stop === 'converged' && this.#isSpoilt(problem, reached)
+      ? { ...reached, stop: 'imprecise' }
+      : reached;
+  }
+
+  *eliminate(problem: Problem, variance: VarianceTerm, start: Float64Array): Work<KernelReached | undefined> {
+    const context = this.#context;
+    const { workspace } = context;
+    const whole = yield* this.#stored();
+    this.#box ??= { gram: new StoredGram(workspace, problem.size, 'f64') };
+    const box = this.#box;
+    if (box.of?.strength !== variance.strength || box.of.signs !== variance.signs) {
+      box.of = undefined;
+      if (!(yield* boxKernel(workspace, whole, problem, variance, box.gram))) return undefined;
+      box.of = variance;
+    }
+    const { gram } = box;
+    const zeros = new Float64Array(problem.size);
+    // The centre pulls the scores as the fixed coefficients that it gives u at w = 0 would.
+    const pulled = { ...problem, variance: undefined, pull: bestU(problem, variance, zeros) };
+    const offsets = variance.centre && (yield* blockDescent(context, gram, pulled, { a: zeros, u: zeros }, 0)).scores;
+    const inner = new Solver<KernelReached>(
+      new KernelSpace(context, { first: { gram, entryError: 0 }, solveQP: this.#supply.solveQP }),
+    );
+    const { a, scores } = yield* inner.solve(withoutVariance(problem, offsets), { a: start, u: zeros });
+    const u = bestU(problem, variance, offsets ? scores.map((score, i) => score + offsets[i]) : scores);
+    return yield* this.descend(problem, { a, u }, 0, false);
+  }
+
+  /**
+   * A certificate is no better than the kernel values that it came from. In single precision their errors must be
+   * small beside the differences between scores too, which decide the labels however small they are.
+   */
+  #isSpoilt(problem: Problem, reached: KernelReached): boolean {
+    const coefficients = coefficientsOf(problem, reached);
+    const noise = this.#matrix.entryError * Math.sqrt(dot(coefficients, coefficients));
+    if (!this.single) return hidesGap(problem, reached, noise, Math.max(problem.tol, 1e-3));
+    if (!(noise <= (resolutionOf(problem, reached.scores) * Math.sqrt(problem.tol)) / 4)) return true;
+    return !this.#supply.scoresOnly && hidesGap(problem, reached, noise, problem.tol);
+  }
+
+  *#makeExact(stored: boolean): Work {
+    if (this.#supply.exact) this.#matrix = yield* this.#supply.exact(stored);
+  }
+
+  *#stored(): Work<StoredGram> {
+    if (this.single || !(this.#matrix.gram instanceof StoredGram)) yield* this.#makeExact(true);
+    return this.#matrix.gram as StoredGram;
+  }
+}

@@ -1,0 +1,61 @@
+import type { Dataset } from '../data/dataset.ts';
+import { type Assessment, assess } from './assessment.ts';
+import { decoded, truthOf } from './base-model.ts';
+import type { Accuracy } from './baseline.ts';
+import { accuracyOf } from './baseline.ts';
+import { internalsOf } from './internals.ts';
+import type { Outcome } from './metrics.ts';
+import type { AsyncPredictOptions, Model } from './model.ts';
+import { marginsOf, type Predictions } from './predictions.ts';
+import type { Errors, ValueOutcome } from './regression-errors.ts';
+import { errorsOf } from './regression-errors.ts';
+import { valuesOf } from './targets.ts';
+
+/** A classifier's answers on labelled rows, beside the right ones. */
+export async function evaluate(
+  model: Model,
+  data: Dataset,
+  options: AsyncPredictOptions,
+): Promise<Outcome & Predictions> {
+  const truth = truthOf(decoded(data, internalsOf(model).preparation), model.classes, options);
+  const predictions = await internalsOf(model).predictions(data, options);
+  return { ...predictions, truth, classCount: model.classes.length, weights: data.weights };
+}
+
+/** A regression's values for labelled rows, beside the right ones. */
+export async function evaluateValues(
+  model: Model,
+  data: Dataset,
+  options: AsyncPredictOptions,
+): Promise<ValueOutcome & Predictions> {
+  const values = valuesOf(data);
+  return { ...(await internalsOf(model).predictions(data, options)), values, weights: data.weights };
+}
+
+/** How a model does on some rows. A detector needs no labels, and `flagged` is the share that it calls anomalies. */
+export type Figures = Accuracy | Errors | { flagged: number };
+
+export async function measureModel(
+  model: Model,
+  data: Dataset,
+  options: AsyncPredictOptions,
+): Promise<{ figures: Figures; predictions: Predictions }> {
+  if (model.task === 'classification') {
+    const predictions = await evaluate(model, data, options);
+    return { predictions, figures: accuracyOf(predictions, model.classes) };
+  }
+  if (model.task === 'regression') {
+    const predictions = await evaluateValues(model, data, options);
+    return { predictions, figures: errorsOf(predictions) };
+  }
+  const predictions = await internalsOf(model).predictions(data, options);
+  const { predicted } = predictions;
+  const allAnomalies = { classCount: 2, truth: new Int32Array(predicted.length), predicted, weights: data.weights };
+  return { predictions, figures: { flagged: accuracyOf(allAnomalies, model.classes).accuracy } };
+}
+
+export function assessOutcome(name: string, model: Model, outcome: Outcome, baselineClass?: number): Assessment {
+  const { truth, predicted, classCount, weights } = outcome;
+  const margins = marginsOf(outcome, truth, classCount);
+  return assess({ name, classes: model.classes, truth, predicted, margins, weights, model, baselineClass });
+}

@@ -1,0 +1,24 @@
+import { InputError } from '../base/errors.ts';
+import type { DataInput } from '../data/dataset.ts';
+import type { FeatureInput } from '../data/features.ts';
+import type { Preparation } from '../data/preparation/shape.ts';
+import type { AsyncPredictOptions, Model } from './model.ts';
+import type { Predictions } from './predictions.ts';
+
+/** What this package may know of a model, beyond what its users see. */
+export interface ModelInternals<Parameters = unknown> {
+  preparation: Preparation;
+  /** What its family's training found. */
+  parameters: Parameters;
+  /** Labels, scores and probabilities from one pass. */
+  predictions(x: FeatureInput | DataInput, options?: AsyncPredictOptions): Promise<Predictions>;
+}
+
+export const INTERNALS: WeakMap<Model, ModelInternals> = new WeakMap();
+
+/** The caller names `Parameters`, once it knows the model's family. */
+export function internalsOf<Parameters = unknown>(model: Model): ModelInternals<Parameters> {
+  const internals = INTERNALS.get(model);
+  if (internals) return internals as ModelInternals<Parameters>;
+  throw new InputError('Expected a model, as train, loadModel and readModel give once they are awaited.');
+}

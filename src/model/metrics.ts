@@ -1,0 +1,167 @@
+import type { Errors, ValueOutcome } from './regression-errors.ts';
+import { errorsOf } from './regression-errors.ts';
+import type { Labelled } from './targets.ts';
+
+/**
+ * What to measure predictions by. These are for classes; each lies in 0..1, and more is better.
+ *
+ * - `accuracy`: the share of rows predicted rightly.
+ * - `balanced-accuracy`: the mean of the classes' recalls.
+ * - `f1`: the harmonic mean of precision and recall; of the positive class, or without one the mean over classes.
+ * - `auc`: the area under the ROC curve; for more than two classes, the mean of each against the rest.
+ *
+ * These are for a regression.
+ *
+ * - `r2`: 1 less the mean squared error over the labels' variance. Always answering their mean gives 0.
+ * - `rmse` and `mae`: the root of the mean squared error, and the mean absolute error. Less is better.
+ */
+export type Metric = 'accuracy' | 'balanced-accuracy' | 'f1' | 'auc' | 'r2' | 'rmse' | 'mae';
+
+interface MetricEntry {
+  task: Labelled['task'];
+  title: string;
+  /** −1 where less is better. */
+  sign: 1 | -1;
+  of(outcome: Outcome | ValueOutcome): number;
+}
+
+const ofClasses = (title: string, of: (outcome: Outcome) => number): MetricEntry => ({
+  task: 'classification',
+  title,
+  sign: 1,
+  of,
+});
+
+function ofValues(title: string, name: keyof Errors, sign: 1 | -1): MetricEntry {
+  return { task: 'regression', title, sign, of: (outcome: ValueOutcome) => errorsOf(outcome)[name] };
+}
+
+/** The first of a task is its default. */
+export const METRICS: Readonly<Record<Metric, MetricEntry>> = {
+  accuracy: ofClasses('accuracy', accuracy),
+  'balanced-accuracy': ofClasses('balanced accuracy', (outcome) => meanOverClasses(outcome, recall)),
+  f1: ofClasses('F1', (outcome) =>
+    outcome.positive === undefined ? meanOverClasses(outcome, f1) : f1(totalsByClass(outcome)[outcome.positive]),
+  ),
+  auc: ofClasses('AUC', areaUnderRoc),
+  r2: ofValues('R²', 'r2', 1),
+  rmse: ofValues('RMSE', 'rmse', -1),
+  mae: ofValues('MAE', 'mae', -1),
+};
+
+export const METRIC_NAMES = Object.keys(METRICS) as Metric[];
+
+/** A model's answers on some rows, beside the right ones. */
+export interface Outcome {
+  classCount: number;
+  /** Each row's class index. −1 is a label that the model never saw, and is always wrong. */
+  truth: Int32Array;
+  predicted: Int32Array;
+  /** Row after row: one number for two classes, positive for the second; otherwise `classCount` numbers. */
+  scores: Float64Array;
+  /** A weight of 2 acts as a repeated row. */
+  weights?: Float64Array;
+  /** The index of the class that F1 is about. */
+  positive?: number;
+}
+
+/**
+ * Averages leave out the classes absent from `truth`, and take unseen labels as one more class, which scores 0.
+ * With nothing to measure the value is 0, or 0.5 for `auc`, so that such a fold favours no candidate.
+ */
+export const metricValue = (metric: Metric, outcome: Outcome | ValueOutcome): number => METRICS[metric].of(outcome);
+
+function accuracy(outcome: Outcome): number {
+  const totals = totalsByClass(outcome);
+  return ratio(
+    sum(totals, ({ correct }) => correct),
+    sum(totals, ({ actual }) => actual),
+  );
+}
+
+function meanOverClasses(outcome: Outcome, value: (totals: ClassTotals) => number): number {
+  const present = totalsByClass(outcome).filter(({ actual }) => actual > 0);
+  return ratio(sum(present, value), present.length);
+}
+
+export const recallOf = (classIndex: number, outcome: Outcome): number => recall(totalsByClass(outcome)[classIndex]);
+
+/** The weight of the rows that are in a class, that were predicted to be, and both. */
+export interface ClassTotals {
+  actual: number;
+  predicted: number;
+  correct: number;
+}
+
+/** One for each class, then one for the unseen labels. */
+export function totalsByClass({ classCount, truth, predicted, weights }: Omit<Outcome, 'scores'>): ClassTotals[] {
+  const totals = Array.from({ length: classCount + 1 }, () => ({ actual: 0, predicted: 0, correct: 0 }));
+  for (let row = 0; row < truth.length; row++) {
+    const weight = weights ? weights[row] : 1;
+    totals[truth[row] < 0 ? classCount : truth[row]].actual += weight;
+    totals[predicted[row]].predicted += weight;
+    if (truth[row] === predicted[row]) totals[truth[row]].correct += weight;
+  }
+  return totals;
+}
+
+function recall({ actual, correct }: ClassTotals): number {
+  return ratio(correct, actual);
+}
+
+function f1({ actual, predicted, correct }: ClassTotals): number {
+  return ratio(2 * correct, actual + predicted);
+}
+
+function areaUnderRoc(outcome: Outcome): number {
+  const { classCount, truth, scores } = outcome;
+  const unranked = scores.findIndex(Number.isNaN);
+  if (unranked >= 0) throw new RangeError(`scores[${unranked}]: expected a number but found NaN.`);
+  if (classCount === 2) return areaAgainstRest(outcome, 1, scores) ?? 0.5;
+
+  const column = new Float64Array(truth.length);
+  const areas: number[] = [];
+  for (let positive = 0; positive < classCount; positive++) {
+    for (let row = 0; row < truth.length; row++) column[row] = scores[row * classCount + positive];
+    const area = areaAgainstRest(outcome, positive, column);
+    if (area !== null) areas.push(area);
+  }
+  return areas.length > 0 ? sum(areas, (area) => area) / areas.length : 0.5;
+}
+
+/**
+ * The chance that a row of the class outscores a row of another, a tie counting half; null if either side is empty.
+ * A row with an unseen label is never outscored.
+ */
+function areaAgainstRest({ truth, weights }: Outcome, positive: number, scores: Float64Array): number | null {
+  const order = new Uint32Array(truth.length).map((_, row) => row).sort((a, b) => scores[a] - scores[b]);
+  let positives = 0;
+  let negatives = 0;
+  let unseen = 0;
+  let wins = 0;
+  for (let next = 0; next < order.length; ) {
+    const score = scores[order[next]];
+    let tiedPositives = 0;
+    let tiedNegatives = 0;
+    do {
+      const row = order[next++];
+      const weight = weights ? weights[row] : 1;
+      if (truth[row] === positive) tiedPositives += weight;
+      else if (truth[row] >= 0) tiedNegatives += weight;
+      else unseen += weight;
+    } while (next < order.length && scores[order[next]] === score);
+    wins += tiedPositives * (negatives + tiedNegatives / 2);
+    positives += tiedPositives;
+    negatives += tiedNegatives;
+  }
+  const pairs = positives * (negatives + unseen);
+  return pairs > 0 ? wins / pairs : null;
+}
+
+function sum<Item>(items: readonly Item[], value: (item: Item) => number): number {
+  return items.reduce((total, item) => total + value(item), 0);
+}
+
+function ratio(part: number, whole: number): number {
+  return whole > 0 ? part / whole : 0;
+}

@@ -1,0 +1,110 @@
+import type { Metric } from '../model/metrics.ts';
+import { METRICS } from '../model/metrics.ts';
+import type { LabelledTask } from '../selection/by-task.ts';
+import type { Comparison, DatasetComparison, ModelResult } from '../selection/comparison-result.ts';
+import { brief, counted, decimal, modelTitle, NONE, percent, withMinus } from './format.ts';
+import { type Content, type Html, html } from './html.ts';
+import { clipped, note, table } from './page.ts';
+
+type Protocol = Comparison['protocol'];
+
+const TEST_NAMES: Record<Protocol['test'], string> = {
+  jackknife: 'a two-sided test that allows for the rows that the splits share, and for the number of models',
+  'paired-t': 'a paired t-test, which names false winners since the splits share rows',
+};
+
+const metricTitle = (metric: Metric, positive: DatasetComparison['positive']): string =>
+  `${METRICS[metric].title}${positive === null ? '' : ` of ${positive}`}`;
+
+/** The head of a comparison: who won in plain words, the figures behind that, and how they were measured. */
+export function comparisonSummary(comparison: Comparison<LabelledTask>): Html {
+  const { protocol, datasets } = comparison;
+  const sentences = protocol.models
+    .slice(1)
+    .map((model) => (datasets.length === 1 ? onOneDataset(model, datasets[0], protocol) : onMany(model, comparison)));
+  return html`${sentences.length > 0 && html`<div class="callout verdict">${sentences}</div>`}
+${resultsTable(comparison)}${note(baselinesText(comparison))}${note(protocolText(protocol))}`;
+}
+
+function onOneDataset(
+  model: string,
+  { name, positive, results }: DatasetComparison<LabelledTask>,
+  protocol: Protocol,
+): Html {
+  const [first] = protocol.models;
+  const [ours, theirs] = [modelTitle(model), modelTitle(first)];
+  const { versusFirst } = results[model];
+  const figures = `Held-out ${metricTitle(protocol.metric, positive)} is ${meanAndDeviation(results[model], protocol.metric)} for ${ours} and ${meanAndDeviation(results[first], protocol.metric)} for ${theirs}`;
+  if (protocol.repeats === 1 || versusFirst === null) {
+    return html`<p><b>One split cannot tell ${ours} and ${theirs} apart on ${name}.</b> ${figures}.</p>`;
+  }
+  const headline = {
+    win: `${ours} beats ${theirs} on ${name}.`,
+    tie: `No significant difference between ${ours} and ${theirs} on ${name}.`,
+    loss: `${theirs} beats ${ours} on ${name}.`,
+  }[versusFirst.outcome];
+  const p = versusFirst.p < 0.001 ? pValue(versusFirst.p) : `= ${pValue(versusFirst.p)}`;
+  return html`<p><b>${headline}</b> ${figures}, over ${counted(protocol.repeats, 'split')} (p ${p}).</p>`;
+}
+
+function onMany(model: string, { protocol, datasets, winTieLoss }: Comparison<LabelledTask>): Html {
+  const [ours, theirs] = [modelTitle(model), modelTitle(protocol.models[0])];
+  if (protocol.repeats === 1) return html`<p><b>One split a data set cannot tell ${ours} and ${theirs} apart.</b></p>`;
+  const { win, tie, loss } = winTieLoss[model];
+  return html`<p><b>${ours} against ${theirs}: ${counted(win, 'win')}, ${counted(tie, 'tie')} and ${counted(loss, 'loss', 'losses')}</b>
+in held-out ${METRICS[protocol.metric].title} on ${counted(datasets.length, 'data set')}.</p>`;
+}
+
+function resultsTable({ protocol, datasets }: Comparison<LabelledTask>): Html {
+  const [first] = protocol.models;
+  const rows = datasets.flatMap(({ name, results }) =>
+    protocol.models.map((model) => [
+      model === first && clipped(name),
+      clipped(modelTitle(model)),
+      meanAndDeviation(results[model], protocol.metric),
+      ...testCells(results[model], protocol),
+    ]),
+  );
+  const metric = `Held-out ${METRICS[protocol.metric].title}`;
+  return table(['Data set', 'Model', metric, 'Difference', 'p', `Against ${modelTitle(first)}`], rows, 2);
+}
+
+function testCells({ versusFirst }: ModelResult<LabelledTask>, { repeats, metric }: Protocol): Content[] {
+  if (versusFirst === null) return [null, null, null];
+  const { difference, p, outcome } = versusFirst;
+  const points = `${difference > 0 ? '+' : ''}${isShare(metric) ? `${withMinus((100 * difference).toFixed(2))} points` : brief(difference)}`;
+  return repeats === 1 ? [points, NONE, NONE] : [points, pValue(p), html`<span class="${outcome}">${outcome}</span>`];
+}
+
+function baselinesText({ protocol, datasets }: Comparison<LabelledTask>): string {
+  const sentences = datasets.map(({ name, baseline, positive }) => {
+    if ('mean' in baseline)
+      return `On ${name}, always answering the mean, ${brief(baseline.mean)}, gives an R² of 0, an RMSE of ${brief(baseline.rmse)} and an MAE of ${brief(baseline.mae)}.`;
+    const about = positive === null ? '' : `, and the metric is the ${metricTitle(protocol.metric, positive)}`;
+    return `On ${name}, always answering ${baseline.label} is ${percent(baseline.accuracy)} accurate${about}.`;
+  });
+  return sentences.join(' ');
+}
+
+function protocolText({ repeats, testFraction, folds, seed, metric, chooseBy, test }: Protocol): string {
+  const splits =
+    `${counted(repeats, 'random split')} with seed ${seed}, the same for every model, holding out ` +
+    `${brief(100 * testFraction)}% of the rows. Models were tuned for ${METRICS[metric].title} by ${folds}-fold ` +
+    `cross-validation on a split’s training rows alone${chooseBy === 'margins' ? ', going by the held-out margins' : ''}.`;
+  if (repeats === 1) return `${splits} A test needs more splits.`;
+  return (
+    `${splits} Figures are the mean ± the standard deviation over the splits. A win or a loss needs p < 0.05 in ` +
+    `${TEST_NAMES[test]}. A tie means that the test found no difference, not that there is none.`
+  );
+}
+
+const isShare = (metric: Metric): boolean => METRICS[metric].task === 'classification';
+
+function meanAndDeviation({ mean, std, values }: ModelResult<LabelledTask>, metric: Metric): string {
+  const text = isShare(metric) ? percent : metric === 'r2' ? decimal : brief;
+  return values.length > 1 ? `${text(mean)}\u00a0±\u00a0${text(std)}` : text(mean);
+}
+
+function pValue(p: number): string {
+  return p < 0.001 ? '<\u00a00.001' : p.toFixed(3);
+}

@@ -1,0 +1,106 @@
+import * as z from 'zod/mini';
+import { deriveSeed, shuffled } from '../base/random.ts';
+import type { Label } from '../data/types.ts';
+import type { Spec } from '../families/registry.ts';
+import { accuracyOf } from '../model/baseline.ts';
+import { assessOutcome, evaluate, evaluateValues } from '../model/evaluation.ts';
+import { internalsOf } from '../model/internals.ts';
+import type { Metric } from '../model/metrics.ts';
+import type { Model } from '../model/model.ts';
+import type { TrainOptions } from '../model/options.ts';
+import type { ResidualAssessment } from '../model/residual-assessment.ts';
+import { assessResiduals } from '../model/residual-assessment.ts';
+import { share } from '../model/spec-check.ts';
+import type { Labelled } from '../model/targets.ts';
+import { splitterOf } from '../model/targets.ts';
+import type { LabelledTask } from './by-task.ts';
+import type { ModelResult } from './comparison-result.ts';
+import type { Choice, RunFolds } from './cross-validation.ts';
+import { CHOICES } from './cross-validation.ts';
+import { outcomeOf, runFoldsInTurn } from './fold-task.ts';
+import { groupCount, type Resampled, resample } from './lead-test.ts';
+import { search } from './search.ts';
+import type { Task, TaskData, TaskKind } from './task.ts';
+import { selectTaskRows } from './task.ts';
+import { FIELDS, listOf } from './task-fields.ts';
+
+/** Tune one model on one random split's training rows, and test it on the rest. */
+export interface SplitTask extends Task<SplitScore> {
+  kind: 'split';
+  model: string;
+  given: Spec[];
+  repeat: number;
+  testFraction: number;
+  folds: number;
+  metric: Metric;
+  positive?: number;
+  chooseBy: Choice;
+}
+
+export interface SplitScore extends Resampled {
+  accuracy: number | null;
+  neverPredicted: Label[];
+  warnings: string[];
+  notices: readonly string[];
+  /** For the first split only. */
+  detail?: ModelResult<LabelledTask>['firstSplit'];
+}
+
+/** The split and its own seed depend on the run's seed and the repeat alone, so every model meets the same ones. */
+export function drawSplit<Given extends Labelled>(
+  whole: TaskData<Given>,
+  testFraction: number,
+  runSeed: number,
+  repeat: number,
+): { train: TaskData<Given>; test: TaskData<Given>; testRows: Int32Array; seed: number } {
+  const seed = deriveSeed(runSeed, repeat);
+  const { train, test } = splitterOf(whole).holdOut(testFraction, seed);
+  return { train: selectTaskRows<Given>(whole, train), test: selectTaskRows<Given>(whole, test), testRows: test, seed };
+}
+
+async function detailOf(
+  name: string,
+  model: Model,
+  { train, test }: Record<'train' | 'test', TaskData<Labelled>>,
+  options: TrainOptions,
+): Promise<SplitScore['detail']> {
+  if (model.task === 'regression') {
+    const on = async ({ data }: TaskData<Labelled>): Promise<ResidualAssessment> =>
+      assessResiduals(name, model, await evaluateValues(model, data, options));
+    return { train: await on(train), test: await on(test) };
+  }
+  const trained = assessOutcome(name, model, await evaluate(model, train.data, options));
+  const majority = model.classes.indexOf(trained.baseline.label);
+  return { train: trained, test: assessOutcome(name, model, await evaluate(model, test.data, options), majority) };
+}
+
+async function runSplitTask(task: SplitTask, whole: TaskData<Labelled>, options: TrainOptions): Promise<SplitScore> {
+  const { given, repeat, testFraction, folds, metric, positive, chooseBy } = task;
+  const { train, test, testRows, seed } = drawSplit<Labelled>(whole, testFraction, task.seed, repeat);
+  const quiet = { ...options, onProgress: undefined };
+  const inTurn: RunFolds = (tasks) => runFoldsInTurn(tasks, train, options);
+  const { model, warnings } = await search(train, given, { folds, metric, positive, chooseBy, seed }, inTurn, quiet);
+  const tested = outcomeOf(await internalsOf(model).predictions(test.data, options), test, whole, positive);
+  const { accuracy = null, neverPredicted = [] } = 'truth' in tested ? accuracyOf(tested, model.classes) : {};
+  const [rows] = whole.data.x.shape;
+  const [ranks, groups] = [shuffled(rows, task.seed), groupCount(rows)];
+  const groupOf = testRows.map((row) => ranks[row] % groups);
+  const score = { ...resample(metric, tested, groupOf, groups), accuracy, neverPredicted, warnings, notices: [] };
+  if (repeat > 0) return score;
+  return { ...score, notices: model.fit.notices, detail: await detailOf(task.model, model, { train, test }, options) };
+}
+
+export const splitKind: TaskKind<SplitTask> = {
+  shape: {
+    model: z.string(),
+    given: listOf(FIELDS.spec),
+    repeat: FIELDS.count,
+    testFraction: share(),
+    folds: FIELDS.count,
+    metric: FIELDS.metric,
+    positive: z.optional(FIELDS.count),
+    chooseBy: z.enum(CHOICES),
+  },
+  takesValues: true,
+  run: runSplitTask,
+};

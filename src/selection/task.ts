@@ -1,0 +1,74 @@
+import { InputError } from '../base/errors.ts';
+import type { Classes } from '../data/classes.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { selectRows } from '../data/dataset.ts';
+import type { Spec } from '../families/registry.ts';
+import type { TrainOptions } from '../model/options.ts';
+import type { Schema } from '../model/spec-option.ts';
+import type { Labelled } from '../model/targets.ts';
+import { selectTargets } from '../model/targets.ts';
+
+/** A data set with its targets worked out, as tasks get it. */
+export type TaskData<Given extends Labelled = Classes> = Given & { data: Dataset };
+
+export function selectTaskRows<Given extends Labelled>(whole: TaskData<Given>, rows: Int32Array): TaskData<Given> {
+  return { ...selectTargets<Given>(whole, rows), data: selectRows(whole.data, rows) };
+}
+
+declare const RESULT: unique symbol;
+
+/**
+ * Plain JSON with its own seed, so its result does not depend on where or when it runs. The result of a study's task is
+ * plain JSON too.
+ */
+export interface Task<Result = unknown> {
+  kind: string;
+  /** A position in the run's list of data. */
+  dataset: number;
+  testDataset?: number;
+  seed: number;
+  /** Only for the type checker. */
+  readonly [RESULT]?: Result;
+}
+
+export type ResultOf<Given extends Task> = Given extends Task<infer Result> ? Result : never;
+
+/** All that runners and the queue know of one kind of task. */
+export interface TaskKind<Given extends Task = Task> {
+  /** Checks a task that comes from another machine. Every field must be listed, or this does not compile. */
+  shape: Record<Exclude<keyof Given, keyof Task>, Schema>;
+  /** Whether it also takes a regression's data. */
+  takesValues?: boolean;
+  run(
+    task: Given,
+    data: TaskData<Labelled>,
+    options: TrainOptions,
+    test?: TaskData<Labelled>,
+  ): Promise<ResultOf<Given>>;
+}
+
+/** Each kind by its name, loaded when it is first needed. */
+export type TaskKinds = Readonly<Record<string, () => Promise<TaskKind>>>;
+
+/** Those of its data set, and of its test set if it has one. */
+export const dataPositions = ({ dataset, testDataset }: Task): number[] =>
+  testDataset === undefined ? [dataset] : [dataset, testDataset];
+
+export function trainsNet(task: Task): boolean {
+  const { spec, specs, given } = task as { spec?: Spec; specs?: Spec[]; given?: Spec[] };
+  return (specs ?? given ?? [spec]).some((each) => each?.model === 'net');
+}
+
+export async function runTask(
+  kinds: TaskKinds,
+  task: Task,
+  datasets: TaskData<Labelled>[],
+  options: TrainOptions,
+): Promise<unknown> {
+  const kind = await kinds[task.kind]();
+  const [data, test] = dataPositions(task).map((position) => datasets[position]);
+  if (!kind.takesValues && [data, test].some((each) => each?.task === 'regression')) {
+    throw new InputError(`A task of the kind ${task.kind} needs classes.`);
+  }
+  return kind.run(task, data, options, test);
+}

@@ -1,0 +1,128 @@
+import { type DataInput, toDataset } from '../data/dataset.ts';
+import type { Label } from '../data/types.ts';
+import type { Spec } from '../families/registry.ts';
+import { checkSeed } from '../families/train.ts';
+import { neverPredictedWarnings } from '../model/baseline.ts';
+import { isWeighted } from '../model/class-weights.ts';
+import { METRICS, type Metric, metricValue } from '../model/metrics.ts';
+import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/options.ts';
+import type { Errors } from '../model/regression-errors.ts';
+import type { Labelled } from '../model/targets.ts';
+import { classesOf } from '../model/targets.ts';
+import type { ByTask, LabelledTask } from './by-task.ts';
+import { baselineFor } from './by-task.ts';
+import { classTotals, meanOverFolds } from './cross-validation.ts';
+import type { FoldScore, FoldTask, Measured } from './fold-task.ts';
+import { outcomeOf } from './fold-task.ts';
+import { type Grid, givenSpecs } from './grid.ts';
+import { localRunner, type TaskRunner } from './runner.ts';
+import {
+  checkGridEffects,
+  checkSearchOptions,
+  labelledFor,
+  positiveFor,
+  requireRows,
+  SEARCH_OPTIONS,
+  type SearchOptions,
+  search,
+  type TrialResult,
+} from './search.ts';
+import type { TaskData } from './task.ts';
+import { SELECTION_TASKS } from './tasks.ts';
+
+export interface TuneOptions extends SearchOptions, TrainOptions {}
+
+export interface TuneResult<Task extends LabelledTask = 'classification'> {
+  /** The winning spec, filled in. */
+  best: Spec;
+  /** That spec, trained on all the rows. */
+  model: ByTask[Task]['model'];
+  /** What to expect of it on new rows: the metric on folds that had no part in the choice. Quote this figure. */
+  estimate: { metric: Metric; value: number };
+  /** What always giving the commonest class or the mean would score, and the best value of the metric for any one class. */
+  baseline: ByTask[Task]['baseline'] & { value: number };
+  /** The class that `f1` is about; null for any other metric, and for the mean over more than two classes. */
+  positive: Label | null;
+  /** The winner's own means over the folds. It was chosen for them, so they are higher than it deserves. */
+  validation: { accuracy: ByTask[Task]['accuracy']; metric: Metric; value: number };
+  /** How many specs were tried. */
+  candidates: number;
+  /** Every spec's means over the folds. With `probability` they are those before calibration. */
+  trials: TrialResult[];
+  warnings: string[];
+}
+
+function constantAnswer(
+  whole: TaskData<Labelled>,
+  metric: Metric,
+  positive?: number,
+): TuneResult<LabelledTask>['baseline'] {
+  const baseline = baselineFor(whole);
+  if ('mean' in baseline) return { ...baseline, value: baseline[metric as keyof Errors] };
+  const answer = positive ?? classesOf(whole).indexOf(baseline.label);
+  const predictions = { predicted: new Int32Array(whole.data.x.shape[0]).fill(answer), scores: new Float64Array(0) };
+  return {
+    ...baseline,
+    value: metric === 'auc' ? 0.5 : metricValue(metric, outcomeOf(predictions, whole, whole, positive)),
+  };
+}
+
+function missedClasses(whole: TaskData<Labelled>, { claimed = [] }: Measured): Label[] {
+  if (whole.task === 'regression') return [];
+  const totals = classTotals(whole);
+  return whole.classes.filter((_, index) => totals[index] > 0 && !claimed.includes(index));
+}
+
+/**
+ * Chooses among a grid's specs by cross-validation, and trains the best on all the rows. The result has a regression's
+ * type where the grid names that task.
+ */
+export function tune(
+  input: DataInput,
+  grid: Grid & { task: 'regression' },
+  options?: TuneOptions,
+): Promise<TuneResult<'regression'>>;
+export function tune(input: DataInput, grid?: Grid, options?: TuneOptions): Promise<TuneResult>;
+export function tune(input: DataInput, grid: Grid = {}, options: TuneOptions = {}): Promise<TuneResult<LabelledTask>> {
+  return tuneOn(localRunner(SELECTION_TASKS), input, grid, options);
+}
+
+export async function tuneOn(
+  run: TaskRunner,
+  input: DataInput,
+  grid: Grid,
+  options: TuneOptions,
+): Promise<TuneResult<LabelledTask>> {
+  checkOptionNames('tune', options, [...SEARCH_OPTIONS, ...RUN_OPTIONS]);
+  const given = givenSpecs(grid);
+  const whole = labelledFor(given, toDataset(input), options);
+  const checked = { ...checkSearchOptions(options, whole.task), seed: checkSeed(options.seed) };
+  requireRows(whole, 2, 'tuning');
+  checkGridEffects(given, whole, options);
+  const protocol = { ...checked, positive: positiveFor(whole, options) };
+  const { metric, positive, seed } = protocol;
+  const runFolds = (tasks: FoldTask[]): Promise<FoldScore[][]> => run('tuning', [whole], tasks, options);
+  const { model, best, estimate, trials, folds, warnings } = await search(whole, given, protocol, runFolds, options);
+
+  let measured: Measured = best;
+  // Such a model answers with its most probable class, which may be far from the vote that it was chosen by.
+  if (best.spec.probability && !isWeighted(best.spec.classWeight ?? null)) {
+    const task = { kind: 'fold' as const, dataset: 0, specs: [best.spec], inFull: true, metric, positive, seed, folds };
+    const tasks = Array.from({ length: folds }, (_, fold): FoldTask => ({ ...task, fold }));
+    measured = meanOverFolds((await run('validating', [whole], tasks, options)).flat()) as Measured;
+  }
+  const { sign } = METRICS[metric];
+  // Calibration moves the estimate as far as it moves the winner's own score.
+  const moved = measured === best ? estimate : Math.min(1, Math.max(0, estimate + (measured.value - best.value)));
+  return {
+    best: best.spec,
+    model,
+    estimate: { metric, value: sign * moved },
+    baseline: constantAnswer(whole, metric, positive),
+    positive: classesOf(whole)[positive ?? -1] ?? null,
+    validation: { accuracy: measured.accuracy ?? null, metric, value: sign * measured.value },
+    candidates: trials.length,
+    trials,
+    warnings: [...warnings, ...neverPredictedWarnings(missedClasses(whole, measured), 'the held-out folds')],
+  };
+}
