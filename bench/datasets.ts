@@ -1,9 +1,10 @@
 import { closeSync, existsSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { range } from '../src/base/vectors.ts';
-import { type Dataset, selectRows } from '../src/data/dataset.ts';
+import { type Dataset, pickRows } from '../src/data/dataset.ts';
 import { toSparse } from '../src/data/matrix.ts';
-import { applyPreparation, fitPreparation } from '../src/data/preparation.ts';
+import { applyPreparation } from '../src/data/preparation/apply.ts';
+import { fitPreparation } from '../src/data/preparation/fit.ts';
 import { totalVariance } from '../src/data/statistics.ts';
 import type { Matrix } from '../src/data/types.ts';
 import { readData } from '../src/node/read-data.ts';
@@ -29,7 +30,7 @@ export interface Prepared {
 
 async function readMnist(part: string, rows: number): Promise<Dataset> {
   const file = (kind: string): string => join(DATA, `mnist/${part}-${kind}-ubyte.gz`);
-  const data = selectRows(await readData(file('images-idx3'), { labels: file('labels-idx1') }), range(rows));
+  const data = pickRows(await readData(file('images-idx3'), { labels: file('labels-idx1') }), range(rows));
   return { ...data, y: data.y?.map((digit) => Number(digit) % 2) };
 }
 
@@ -67,7 +68,7 @@ export async function prepare(name: string): Promise<Prepared> {
   if (known) return known;
   const [unsorted, test] = await readParts(name);
   const labels = unsorted.y as number[];
-  const train = selectRows(
+  const train = pickRows(
     unsorted,
     [...labels.keys()].sort((i, j) => labels[i] - labels[j]),
   );

@@ -13,7 +13,9 @@ import { benchNets } from './sections/nets.ts';
 import { benchStartUp, benchThreads, benchTune } from './sections/overheads.ts';
 import { benchQueue } from './sections/queue.ts';
 import { benchSvm, SVM_CASES } from './sections/svm.ts';
+import { benchTables } from './sections/tables.ts';
 import { benchAnomalies, benchRegression } from './sections/tasks.ts';
+import { benchText } from './sections/text.ts';
 
 const USUAL: Record<string, () => void | Promise<void>> = {
   ...Object.fromEntries(Object.keys(SVM_CASES).map((name) => [name, () => benchSvm(name)])),
@@ -35,6 +37,8 @@ const SECTIONS: typeof USUAL = {
   'large-ldm': benchLargeLdm,
   'ldm-60k': benchWholeMnistLdm,
   honesty: benchHonesty,
+  tables: benchTables,
+  text: benchText,
   regression: benchRegression,
   anomalies: benchAnomalies,
 };

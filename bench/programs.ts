@@ -51,7 +51,16 @@ export interface OurFit extends Fit {
 export function trainOurs(engine: Engine, data: Prepared, flags: unknown[], threads: number = THREADS): OurFit {
   const model = scratch('ours.model');
   return median(() => {
-    const words = ['train', data.train.path, '--scale', 'none', '--gamma', data.gamma, '--out', model, ...flags];
+    const words = [
+      'train',
+      data.train.path,
+      '--scale',
+      'none',
+      ...(flags.includes('linear') ? [] : ['--gamma', data.gamma]),
+      '--out',
+      model,
+      ...flags,
+    ];
     const { stdout, seconds: whole, megabytes } = marginkit(engine, words, threads);
     const { seconds, gap, converged, supportVectors } = JSON.parse(stdout);
     return { seconds: seconds.train, whole, megabytes, model, gap, converged, supportVectors };

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { range } from '../src/base/vectors.ts';
-import { type Dataset, selectRows } from '../src/data/dataset.ts';
+import { type Dataset, pickRows } from '../src/data/dataset.ts';
 import { readData } from '../src/node/read-data.ts';
 import { DATA } from './datasets.ts';
 
@@ -19,7 +19,7 @@ export async function* tablesOf(folder: string): AsyncGenerator<SplitTable> {
     const data = await readData(path);
     const rows = range(data.x.shape[0]);
     const [train, test] = [false, true].map((isTest) =>
-      selectRows(
+      pickRows(
         data,
         rows.filter((row) => (row % 3 === 2) === isTest),
       ),

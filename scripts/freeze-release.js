@@ -20,7 +20,15 @@ const numbersOf = (row) => [1, 2, 3].map((column) => isRare(row) + wobble(row, c
 const table = { x: range(36).map(recordOf), y: range(36).map((row) => ['low', 'mid', 'top'][row % 3]) };
 const uneven = { x: range(40).map(numbersOf), y: range(40).map(isRare) };
 const quantity = { x: table.x, y: range(36).map((row) => 20 + 3 * (row % 3) + wobble(row, 2)) };
-const newRowsFor = (data) => range(8, 100).map(data.x === table.x ? recordOf : numbersOf);
+const messageOf = (row) => ({
+  note: `${['a fine', 'not a fine'][row % 2]} day ${row % 7} ${row % 5}`,
+  day: new Date(Date.UTC(2024, 0, 1 + 11 * row)).toJSON(),
+  size: row % 9 ? `${row === 5 ? 9999 : row % 13} kg` : null,
+  colour: row === 3 ? 'teal' : ['red', 'Blue', null][row % 3],
+});
+const messages = { x: range(36).map(messageOf), y: range(36).map((row) => row % 2), words: ['note'] };
+const newRowsFor = (data) =>
+  range(8, 100).map(data === messages ? messageOf : data.x === table.x ? recordOf : numbersOf);
 const kernel = (a, b) => Math.exp(-a.reduce((total, value, j) => total + Math.abs(value - b[j]), 0));
 const weighted = { classWeight: 'balanced', probability: true };
 const net = { model: 'net', layers: '4', learningRate: 0.03, batchSize: 10 };
@@ -33,6 +41,7 @@ const MODELS = {
   'regression.json': [quantity, { model: 'odm', kernel: 'laplacian' }],
   'detector.json': [table, { task: 'anomaly' }],
   'one-vs-rest.json': [table, { nu: 0.3, kernel: 'linear', multiclass: 'one-vs-rest', probability: true }],
+  'encoders.json': [messages, { model: 'svm', kernel: 'linear' }],
   'custom.json': [uneven, { model: 'svm', kernel: 'custom', C: 10 }, { kernel }],
 };
 

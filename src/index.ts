@@ -8,9 +8,10 @@ export { type ErrorCode, InputError, type Place } from './base/errors.ts';
 export type { BoostedModel, DecisionTree, MarginsByRoundOptions } from './boosting/boosted-model.ts';
 export type { BoostingSpec } from './boosting/spec.ts';
 export type { Resources } from './compute/pool.ts';
-export type { DataInput, Dataset, LabelledInput } from './data/dataset.ts';
+export { type DataInput, type Dataset, type LabelledInput, selectRows } from './data/dataset.ts';
 export type { FeatureInput } from './data/features.ts';
-export type { Scale } from './data/preparation.ts';
+export type { Scale } from './data/preparation/scaling.ts';
+export type { ColumnKinds } from './data/records.ts';
 export type { DataRecord, DenseMatrix, Label, SparseMatrix } from './data/types.ts';
 export type { Net } from './deep/net.ts';
 export type { LossName, NetSpec } from './deep/spec.ts';
@@ -40,10 +41,13 @@ export type {
   Regressor,
 } from './model/model.ts';
 export type { CheckpointStore, LoadOptions, Progress, TrainOptions } from './model/options.ts';
+export type { Quality } from './model/quality.ts';
 export type { Errors, MeanBaseline } from './model/regression-errors.ts';
 export type { ResidualAssessment } from './model/residual-assessment.ts';
 export type { TaskName } from './model/targets.ts';
 export { type CompareOptions, type ComparisonGrid, compare, type NamedData } from './selection/compare.ts';
 export type { Comparison, DatasetComparison, ModelResult } from './selection/comparison-result.ts';
 export type { Grid } from './selection/grid.ts';
+export { kFolds, type RowSplit, trainTestSplit } from './selection/splits.ts';
 export { type TuneOptions, type TuneResult, tune } from './selection/tune.ts';
+export { type ValidateOptions, type Validation, validate } from './selection/validate.ts';

@@ -1,5 +1,5 @@
 import { range } from '../../src/base/vectors.ts';
-import { type Dataset, selectRows } from '../../src/data/dataset.ts';
+import { type Dataset, pickRows } from '../../src/data/dataset.ts';
 import { train } from '../../src/families/train.ts';
 import { evaluateValues } from '../../src/model/evaluation.ts';
 import { metricValue } from '../../src/model/metrics.ts';
@@ -14,7 +14,7 @@ const MODELS = ['svm', 'ldm', 'odm'] as const;
 /** Tuning LDM on more takes many minutes a table. */
 const MOST_TUNING_ROWS = 2000;
 
-const meansOf = (rows: number[][]): number[] => rows[0].map((_, at) => meanOf(rows.map((row) => row[at])));
+export const meansOf = (rows: number[][]): number[] => rows[0].map((_, at) => meanOf(rows.map((row) => row[at])));
 
 /** Whether a loss on the residuals' distribution predicts better than the tube alone. */
 export async function benchRegression(): Promise<void> {
@@ -30,11 +30,11 @@ export async function benchRegression(): Promise<void> {
   ]);
   const results: number[][] = [];
   for await (const { name, train: all, test } of tablesOf('regression')) {
-    const rows = selectRows(all, range(Math.min(MOST_TUNING_ROWS, all.x.shape[0])));
+    const rows = pickRows(all, range(Math.min(MOST_TUNING_ROWS, all.x.shape[0])));
     const [values, seconds]: number[][] = [[], []];
     for (const model of MODELS) {
       const start = performance.now();
-      const tuned = await tune(rows, { model, task: 'regression' });
+      const tuned = await tune(rows, { model, task: 'regression', scale: 'minmax' });
       seconds.push((performance.now() - start) / 1000);
       values.push(errorsOf(await evaluateValues(tuned.model, test, {})).r2);
     }
@@ -71,7 +71,7 @@ export async function benchAnomalies(): Promise<void> {
   const row = show.startTable('Test AUC, by the rows trained on', ['Table', ...headings, 'Normal rows that ODM flags']);
   const results: number[][] = [];
   for await (const { name, path, train: all, test } of tablesOf('anomaly')) {
-    const normal = selectRows(
+    const normal = pickRows(
       all,
       range(all.x.shape[0]).filter((at) => all.y?.[at] === 0),
     );

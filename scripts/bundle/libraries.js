@@ -3,8 +3,11 @@ import { root } from '../routine-sources.js';
 import { bundle } from './common.js';
 
 const USED = {
-  xlsx: ['@e965/xlsx', '{ read }'],
+  xlsx: ['@e965/xlsx', '{ read, SSF }'],
   zip: ['@zip.js/zip.js/lib/zip-core-native.js', '{ Uint8ArrayReader, Uint8ArrayWriter, ZipReader }'],
+  parquet: ['hyparquet', '{ parquetMetadata, parquetReadObjects }'],
+  thrift: ['hyparquet/src/thrift.js', '{ deserializeTCompactProtocol }'],
+  codecs: ['hyparquet-compressors', '{ compressors }'],
   plot: ['@observablehq/plot', '*'],
   dom: ['linkedom/worker', '{ parseHTML }'],
 };

@@ -6,7 +6,7 @@ export interface Provenance {
   readonly lines?: Int32Array;
   /** What the file's user calls a line: `row` in a worksheet. `line` by default. */
   readonly lineWord?: 'line' | 'row';
-  /** Each row's position in the data as first given. Set by `selectRows`. */
+  /** Each row's position in the data as first given. Set by `pickRows`. */
   readonly origin?: Int32Array;
 }
 

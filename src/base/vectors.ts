@@ -74,3 +74,24 @@ export function zeroed(count: number, length: number): Float64Array[] {
   const all = new Float64Array(count * length);
   return Array.from({ length: count }, (_, at) => all.subarray(at * length, (at + 1) * length));
 }
+
+/** The array itself if it has that many places, and else a copy with at least twice its own. */
+export function grown<Values extends Numbers>(values: Values, length: number): Values {
+  if (length <= values.length) return values;
+  const larger = new (values.constructor as new (length: number) => Values)(Math.max(length, 2 * values.length));
+  larger.set(values);
+  return larger;
+}
+
+/** Where `value` stands among the ascending `values`, or −1. */
+export function placeAmong(values: Int32Array, value: number): number {
+  const guess = value - values[0];
+  if (guess >= 0 && guess < values.length && values[guess] === value) return guess;
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (values[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return values[low] === value ? low : -1;
+}

@@ -1,5 +1,5 @@
 import { sum } from '../base/vectors.ts';
-import { outputWidth } from '../data/preparation.ts';
+import { outputWidth } from '../data/preparation/shape.ts';
 import { ArrayReader } from '../model/array-reader.ts';
 import type { ModelCore } from '../model/base-model.ts';
 import { outputCountOf } from '../model/decoders/decoder.ts';

@@ -1,4 +1,4 @@
-import type { Scale } from '../data/preparation.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
 import type { Multiclass } from '../model/decoders/scheme.ts';
 
 /** A weighted vote of small decision trees, grown one a round. */
@@ -16,7 +16,7 @@ export interface BoostingSpec {
   classWeight?: 'balanced' | Readonly<Record<string, number>> | null;
   /** Also fit probabilities, on five held-out folds. Training takes about five times as long. */
   probability?: boolean;
-  /** `minmax` by default. It changes only the thresholds' units: with `none` they are the data's own. */
+  /** `robust` by default. It changes only the thresholds' units: with `none` they are the data's own. */
   scale?: Scale;
 }
 

@@ -12,6 +12,7 @@ import { addSvmTrain } from './commands/svm-train.ts';
 import { addSweep } from './commands/sweep.ts';
 import { addTrain } from './commands/train.ts';
 import { addTune } from './commands/tune.ts';
+import { addValidate } from './commands/validate.ts';
 import { addWorker } from './commands/worker.ts';
 import { runProgram } from './program.ts';
 
@@ -19,6 +20,7 @@ void runProgram([
   addTrain,
   addPredict,
   addMargins,
+  addValidate,
   addTune,
   addCompare,
   addSweep,

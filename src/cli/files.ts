@@ -1,7 +1,9 @@
 import { stat } from 'node:fs/promises';
-import { InputError, optionError } from '../base/errors.ts';
+import { dataError, InputError, optionError } from '../base/errors.ts';
+import { labelledRows } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
-import type { Preparation } from '../data/preparation/shape.ts';
+import type { ParseOptions } from '../data/formats/options.ts';
+import { farColumns } from '../data/preparation/far-columns.ts';
 import { unlabelled } from '../data/unlabelled.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
@@ -14,19 +16,30 @@ import { readDataFile } from '../node/read-data.ts';
 import { type ReadFlags, readOptions, type TestFlags } from './flags.ts';
 import type { Session } from './session.ts';
 
-async function read(session: Session, ...given: Parameters<typeof readDataFile>): Promise<Dataset> {
-  const data = await readDataFile(...given);
+/** Reads rows for a trained model. It would answer wrongly, and as surely as ever, on a column in another unit. */
+async function readLike(
+  session: Session,
+  path: string,
+  options: ParseOptions,
+  model: Model,
+  force?: boolean,
+): Promise<Dataset> {
+  const like = internalsOf(model).preparation;
+  const read = await readDataFile(path, { ...options, like });
+  const data = options.labelled ? labelledRows(read) : read;
   session.note(data.notices);
+  const [far] = force || model.task === 'anomaly' ? [] : farColumns(like, data);
+  if (far) throw dataError(`${far} To go on, give --force.`);
   return data;
 }
 
 /** With `like`, the rows are to be measured against their labels. */
-export function readLabelled(session: Session, path: string, flags: ReadFlags, like?: Model): Promise<Dataset> {
-  return read(session, path, {
-    ...readOptions(flags),
-    like: like && internalsOf(like).preparation,
-    labelled: like?.task !== 'anomaly',
-  });
+export async function readLabelled(session: Session, path: string, flags: ReadFlags, like?: Model): Promise<Dataset> {
+  const options = { ...readOptions(flags), labelled: like?.task !== 'anomaly' };
+  const data = await (like ? readLike(session, path, options, like, flags.force) : readDataFile(path, options));
+  session.note(data.notices);
+  if (data.someLabels?.length === 0) throw dataError(data.whyNoLabels as string);
+  return data;
 }
 
 /** For a task that needs no labels. */
@@ -37,29 +50,40 @@ export async function readUnlabelled(session: Session, path: string, flags: Read
 }
 
 export function readToPredict(session: Session, path: string, flags: ReadFlags, like: Model): Promise<Dataset> {
-  return read(session, path, { ...readOptions(flags), like: internalsOf(like).preparation });
+  return readLike(session, path, readOptions(flags), like, flags.force);
 }
 
 /** Training settled the columns, so only the flags on how a table is written, and its weights, carry over. */
-export function readTest(
-  session: Session,
-  path: string,
-  flags: ReadFlags & TestFlags,
-  like: Preparation,
-  labelled = true,
-): Promise<Dataset> {
-  const { header, separator, decimal, format, weightColumn, testLabels: labels } = flags;
-  return read(session, path, {
+export function testOptions(flags: ReadFlags & TestFlags): ParseOptions {
+  const { header, separator, decimal, format, firstIndex, weightColumn, testLabels: labels } = flags;
+  return {
     header,
     separator,
     decimal,
     format,
+    firstIndex,
     weightColumn,
     weightsOptional: true,
     labels,
-    like,
-    labelled,
-  });
+    labelled: true,
+  };
+}
+
+/** Undefined without --test, and where none of its rows has a label. */
+export async function readTest(
+  session: Session,
+  flags: ReadFlags & TestFlags,
+  model: Model,
+): Promise<Dataset | undefined> {
+  if (flags.test === undefined) return undefined;
+  const data = await readLike(
+    session,
+    flags.test,
+    { ...testOptions(flags), labelled: model.task !== 'anomaly' },
+    model,
+    flags.force,
+  );
+  return data.someLabels?.length === 0 ? undefined : data;
 }
 
 export function readModelWithRange(session: Session, path: string, rangeFile?: string | false): Promise<Model> {

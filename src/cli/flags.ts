@@ -13,7 +13,7 @@ export interface CommonFlags {
   engine?: TrainOptions['engine'];
 }
 
-export type ReadFlags = FileOptions;
+export type ReadFlags = FileOptions & { force?: boolean };
 
 export interface TestFlags {
   test?: string;
@@ -50,7 +50,10 @@ export function onlyOnce(text: string, earlier?: string): string {
 }
 
 export function addForceFlag(command: Command): Command {
-  return command.option('--force', 'also replace a file that is not an earlier output of the same kind');
+  return command.option(
+    '--force',
+    'replace a file that is not an earlier output of the same kind; go on with a column far outside its range',
+  );
 }
 
 /** Ends a command's flags with those that every command has, and its help with examples. */
@@ -83,21 +86,30 @@ export function addReadFlags(command: Command): Command {
     .option('--ignore <columns>', 'columns to leave out, such as 1,3-5,age', gathered)
     .option(
       '--keep <columns>',
-      'columns to use although they look like ids; in predict, the one that names the rows',
+      'columns to use although they look like ids, groups or the label; in predict, the one that names the rows',
       gathered,
     )
     .option('--text <columns>', 'columns to read as categories although they look like numbers', gathered)
+    .option('--words <columns>', 'columns of free text (default: detected)', gathered)
+    .option('--dates <columns>', 'columns of dates or times (default: detected)', gathered)
+    .option('--date-order <order>', 'day-first or month-first, for dates such as 03/04/2024 (default: detected)')
+    .option('--group <column>', 'rows that share its value stay on one side of every split (default: detected)')
+    .option('--time <column>', 'every split trains on earlier rows and tests on later ones')
+    .option('--first-index <n>', "0 or 1: where a LIBSVM file's features start (default: detected)", numberFlag)
     .option('--weight-column <column>', 'the column of row weights')
     .option('--labels <file>', 'the labels of an IDX or npy file')
     .option('--header', 'the first row names the columns (default: detected)')
     .option('--no-header', 'the first row is data')
     .option('--separator <character>', 'what parts the cells, such as ";" or tab (default: detected)')
     .option('--decimal <mark>', 'the decimal mark, "." or "," (default: detected)')
-    .option('--format <name>', 'csv, tsv, libsvm, arff, xlsx, npy, npz or idx (default: detected)')
-    .option('--sheet <name>', "a workbook's sheet, or an npz's part such as test");
+    .option(
+      '--format <name>',
+      'csv, tsv, json, jsonl, parquet, libsvm, arff, xlsx, npy, npz or idx (default: detected)',
+    )
+    .option('--sheet <name>', "a workbook's sheet, a list in a JSON file, or an npz's part such as test");
 }
 
-export function readOptions(flags: ReadFlags): ReadFlags {
+export function readOptions(flags: ReadFlags): FileOptions {
   return Object.fromEntries(FILE_OPTIONS.map((key) => [key, flags[key]]));
 }
 

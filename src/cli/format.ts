@@ -37,7 +37,7 @@ export function specFlags(spec: object): string {
     probability: false,
     tol: 1e-3,
     solver: 'auto',
-    scale: 'minmax',
+    scale: 'robust',
   };
   const text = (value: unknown): string => {
     if (typeof value === 'number') return ` ${Number(value.toPrecision(6))}`;

@@ -1,6 +1,6 @@
 import { optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
-import { parsePlainNumber } from '../data/cells.ts';
+import { parsePlainNumber } from '../data/cells/plain.ts';
 
 /** The kernels that -t numbers. */
 export const KERNEL_CODES = ['linear', 'poly', 'rbf', 'sigmoid', 'precomputed'] as const;

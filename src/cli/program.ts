@@ -1,6 +1,8 @@
 import { constants } from 'node:os';
+import { runInThisContext } from 'node:vm';
 import { Command, CommanderError } from 'commander';
 import { InputError, MachineError } from '../base/errors.ts';
+import { interruptBy } from '../base/interruptible.ts';
 import { printable } from '../base/printable.ts';
 import { writeStdout } from '../node/output/stdout.ts';
 import { packageVersion } from '../node/version.ts';
@@ -12,7 +14,20 @@ const EXIT = { failed: 1, badInput: 2 };
 /** As a shell reports a program that the signal has ended. */
 const interruptedStatus = (): number => 128 + constants.signals[interruption.signal.reason as NodeJS.Signals];
 
+function untilInterrupted<Result>(work: () => Result): Result {
+  try {
+    Reflect.set(globalThis, 'interruptibleWork', work);
+    return runInThisContext('interruptibleWork()', { breakOnSigint: true, displayErrors: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_INTERRUPTED') process.emit('SIGINT');
+    throw error;
+  } finally {
+    Reflect.deleteProperty(globalThis, 'interruptibleWork');
+  }
+}
+
 function listen(): void {
+  interruptBy(untilInterrupted);
   process.on('SIGINT', () => {
     if (interruption.signal.aborted) return;
     interruption.abort('SIGINT');

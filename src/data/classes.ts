@@ -1,9 +1,12 @@
 import { dataError, errorInData } from '../base/errors.ts';
-import { aboutData, describeColumn, describeValue, listed } from '../base/messages.ts';
+import { aboutData, counted, describeColumn, describeValue, listed } from '../base/messages.ts';
+import { range } from '../base/vectors.ts';
 import { sortedClasses } from '../margin/classes.ts';
-import { parsePlainNumber } from './cells.ts';
+import { parsePlainNumber, spellingKey } from './cells/plain.ts';
+import { usualSpellings } from './cells/spellings.ts';
 import type { Dataset } from './dataset.ts';
-import { type Column, isTable } from './table.ts';
+import { pickRows } from './dataset.ts';
+import { type Column, isTable, textColumn } from './table.ts';
 import type { Label } from './types.ts';
 
 /** The sorted classes of a data set, and each row's index among them. */
@@ -11,16 +14,31 @@ export interface Classes {
   task: 'classification';
   classes: Label[];
   classIndex: Int32Array;
-  /** A notice, where the labels could as well be a quantity. */
-  doubt?: string;
+  /** What was assumed of the labels. */
+  notices?: string[];
 }
 
 /** `isChosen` says that the user asked for classes, so that only labels which hardly repeat are refused. */
 export function encodeClasses(data: Dataset, isChosen = false): Classes {
-  const labels = trainingLabels(data);
-  const classes = sortedClasses(labels);
-  checkClasses(classes, labels.length, data, isChosen);
-  return { task: 'classification', classes, classIndex: classIndices(data, classes) };
+  const { y, notices } = withUsualSpellings(trainingLabels(data), data);
+  const classes = sortedClasses(y);
+  checkClasses(classes, y.length, data, isChosen);
+  return { task: 'classification', classes, classIndex: classIndices({ ...data, y }, classes), notices };
+}
+
+/** Yes and yes are one class, unless the columns tell them apart or there is no other. */
+export function withUsualSpellings(y: Label[], { x, asPublished }: Dataset): { y: Label[]; notices: string[] } {
+  if (typeof y[0] !== 'string' || asPublished) return { y, notices: [] };
+  const { categories, codes } = textColumn('', 0, y as string[]);
+  const usual = usualSpellings(categories, codes, x);
+  const merged = categories.flatMap((text, code) =>
+    usual[code] === code ? [] : `${describeValue(text)} as ${describeValue(categories[usual[code]])}`,
+  );
+  if (merged.length === 0 || merged.length === categories.length - 1) return { y, notices: [] };
+  return {
+    y: Array.from(codes, (code) => categories[usual[code]]),
+    notices: [`Among the labels, took ${listed(merged)}.`],
+  };
 }
 
 export function trainingLabels(data: Dataset): Label[] {
@@ -59,25 +77,6 @@ function otherLabelAdvice({ labelName, x }: Dataset): string {
   return ` If another column is the label, name it with \`label\`.${hint}`;
 }
 
-/** A notice for each class that is spelled like an earlier one but for case, width, blanks or a last full stop. */
-export function lookAlikeNotices(classes: readonly Label[]): string[] {
-  const seen = new Map<string, Label>();
-  const notices: string[] = [];
-  for (const label of classes) {
-    const key = String(label)
-      .normalize('NFKC')
-      .toLowerCase()
-      .replace(/\s+|\.$/g, '');
-    // Single letters, as in a and A, are usually meant to differ.
-    if (seen.has(key) && key.length > 1) {
-      const both = `${describeValue(seen.get(key))} and ${describeValue(label)}`;
-      notices.push(`The labels ${both} count as two classes. If they are one, spell them alike.`);
-    }
-    seen.set(key, label);
-  }
-  return notices;
-}
-
 function looksContinuous(classes: readonly Label[], rows: number, isChosen: boolean): boolean {
   const count = classes.length;
   const fractional = classes.some((label) => typeof label === 'number' && !Number.isInteger(label));
@@ -102,11 +101,16 @@ export function classIndices(data: Dataset, classes: readonly Label[]): Int32Arr
   return index;
 }
 
-/** The class that a label of another type spells, or -1. */
+/** The class that a label of another type or spelling stands for, or -1. */
 export function findAcrossTypes(label: Label, classes: readonly Label[]): number {
   const exact = classes.findIndex((other) => String(other) === String(label));
   if (exact >= 0) return exact;
-  return classes.findIndex((other) => typeof other !== typeof label && spelledValue(other) === spelledValue(label));
+  const across = classes.findIndex(
+    (other) => typeof other !== typeof label && spelledValue(other) === spelledValue(label),
+  );
+  if (across >= 0 || typeof label !== 'string') return across;
+  const alike = classes.filter((other) => spellingKey(String(other)) === spellingKey(label));
+  return alike.length === 1 ? classes.indexOf(alike[0]) : -1;
 }
 
 function spelledValue(label: Label): Label {
@@ -117,4 +121,14 @@ function spelledValue(label: Label): Label {
 export function labelsOf(data: Dataset): Label[] {
   if (data.y) return data.y;
   throw dataError(data.whyNoLabels ?? aboutData(data, 'there are no labels. Pass { x, y }, with one label a row.'));
+}
+
+/** The rows that have a label, for measuring a model on a file in which some have none. */
+export function labelledRows(data: Dataset): Dataset {
+  const { someLabels, source, notices } = data;
+  if (data.y || !someLabels) return data;
+  const rows = range(someLabels.length).filter((row) => someLabels[row] !== undefined);
+  const part = pickRows(data, rows);
+  const notice = `${source} has ${counted(someLabels.length - rows.length, 'unlabelled row')} of ${someLabels.length}, which no figure counts.`;
+  return { ...part, y: part.someLabels as Label[], notices: [...notices, notice] };
 }

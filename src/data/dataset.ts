@@ -1,16 +1,25 @@
 import { dataError } from '../base/errors.ts';
 import { counted, describeRow, describeValue, type Provenance } from '../base/messages.ts';
+import { pick } from '../base/vectors.ts';
 import { type FeatureInput, type Features, selectFeatureRows, toFeatures } from './features.ts';
-import { gather } from './table.ts';
+import type { ColumnKinds } from './records.ts';
+import { tableFromRecords } from './records.ts';
+import { groupsFrom, timesFrom } from './splits/keys.ts';
+import type { DateOrder } from './table.ts';
+import { gather, textColumn } from './table.ts';
 import type { Label } from './types.ts';
 
 /** Rows with their labels and weights. */
-export interface LabelledInput {
+export interface LabelledInput extends ColumnKinds {
   readonly x: FeatureInput;
   /** One label a row: all strings, all numbers or all booleans. */
   readonly y?: ArrayLike<Label>;
   /** How many times each row counts: 2 equals a repeated row and 0 an absent one. 1 by default. */
   readonly weights?: ArrayLike<number>;
+  /** Rows that share a value stay on one side of every split. */
+  readonly groups?: ArrayLike<Label>;
+  /** Every split then trains on earlier rows and tests on later ones. Numbers, dates, or dates as text. */
+  readonly times?: ArrayLike<number | string | Date>;
 }
 
 export type DataInput = LabelledInput | Dataset;
@@ -20,12 +29,19 @@ export interface Dataset extends Provenance {
   readonly x: Features;
   readonly y?: Label[];
   readonly weights?: Float64Array;
+  /** Each row's group, as a number. */
+  readonly groups?: Int32Array;
+  readonly times?: Float64Array;
+  /** Whether to encode and split it as the papers do: a column for every category, and rows that are drawn one by one. */
+  readonly asPublished?: boolean;
   /** What was decided on reading: which column is the label, which were left out. */
   readonly notices: string[];
   /** The label column's name. */
   readonly labelName?: string;
   /** Why a file gave no `y`. It is an error only once labels are needed. */
   readonly whyNoLabels?: string;
+  /** In place of `y`, where the file has a label column with gaps. */
+  readonly someLabels?: (Label | undefined)[];
   /** The id column that was left out of `x`. */
   readonly ids?: { readonly name: string; readonly values: string[] };
   /** Whether lines among the rows were passed over, so that only `lines` or `ids` tell which row is which. */
@@ -36,25 +52,28 @@ export interface Dataset extends Provenance {
   readonly files?: readonly string[];
   /** Each row is an image of this shape, as its file said. */
   readonly image?: [height: number, width: number, channels: number];
-  /** How many rows the data had as first given. Set by `selectRows`, with `origin`. */
+  /** How many rows the data had as first given. Set by `pickRows`, with `origin`. */
   readonly originRows?: number;
 }
 
 /** What other libraries take beside x and y. Keys that are plainly the caller's own, such as a name, are let be. */
-const UNHEEDED_KEYS = ['groups', 'times', 'weight', 'sampleWeight', 'sampleWeights', 'sample_weight', 'classWeight'];
+const UNHEEDED_KEYS = ['group', 'time', 'weight', 'sampleWeight', 'sampleWeights', 'sample_weight', 'classWeight'];
 
 /** Checks any accepted input. Typed arrays are shared with the caller, and never written to. */
 export function toDataset(input: FeatureInput | DataInput): Dataset {
   const given = (isDataInput(input) ? input : { x: input }) as LabelledInput &
     Omit<Partial<Dataset>, keyof LabelledInput>;
   const unheeded = UNHEEDED_KEYS.find((key) => Reflect.get(given, key) !== undefined);
-  if (unheeded) throw dataError(`The data's "${unheeded}" would have no effect. Data has x, y and weights.`);
+  if (unheeded)
+    throw dataError(`The data's "${unheeded}" would have no effect. Data has x, y, weights, groups and times.`);
   const notices = [...(given.notices ?? [])];
-  const x = toFeatures(given.x, notices);
+  const x = toFeatures(given.x, notices, given);
   const rows = x.shape[0];
   const y = given.y == null ? undefined : checkedLabels(given.y, rows, given);
   const weights = given.weights == null ? undefined : checkedWeights(given.weights, rows, given);
-  return { ...given, x, y, weights, notices };
+  const groups = given.groups == null ? undefined : checkedGroups(given.groups, rows);
+  const times = given.times == null ? undefined : checkedTimes(given.times, rows, given.dateOrder);
+  return { ...given, x, y, weights, groups, times, notices };
 }
 
 function isDataInput(input: unknown): input is DataInput {
@@ -107,13 +126,35 @@ function checkedWeights(weights: ArrayLike<number>, rows: number, place: Provena
   return weights instanceof Float64Array ? weights : new Float64Array(weights);
 }
 
-/** A copy of the given rows, in the given order, which remembers where each came from. */
-export function selectRows(data: Dataset, rows: ArrayLike<number>): Dataset {
+function checkedGroups(groups: ArrayLike<Label>, rows: number): Int32Array {
+  checkLength('groups', groups, rows);
+  if (groups instanceof Int32Array) return groups;
+  const cells = Array.from(groups, (group, row) => {
+    if (group == null || group === '' || Number.isNaN(group)) return null;
+    if (typeof group !== 'object') return String(group);
+    throw dataError(`groups, row ${row + 1}: expected a string or a number but found ${describeValue(group)}.`);
+  });
+  return groupsFrom(textColumn('groups', 0, cells));
+}
+
+function checkedTimes(times: NonNullable<LabelledInput['times']>, rows: number, dateOrder?: DateOrder): Float64Array {
+  checkLength('times', times, rows);
+  if (times instanceof Float64Array && times.every(Number.isFinite)) return times;
+  const records = Array.from(times, (time) => ({ times: time }));
+  return rows === 0 ? new Float64Array(0) : timesFrom(tableFromRecords(records, [], { dateOrder }).columns[0], {});
+}
+
+/** A copy of some rows, counted from 0, in the given order. It remembers where each came from, for messages. */
+export function selectRows(input: DataInput, rows: ArrayLike<number>): Dataset {
+  return pickRows(toDataset(input), rows);
+}
+
+export function pickRows(data: Dataset, rows: ArrayLike<number>): Dataset {
   const count = rows.length;
   const available = data.x.shape[0];
   for (let i = 0; i < count; i++) {
     if (!Number.isInteger(rows[i]) || rows[i] < 0 || rows[i] >= available) {
-      throw new RangeError(`Row ${rows[i]} is not one of 0 to ${available - 1}.`);
+      throw dataError(`Row ${rows[i]} is not one of 0 to ${available - 1}.`);
     }
   }
   return {
@@ -121,6 +162,9 @@ export function selectRows(data: Dataset, rows: ArrayLike<number>): Dataset {
     x: selectFeatureRows(data.x, rows),
     y: data.y && gather(data.y, rows, new Array<Label>(count)),
     weights: data.weights && gather(data.weights, rows, new Float64Array(count)),
+    groups: data.groups && pick(data.groups, rows),
+    times: data.times && pick(data.times, rows),
+    someLabels: data.someLabels && gather(data.someLabels, rows, new Array<Label | undefined>(count)),
     lines: data.lines && gather(data.lines, rows, new Int32Array(count)),
     ids: data.ids && { name: data.ids.name, values: gather(data.ids.values, rows, new Array<string>(count)) },
     origin: data.origin ? gather(data.origin, rows, new Int32Array(count)) : new Int32Array(rows),

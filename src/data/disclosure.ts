@@ -12,6 +12,13 @@ function blanked({ position }: Column, rows: number): Column {
 }
 
 function tableInUse(table: Table, training: Dataset['x']): Table {
+  if (table.leftOut)
+    return {
+      ...table,
+      columns: table.columns.map((column) =>
+        table.leftOut?.[column.position] ? blanked(column, table.shape[0]) : column,
+      ),
+    };
   if (!table.setAside) return table;
   const needed = new Set(isTable(training) ? training.columns.map(({ name }) => name) : []);
   const columns = table.setAside.columns.map((column) =>
@@ -25,9 +32,21 @@ function tableInUse(table: Table, training: Dataset['x']): Table {
  * listed one by one, so that a new one stays here until it is added.
  */
 export function columnsInUse(data: Dataset, training: Dataset = data): Dataset {
-  const { x, y, weights, labelName, image, source, lines, lineWord, origin, originRows } = data;
+  const { x, y, weights, groups, times, asPublished, labelName, image, source, lines, lineWord, origin, originRows } =
+    data;
   const place = { source, lines, lineWord, origin, originRows };
-  return { x: isTable(x) ? tableInUse(x, training.x) : x, y, weights, labelName, image, notices: [], ...place };
+  return {
+    x: isTable(x) ? tableInUse(x, training.x) : x,
+    y,
+    weights,
+    groups,
+    times,
+    asPublished,
+    labelName,
+    image,
+    notices: [],
+    ...place,
+  };
 }
 
 /** The columns of a file that are not features, label or weights. */

@@ -3,13 +3,16 @@ import { checkCells, checkRows, MAX_COLUMNS } from '../base/limits.ts';
 import { counted, describeColumn, describeValue } from '../base/messages.ts';
 import { checkedCsr, csrFromColumns, notANumber } from './csr.ts';
 import { isSparse, selectDenseRows, selectSparseRows } from './matrix.ts';
-import { tableFromRecords } from './records.ts';
+import type { ColumnKinds } from './records.ts';
+import { tableFromRecords, tableFromTexts } from './records.ts';
 import { allColumns, isTable, selectTableRows, type Table } from './table.ts';
 import type { DataRecord, DenseMatrix, NumericArray, Shape, SparseMatrix } from './types.ts';
 
 export interface SparseFeatures extends SparseMatrix<Float64Array, Int32Array> {
   /** The index that a LIBSVM file gave to column 0, so that two files line up even when only one uses index 0. */
   readonly firstIndex?: 0 | 1;
+  /** Whether the user has said what `firstIndex` is. */
+  readonly isNumberingGiven?: boolean;
   /** The columns' names, where the source has them. */
   readonly names?: readonly string[];
 }
@@ -31,10 +34,11 @@ export interface MathjsMatrixLike {
   valueOf(): unknown;
 }
 
-/** Rows of numbers, records matched by name, a typed array with its shape, CSR, or an ml-matrix or mathjs matrix. */
+/** Rows of numbers, records matched by name, texts, a typed array with its shape, CSR, or an ml-matrix or mathjs matrix. */
 export type FeatureInput =
   | readonly ArrayLike<number>[]
   | readonly DataRecord[]
+  | readonly string[]
   | { readonly data: ArrayLike<number>; readonly shape: readonly number[] }
   | SparseMatrix
   | MlMatrixLike
@@ -50,8 +54,9 @@ export function trusted<Kind extends Features>(x: Kind): Kind {
   return x;
 }
 
-export function toFeatures(input: FeatureInput, notices: string[]): Features {
-  return checked.has(input) ? (input as Features) : trusted(convert(input, notices));
+export function toFeatures(input: FeatureInput, notices: string[], kinds: ColumnKinds = {}): Features {
+  if (checked.has(input)) return input as Features;
+  return trusted(Array.isArray(input) ? fromArray(input, notices, kinds) : convert(input));
 }
 
 export function selectFeatureRows(x: Features, rows: ArrayLike<number>): Features {
@@ -59,8 +64,7 @@ export function selectFeatureRows(x: Features, rows: ArrayLike<number>): Feature
   return trusted(isSparse(x) ? { ...x, ...selectSparseRows(x, rows) } : selectDenseRows(x, rows));
 }
 
-function convert(input: FeatureInput, notices: string[]): Features {
-  if (Array.isArray(input)) return fromArray(input, notices);
+function convert(input: FeatureInput): Features {
   if (typeof input === 'object' && input !== null) {
     if ('to2DArray' in input) return fromRows(input.to2DArray());
     if ('storage' in input && typeof input.storage === 'function') return fromMathjs(input);
@@ -68,8 +72,12 @@ function convert(input: FeatureInput, notices: string[]): Features {
       const shape = checkedShape(input.shape);
       if (isTable(input)) return checkedTable(input);
       if (!('indptr' in input)) return fromFlat(input.data, shape);
-      const { firstIndex, names } = input as SparseFeatures;
-      return { ...checkedCsr(input), ...(firstIndex !== undefined && { firstIndex }), ...(names && { names }) };
+      const { firstIndex, isNumberingGiven, names } = input as SparseFeatures;
+      return {
+        ...checkedCsr(input),
+        ...(firstIndex !== undefined && { firstIndex, isNumberingGiven }),
+        ...(names && { names }),
+      };
     }
   }
   throw dataError(
@@ -78,10 +86,11 @@ function convert(input: FeatureInput, notices: string[]): Features {
   );
 }
 
-function fromArray(rows: readonly unknown[], notices: string[]): Features {
+function fromArray(rows: readonly unknown[], notices: string[], kinds: ColumnKinds): Features {
   const first = rows[0];
   if (rows.length === 0 || isRow(first)) return fromRows(rows);
-  if (typeof first === 'object' && first !== null) return tableFromRecords(rows as DataRecord[], notices);
+  if (typeof first === 'object' && first !== null) return tableFromRecords(rows as DataRecord[], notices, kinds);
+  if (typeof first === 'string') return tableFromTexts(rows);
   throw dataError(
     `x, row 1: expected an array or a record but found ${describeValue(first)}. A single row goes in an array: [row].`,
   );

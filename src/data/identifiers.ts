@@ -1,10 +1,14 @@
+import type { NumberColumn } from './table.ts';
 import { type Column, cellText } from './table.ts';
 import type { Label } from './types.ts';
 
 const BARE_ID =
   /^(?:_?id|uuid|guid|row[ _.]?(?:id|number|num|no\.?|names?)|Unnamed: 0|#|(?:s|sl|sr|serial)[ _.]*no\.?)$/i;
 const COMPOUND_ID = /[ _.-](?:id|Id|ID)$|[a-z](?:Id|ID)$|^(?:id|Id|ID)[ _.-]/;
-const COUNTER = /^(?:index|idx|no\.?|nr\.?|row|obs)$/i;
+const COUNTER =
+  /^(?:index|idx|no\.?|nr\.?|row|obs|n°|row[ _.]?(?:index|nr)|level_\d|__index_level_\d+__|Unnamed: ?\d+(?:\.\d+)*)$/i;
+/** What R and spreadsheets call a first column that has no name. They are usual names of features too. */
+const NAMELESS = /^(?:X(?:\.\d+)?|X1|V1|\.\.\.\d+|Column ?1|_c0|F1|Field1)$/;
 
 /** Whether a column only tells the rows apart, going by its name and how its values repeat. */
 export function isIdentifier(
@@ -17,7 +21,9 @@ export function isIdentifier(
   const bare = BARE_ID.test(column.name);
   const named = hasIdName(column.name);
   if (column.kind === 'number') {
-    if (COUNTER.test(column.name)) return countsRows(column);
+    if (COUNTER.test(column.name) && !bare) return numbersRows(column, 20);
+    if (NAMELESS.test(column.name))
+      return column.values.length >= 20 && !columns.some(({ name }) => name === 'Y') && numbersRows(column, 2);
     if (!named || column.values.some((value) => value % 1 > 0)) return false;
   } else if (!named && column.categories.length < 20) return false;
 
@@ -47,6 +53,16 @@ function countsRows(column: Column): boolean {
   if (column.kind !== 'number') return false;
   const first = column.values[0];
   return (first === 0 || first === 1) && column.values.every((value, row) => value === first + row);
+}
+
+/** Whether it may hold the row numbers of a table of up to `times` as many rows, from which these were drawn in any order. */
+function numbersRows(column: NumberColumn, times: number): boolean {
+  const { values } = column;
+  if (values.length < 10) return countsRows(column);
+  return (
+    values.every((value) => Number.isInteger(value) && value >= 0 && value <= times * values.length) &&
+    new Set(values).size === values.length
+  );
 }
 
 /** Whether a file's first column, which has no name to go by, holds serial numbers or case numbers. */

@@ -8,12 +8,25 @@ interface ColumnBase {
   readonly position: number;
 }
 
+export interface NumberFormat {
+  readonly decimal?: DecimalMark;
+  /** What follows each number, such as `kg`. */
+  readonly unit?: string;
+}
+
+export type DecimalMark = '.' | ',';
+
+/** Whether 03/04/2024 starts with its day or with its month. */
+export type DateOrder = 'day-first' | 'month-first';
+
 export interface NumberColumn extends ColumnBase {
   readonly kind: 'number';
   /** NaN is a missing value. */
   readonly values: Float64Array;
   /** The cells as written, kept where they may be codes such as "01". */
   readonly spellings?: readonly string[];
+  /** How its cells were written, where that could be otherwise. It then has `spellings`. */
+  readonly format?: NumberFormat;
 }
 
 export interface TextColumn extends ColumnBase {
@@ -23,6 +36,12 @@ export interface TextColumn extends ColumnBase {
   readonly codes: Int32Array;
   /** Why it cannot be trained on, such as a stray word among numbers. A model that knows it as text can still use it. */
   readonly fault?: string;
+  /** What its cells are, if not categories. */
+  readonly holds?: 'words' | 'dates';
+  /** For dates that do not start with the year. */
+  readonly dateOrder?: DateOrder;
+  /** Whether its dates are a workbook's, which are numbers too. */
+  readonly hasSerials?: boolean;
 }
 
 export type Column = NumberColumn | TextColumn;
@@ -33,6 +52,12 @@ export interface Table {
   readonly shape: Shape;
   /** False when the source had no header, so that columns are matched by position. */
   readonly named: boolean;
+  /** Whether its rows were records, in which a key that is left out is a missing value. */
+  readonly ofRecords?: boolean;
+  /** For records: by position, why a column is no feature. */
+  readonly leftOut?: Readonly<Record<number, string>>;
+  /** The keys of records that are features, whatever they look like. */
+  readonly kept?: readonly string[];
   /** Present when a file reader chose the features. */
   readonly setAside?: SetAside;
 }
@@ -109,4 +134,33 @@ export function columnsOf({ data, shape: [rows, width] }: DenseMatrix): Column[]
     for (let row = 0; row < rows; row++) values[row] = data[row * width + position];
     return { kind: 'number', name: positionalName(position), position, values };
   });
+}
+
+/** Any column as text. */
+export function spelledOut(column: Column): TextColumn {
+  if (column.kind === 'text') return column;
+  return textColumn(
+    column.name,
+    column.position,
+    Array.from(column.values, (_, row) => cellText(column, row)),
+  );
+}
+
+/** Numbers or codes, equal where the cells are. */
+export const cellsOf = (column: Column): Float64Array | Int32Array =>
+  column.kind === 'number' ? column.values : column.codes;
+
+/** How many rows each category stands for. A whole weight is as many rows, and any other above 0 is one. */
+export function categoryCounts(
+  { categories, codes }: TextColumn,
+  weights?: Float64Array,
+): { counts: Float64Array; gaps: number } {
+  const counts = new Float64Array(categories.length);
+  let gaps = 0;
+  for (let row = 0; row < codes.length; row++) {
+    const rows = !weights ? 1 : Number.isInteger(weights[row]) ? weights[row] : 1;
+    if (codes[row] < 0) gaps += rows;
+    else counts[codes[row]] += rows;
+  }
+  return { counts, gaps };
 }

@@ -32,4 +32,4 @@ export interface SparseMatrix<Values = ArrayLike<number>, Indices = ArrayLike<nu
 export type Matrix = DenseMatrix<Float64Array> | SparseMatrix<Float64Array, Int32Array>;
 
 /** One row of a table, matched by name. `null` and `undefined` are missing values. */
-export type DataRecord = Readonly<Record<string, string | number | boolean | null | undefined>>;
+export type DataRecord = Readonly<Record<string, string | number | boolean | Date | null | undefined>>;

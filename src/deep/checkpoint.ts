@@ -2,6 +2,8 @@ import { InputError } from '../base/errors.ts';
 import { optionName } from '../base/messages.ts';
 import { mix } from '../base/random.ts';
 import { isSparse } from '../data/matrix.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
+import { SCALES } from '../data/preparation/scaling.ts';
 import type { CheckpointStore } from '../model/options.ts';
 import { isObject, parseStored, type StoredModel, toSafetensors } from '../model/stored.ts';
 import type { NetProblem, TrainingState } from './problem.ts';
@@ -23,11 +25,23 @@ function fingerprint({ matrix, classIndex, weights }: NetProblem): string {
   return `${matrix.shape.join('x')}-${(hash >>> 0).toString(16)}`;
 }
 
+/** A run goes on as it began, whatever the defaults have become. `restore` reports a checkpoint that cannot be read. */
+export async function settingsOfRun(store: CheckpointStore): Promise<{ scale?: Scale; asPublished?: boolean }> {
+  const bytes = await store.read?.();
+  try {
+    const { run, asPublished } = parseStored(bytes as Uint8Array).head;
+    return { scale: SCALES.find((scale) => scale === Object(run).scale), asPublished: asPublished === true };
+  } catch {
+    return {};
+  }
+}
+
 /** One run's saved state. A run may go on for more epochs than it first had, but nothing else may change. */
 export class Checkpoint {
   readonly #store: CheckpointStore;
   readonly #problem: NetProblem;
   readonly #run: Record<string, unknown>;
+  #asPublished: unknown;
 
   constructor(store: CheckpointStore, problem: NetProblem) {
     if (typeof store?.read !== 'function' || typeof store.write !== 'function') {
@@ -41,7 +55,14 @@ export class Checkpoint {
 
   save(state: TrainingState): Promise<void> {
     const { bestEpoch, losses, validationErrors } = state;
-    const head = { checkpointVersion: CHECKPOINT_VERSION, run: this.#run, bestEpoch, losses, validationErrors };
+    const head = {
+      checkpointVersion: CHECKPOINT_VERSION,
+      run: this.#run,
+      asPublished: this.#asPublished,
+      bestEpoch,
+      losses,
+      validationErrors,
+    };
     const arrays = Object.assign({}, ...PARTS.map((part) => storeWeights(part, state[part])));
     return this.#store.write(toSafetensors({ head, arrays }));
   }
@@ -51,7 +72,8 @@ export class Checkpoint {
     const bytes = await this.#store.read();
     if (!bytes) return undefined;
     const stored = this.#intact(() => parseStored(bytes));
-    const { checkpointVersion, run } = stored.head;
+    const { checkpointVersion, run, asPublished } = stored.head;
+    this.#asPublished = asPublished;
     if (typeof checkpointVersion !== 'number' || !isObject(run)) this.#refuse('is not a checkpoint');
     if (checkpointVersion > CHECKPOINT_VERSION) this.#refuse('comes from a later marginkit', 'Upgrade marginkit');
     for (const [key, value] of Object.entries(this.#run)) {

@@ -13,8 +13,9 @@ export const nets: Family<NetSpec, Net> = {
   options: () => ({ task: CLASSES_ONLY, ...NET_OPTIONS }),
   tasks: () => ['classification'],
   check: (model, spec) => checkOptions(model, nets.options(model), spec) as unknown as NetSpec,
-  scale: ({ scale = 'minmax' }) => scale,
+  scale: ({ scale = 'robust' }) => scale,
   fill,
+  settingsOfRun: async (store) => (await import('./checkpoint.ts')).settingsOfRun(store),
   // Each net already chooses its epoch, and a candidate costs a whole training.
   defaultGrid: () => ({}),
   sharingKey: (spec) => JSON.stringify(spec),

@@ -17,7 +17,7 @@ export function fitCentring(matrix: NetRows, weights: Float64Array): Centring {
   const { mean } = summarizeColumns(matrix, weights);
   const deviation = Math.sqrt(sum(columnVariances(matrix, mean, weights)) / mean.length);
   if (Number.isFinite(deviation)) return { mean, deviation: deviation || 1 };
-  throw new InputError("The data holds numbers too large to compute with. Use `scale: 'minmax'`.");
+  throw new InputError("The data holds numbers too large to compute with. Use `scale: 'robust'`.");
 }
 
 export function centredRows(matrix: NetRows, rows: Int32Array, { mean, deviation }: Centring): Float32Array {

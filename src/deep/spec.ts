@@ -1,4 +1,4 @@
-import type { Scale } from '../data/preparation.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
 
 /**
  * `halfway` pulls each output's margins to half of the batch's largest. `halfway-one-sided` leaves those beyond that
@@ -34,7 +34,7 @@ export interface NetSpec {
   classWeight?: 'balanced' | Readonly<Record<string, number>> | null;
   /** Also fit calibrated probabilities, on the validation rows. */
   probability?: boolean;
-  /** `minmax` by default. The net then subtracts the mean row, and divides by one overall deviation. */
+  /** `robust` by default. The net then subtracts the mean row, and divides by one overall deviation. */
   scale?: Scale;
 }
 

@@ -1,7 +1,8 @@
 import { describeValue } from '../base/messages.ts';
 import { deriveSeed } from '../base/random.ts';
 import { pick, range } from '../base/vectors.ts';
-import { byClass } from '../data/splits/stratified.ts';
+import type { Relations } from '../data/splits/relations.ts';
+import { selectRelations, splitterFor } from '../data/splits/relations.ts';
 import type { Matrix } from '../data/types.ts';
 import { TOO_FEW_CLASSES, weighClasses } from '../model/class-weights.ts';
 import { calibrated, decodingOf } from '../model/decoders/decoder.ts';
@@ -30,10 +31,14 @@ export function holdOut(
   classIndex: Int32Array,
   fraction: number,
   seed: number,
+  relations?: () => Relations,
 ): Pick<NetProblem, 'training' | 'validation'> {
   const index = pick(classIndex, rows);
   if (fraction === 0 || new Set(index).size === rows.length) return { training: rows, validation: new Int32Array(0) };
-  const { train, test } = byClass(index).holdOut(fraction, deriveSeed(seed, STREAMS.validation));
+  const { train, test } = splitterFor(index, selectRelations(relations?.() ?? {}, rows)).holdOut(
+    fraction,
+    deriveSeed(seed, STREAMS.validation),
+  );
   return { training: pick(rows, train), validation: pick(rows, test) };
 }
 
@@ -55,7 +60,7 @@ async function learn(
     throw new UntrainableError(TOO_FEW_CLASSES);
   }
   const rows = range(weights.length).filter((row) => weights[row] > 0);
-  const split = holdOut(rows, classIndex, spec.validationFraction, seed);
+  const split = holdOut(rows, classIndex, spec.validationFraction, seed, set.relations);
   const architecture = architectureOf(spec.layers, inputShape(spec, matrix.shape[1]), classes.length);
   const problem = { spec, architecture, seed, matrix, classIndex, weights, ...split };
   const { parameters, bestEpoch, losses, validationErrors, warnings } = await fitNet(driver, problem, options);

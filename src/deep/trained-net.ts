@@ -1,7 +1,7 @@
 import { range } from '../base/vectors.ts';
 import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
-import { outputWidth } from '../data/preparation.ts';
+import { outputWidth } from '../data/preparation/shape.ts';
 import type { Matrix } from '../data/types.ts';
 import { ArrayReader } from '../model/array-reader.ts';
 import { BaseModel, type ModelCore, restoreCore } from '../model/base-model.ts';

@@ -9,6 +9,7 @@ import type { Net } from '../deep/net.ts';
 import type { NetSpec } from '../deep/spec.ts';
 import { kernelMachines } from '../kernel-machines/family.ts';
 import { FORMULATIONS } from '../kernel-machines/formulations/all.ts';
+import { withoutRowNumbers } from '../kernel-machines/gram/numbered-rows.ts';
 import type { KernelMachine } from '../kernel-machines/kernel-machine.ts';
 import type { FilledMachineSpec, MachineSpec } from '../kernel-machines/spec.ts';
 import type { Family } from '../model/family.ts';
@@ -74,5 +75,6 @@ export function targetsFor(
   const byKeys = new Map(specs.map((spec) => [`${spec.model} ${Object.keys(spec)}`, spec]));
   const tasks = Array.from(byKeys.values(), (spec) => familyOf(spec.model).tasks(spec));
   const possible = among.filter((task) => tasks.every((own) => own.includes(task)));
-  return withTargets(data, possible, specs[0].task);
+  const isPrecomputed = specs.every((spec) => 'kernel' in spec && spec.kernel === 'precomputed');
+  return withTargets(isPrecomputed ? withoutRowNumbers(data) : data, possible, specs[0].task);
 }

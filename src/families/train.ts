@@ -25,9 +25,11 @@ export async function train<Given extends Spec = LdmSpec>(
   options.signal?.throwIfAborted();
   checkOptionNames('train', options, [...RUN_OPTIONS, 'checkpoint']);
   checkSeed(options.seed);
-  const checked = checkSpec(spec);
-  const family = familyOf(checked.model);
-  const whole = targetsFor([checked], toDataset(data));
+  const asked = checkSpec(spec);
+  const family = familyOf(asked.model);
+  const begun = options.checkpoint && (await family.settingsOfRun?.(options.checkpoint));
+  const checked = begun?.scale ? { ...asked, scale: asked.scale ?? begun.scale } : asked;
+  const whole = targetsFor([checked], { ...toDataset(data), ...(begun?.asPublished && { asPublished: true }) });
   const set = prepareTraining<Targets>(whole.data, family.scale(checked), whole);
   const filled = family.fill(checked, set);
   checkEffects([checked], [filled], options);

@@ -1,4 +1,4 @@
-import type { Preparation } from '../data/preparation.ts';
+import type { Preparation } from '../data/preparation/shape.ts';
 import type { Label } from '../data/types.ts';
 import type { MachineParameters } from '../kernel-machines/parameters.ts';
 import type { FilledMachineSpec } from '../kernel-machines/spec.ts';

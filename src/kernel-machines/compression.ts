@@ -58,7 +58,7 @@ export function* compressExpansion(
   workspace.heap.release(mark);
 
   const { store, coefficientsOf } = yield* landmarkFeatures(workspace, kernel, basis, kept, fitted);
-  const features = new LinearRows(store, 1);
+  const features = new LinearRows(workspace.heap, store, 1);
   const { width } = features;
   const normal = { values: workspace.heap.zeros(Float64Array, width * width), stride: width };
   yield* features.addScatter(workspace, new Float64Array(fitted.length).fill(1), normal);

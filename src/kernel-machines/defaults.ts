@@ -1,4 +1,4 @@
-import type { Scale } from '../data/preparation/shape.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
 import { checkOptions, withDefaults } from '../model/spec-check.ts';
 import type { Targets, TaskName } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';

@@ -1,5 +1,5 @@
 import { isSparse } from '../data/matrix.ts';
-import { outputWidth } from '../data/preparation.ts';
+import { outputWidth } from '../data/preparation/shape.ts';
 import type { Matrix } from '../data/types.ts';
 import { ArrayReader } from '../model/array-reader.ts';
 import type { ModelCore } from '../model/base-model.ts';

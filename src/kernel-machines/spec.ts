@@ -1,4 +1,4 @@
-import type { Scale } from '../data/preparation.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
 import type { Multiclass } from '../model/decoders/scheme.ts';
 import type { TaskName } from '../model/targets.ts';
 
@@ -34,7 +34,7 @@ export interface KernelMachineSpec {
   /** For anomalies: the share of new, normal rows to flag; 0.05 or `nu` by default. With null, the score is f(x) itself. */
   contamination?: number | null;
   /**
-   * How number columns are scaled: `minmax` (to 0..1) by default, and `standard` for anomalies. Unless it is `none`, a
+   * How number columns are scaled: `robust` by default, and `standard` for anomalies. Unless it is `none`, a
    * regression's label is standardised too. The model stores all this and applies it itself.
    */
   scale?: Scale;

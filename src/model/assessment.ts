@@ -6,6 +6,7 @@ import { describeMargins, type MarginDistribution } from '../margin/describe.ts'
 import { accuracyFrom, neverPredictedWarnings } from './baseline.ts';
 import { totalsByClass } from './metrics.ts';
 import type { LinearWeights, Model } from './model.ts';
+import { confusionOf } from './quality.ts';
 
 /** One model on one set of labelled rows: plain JSON whose size does not grow with the rows or the columns. */
 export interface Assessment {
@@ -96,10 +97,10 @@ export function assess(input: AssessmentInput): Assessment {
   const { name, classes, truth, predicted, margins, weights, model, baselineClass } = weightedRows(input);
   const distribution = describeMargins(margins, truth, weights);
 
-  const confusion = classes.map(() => classes.map(() => 0));
+  const confusion = confusionOf({ classCount: classes.length, truth, predicted });
   const unseen = classes.map(() => 0);
   truth.forEach((actual, row) => {
-    (actual < 0 ? unseen : confusion[actual])[predicted[row]]++;
+    if (actual < 0) unseen[predicted[row]]++;
   });
   const totals = totalsByClass({ classCount: classes.length, truth, predicted, weights });
   const byClass = classes.map((label, index): ClassAssessment => {

@@ -3,13 +3,11 @@ import { classIndices } from '../data/classes.ts';
 import { type DataInput, type Dataset, toDataset } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import { toDense } from '../data/matrix.ts';
-import {
-  applyPreparation,
-  featureNames,
-  type Preparation,
-  restorePreparation,
-  storePreparation,
-} from '../data/preparation.ts';
+import { applyPreparation } from '../data/preparation/apply.ts';
+import { farColumns } from '../data/preparation/far-columns.ts';
+import type { Preparation } from '../data/preparation/shape.ts';
+import { featureNames } from '../data/preparation/shape.ts';
+import { restorePreparation, storePreparation } from '../data/preparation/store.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { INTERNALS } from './internals.ts';
 import type { AsyncPredictOptions, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
@@ -122,7 +120,9 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   }
 
   protected matrixOf(x: Rows, options?: PredictOptions): Matrix {
-    const { matrix, notices } = applyPreparation(this.#preparation, toDataset(x));
+    const data = toDataset(x);
+    const { matrix, notices } = applyPreparation(this.#preparation, data);
+    if (options?.onNotice && this.task !== 'anomaly') notices.push(...farColumns(this.#preparation, data));
     for (const notice of notices) options?.onNotice?.(notice);
     return matrix;
   }

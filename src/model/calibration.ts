@@ -3,14 +3,14 @@ import { deriveSeed } from '../base/random.ts';
 import { range } from '../base/vectors.ts';
 import type { Work } from '../compute/job.ts';
 import { selectMatrixRows } from '../data/matrix.ts';
+import { independentRows } from '../data/splits/relations.ts';
 import type { Matrix } from '../data/types.ts';
 import type { Decoding } from './decoders/decoder.ts';
 import { contrastsOf } from './decoders/decoder.ts';
 import type { Contrast } from './decoders/scheme.ts';
 import { REST } from './decoders/scheme.ts';
 import { type Example, fitSigmoid, type Sigmoids } from './probability.ts';
-import { splitterOf } from './targets.ts';
-import { selectTrainingRows, type TrainingSet } from './training-set.ts';
+import { selectTrainingRows, splitterOfSet, type TrainingSet } from './training-set.ts';
 
 const FOLDS = 5;
 /** With fewer rows than this, a class is hardly there once a fold is held out. */
@@ -40,13 +40,16 @@ export function* calibrateOutputs(
   const contrasts = contrastsOf(decoding);
   const counts = classes.map(() => 0);
   for (const index of classIndex) counts[index]++;
-  const isRare = (index: number): boolean => counts[index] > 0 && counts[index] < LEAST_ROWS;
+  const splitter = splitterOfSet(set);
+  const apart = independentRows(classIndex, classes.length, set.relations());
+  const isRare = (index: number): boolean =>
+    counts[index] > 0 && (counts[index] < LEAST_ROWS || apart[index] < 2 || splitter.mostFolds === 0);
   const examples = contrasts.map((): Example[] => []);
   const outputsOf = classes.map((): number[] => []);
   for (const [output, contrast] of contrasts.entries()) {
     for (const index of contrast[0] === REST ? classes.keys() : contrast) outputsOf[index].push(output);
   }
-  const enough = counts.filter((count) => count >= LEAST_ROWS).length >= 2;
+  const enough = counts.filter((count, index) => count > 0 && !isRare(index)).length >= 2;
   const needsTrainingScores = (contrast: Contrast): boolean => !enough || contrast.some(isRare);
 
   function* collect(score: OutputScorer, rows: Int32Array, forRare: boolean): Work {
@@ -66,12 +69,12 @@ export function* calibrateOutputs(
     yield* collect(trained, range(classIndex.length), true);
     warnings.push(
       `Too few rows of ${listed(rare.map(describeValue))} to hold any out, so their probabilities were fitted on training ` +
-        `scores and are likely too confident. Give each class ${LEAST_ROWS} rows or more.`,
+        `scores and are likely too confident. Give each class ${LEAST_ROWS} rows or more, in two groups or more if it has groups.`,
     );
   }
-  const folds = enough ? splitterOf(set).folds(FOLDS, deriveSeed(seed ?? 0, FOLDS)) : [];
+  const folds = enough ? splitter.folds(Math.min(FOLDS, splitter.mostFolds), deriveSeed(seed ?? 0, FOLDS)) : [];
   for (const [fold, { train, test }] of folds.entries()) {
-    const score = yield* refit(selectTrainingRows(set, train), (fraction) => (fold + fraction) / FOLDS);
+    const score = yield* refit(selectTrainingRows(set, train), (fraction) => (fold + fraction) / folds.length);
     yield* collect(score, test, false);
   }
 

@@ -1,4 +1,8 @@
+import { dataError } from '../base/errors.ts';
+import { aboutData, describeValue, listed } from '../base/messages.ts';
+import { classIndices } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
+import { sortedClasses } from '../margin/classes.ts';
 import { type Assessment, assess } from './assessment.ts';
 import { decoded, truthOf } from './base-model.ts';
 import type { Accuracy } from './baseline.ts';
@@ -11,12 +15,30 @@ import type { Errors, ValueOutcome } from './regression-errors.ts';
 import { errorsOf } from './regression-errors.ts';
 import { valuesOf } from './targets.ts';
 
+/** Says so if no label of the rows is a class of the model. */
+export function labelMismatch(model: Model, given: Dataset): string | undefined {
+  const data = decoded(given, internalsOf(model).preparation);
+  if (
+    model.task !== 'classification' ||
+    !data.y?.length ||
+    classIndices(data, model.classes).some((index) => index >= 0)
+  )
+    return undefined;
+  const [found, known] = [sortedClasses(data.y), model.classes].map((labels) => listed(labels.map(describeValue)));
+  return aboutData(
+    data,
+    `none of its labels (${found}) is a class of the model (${known}). Spell them alike, or name another column with \`label\`.`,
+  );
+}
+
 /** A classifier's answers on labelled rows, beside the right ones. */
 export async function evaluate(
   model: Model,
   data: Dataset,
   options: AsyncPredictOptions,
 ): Promise<Outcome & Predictions> {
+  const mismatch = labelMismatch(model, data);
+  if (mismatch) throw dataError(mismatch);
   const truth = truthOf(decoded(data, internalsOf(model).preparation), model.classes, options);
   const predictions = await internalsOf(model).predictions(data, options);
   return { ...predictions, truth, classCount: model.classes.length, weights: data.weights };

@@ -1,8 +1,8 @@
 import type { Classes } from '../data/classes.ts';
-import type { Scale } from '../data/preparation.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
 import type { Matrix } from '../data/types.ts';
 import type { Model } from './model.ts';
-import type { LoadOptions, TrainOptions } from './options.ts';
+import type { CheckpointStore, LoadOptions, TrainOptions } from './options.ts';
 import type { Predictions } from './predictions.ts';
 import type { OptionTable } from './spec-option.ts';
 import type { StoredModel } from './stored.ts';
@@ -29,4 +29,6 @@ export interface Family<Spec extends { model?: string }, Trained extends Model, 
   sharingKey(spec: Spec): string;
   /** Trains on `set` and predicts `heldOut` with each of some specs that share a key. */
   tryOut(specs: Spec[], set: TrainingSet<Given>, heldOut: Matrix, options: TrainOptions): Promise<Trial[]>;
+  /** For a family that keeps checkpoints: how the run in one prepared its rows. */
+  settingsOfRun?(store: CheckpointStore): Promise<{ scale?: Scale; asPublished?: boolean }>;
 }

@@ -53,7 +53,7 @@ export const CLASSES_ONLY: SpecOption = {
   ...TASK,
   schema: z.literal('classification', 'classification (only svm, ldm and odm have other tasks)'),
 };
-export const SCALE: SpecOption = { ...choice(['none', 'minmax', 'standard']), default: 'minmax' };
+export const SCALE: SpecOption = { ...choice(['none', 'minmax', 'standard', 'robust']), default: 'robust' };
 export const MULTICLASS: SpecOption = { ...choice(['one-vs-one', 'one-vs-rest']), default: 'one-vs-one' };
 
 export const CLASSIFIER_OPTIONS: OptionTable = {

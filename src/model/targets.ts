@@ -1,12 +1,11 @@
 import { errorInRow } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import { pick } from '../base/vectors.ts';
-import { parsePlainNumber } from '../data/cells.ts';
+import { parsePlainNumber } from '../data/cells/plain.ts';
 import type { Classes } from '../data/classes.ts';
 import { encodeClasses, labelsOf, trainingLabels } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
-import type { Splitter } from '../data/splits/splitter.ts';
-import { atRandom, byClass } from '../data/splits/stratified.ts';
+import { withGuessedGroup } from '../data/leaks.ts';
 import type { Label } from '../data/types.ts';
 import { unlabelled } from '../data/unlabelled.ts';
 
@@ -72,10 +71,11 @@ export function valuesOf(data: Dataset): Float64Array {
  * `possible` ones. The data that comes back is what to train on.
  */
 export function withTargets(
-  data: Dataset,
+  whole: Dataset,
   possible: readonly TaskName[],
   given?: TaskName,
 ): Targets & { data: Dataset } {
+  const data = withGuessedGroup(whole);
   if (given === 'anomaly') return { task: given, data: unlabelled(data) };
   const labels = trainingLabels(data);
   const look = given === undefined && possible.includes('regression') ? looksLike(labels) : undefined;
@@ -85,7 +85,7 @@ export function withTargets(
   const classes = encodeClasses(data, given !== undefined);
   if (look !== 'either') return { ...classes, data };
   const notice = `Took the label's ${classes.classes.length} numbers as classes. If they are a quantity, give \`task: 'regression'\`.`;
-  return { ...classes, data, doubt: notice };
+  return { ...classes, data, notices: [...(classes.notices ?? []), notice] };
 }
 
 /** The targets of some rows, and no other field of `targets`. */
@@ -97,9 +97,10 @@ export function selectTargets(targets: Targets, rows: Int32Array): Targets {
     task: targets.task,
     classes: targets.classes,
     classIndex: pick(targets.classIndex, rows),
-    doubt: targets.doubt,
+    notices: targets.notices,
   };
 }
 
-export const splitterOf = (targets: Labelled): Splitter =>
-  targets.task === 'classification' ? byClass(targets.classIndex) : atRandom(targets.values.length);
+/** What a split keeps even: the classes, where there are any. */
+export const strataOf = (targets: Targets, rows: number): Int32Array =>
+  targets.task === 'classification' ? targets.classIndex : new Int32Array(rows);

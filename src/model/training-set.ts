@@ -1,12 +1,16 @@
 import { nonZeroPositions, pick, range } from '../base/vectors.ts';
 import type { Classes } from '../data/classes.ts';
-import { lookAlikeNotices } from '../data/classes.ts';
-import { type Dataset, selectRows } from '../data/dataset.ts';
+import { type Dataset, pickRows } from '../data/dataset.ts';
 import { selectMatrixRows } from '../data/matrix.ts';
-import { fitPreparation, type Preparation, type Scale } from '../data/preparation.ts';
+import { fitPreparation } from '../data/preparation/fit.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
+import type { Preparation } from '../data/preparation/shape.ts';
+import type { Relations } from '../data/splits/relations.ts';
+import { relationsOf, selectRelations, splitterFor } from '../data/splits/relations.ts';
+import type { Splitter } from '../data/splits/splitter.ts';
 import type { Matrix } from '../data/types.ts';
 import type { Targets } from './targets.ts';
-import { selectTargets } from './targets.ts';
+import { selectTargets, strataOf } from './targets.ts';
 
 interface TrainingRows {
   matrix: Matrix;
@@ -15,6 +19,8 @@ interface TrainingRows {
   /** Each row's position in the data as first given, and how many rows that had. */
   origin: Int32Array;
   originRows: number;
+  /** It takes a pass over the rows, so it waits until they are split. */
+  relations(): Relations;
   preparation: Preparation;
   notices: string[];
   image?: Dataset['image'];
@@ -23,11 +29,6 @@ interface TrainingRows {
 /** Rows with their targets, ready for any family's solver. Its classes include any whose rows all have weight 0. */
 export type TrainingSet<Given extends Targets = Classes> = TrainingRows & Given;
 
-function noticesOn(targets: Targets): string[] {
-  if (targets.task !== 'classification') return [];
-  return [...(targets.doubt ? [targets.doubt] : []), ...lookAlikeNotices(targets.classes)];
-}
-
 /** Part of a data set is given the whole's classes in `targets`, so that it keeps their positions. */
 export function prepareTraining<Given extends Targets>(
   given: Dataset,
@@ -35,7 +36,7 @@ export function prepareTraining<Given extends Targets>(
   targets: Given,
 ): TrainingSet<Given> {
   const present = given.weights ? nonZeroPositions(given.weights) : range(given.x.shape[0]);
-  const data = present.length === given.x.shape[0] ? given : selectRows(given, present);
+  const data = present.length === given.x.shape[0] ? given : pickRows(given, present);
   // A preparation may store the classes, but it must never store a quantity's values.
   const { preparation, matrix, notices } = fitPreparation(
     targets.task === 'classification' ? data : { ...data, y: undefined },
@@ -47,8 +48,9 @@ export function prepareTraining<Given extends Targets>(
     weights: data.weights ?? new Float64Array(present.length).fill(1),
     origin: data.origin ?? present,
     originRows: data.originRows ?? present.length,
+    relations: () => relationsOf(data),
     preparation,
-    notices: [...noticesOn(targets), ...notices],
+    notices: [...((targets as Classes).notices ?? []), ...notices],
     image: data.image,
   };
 }
@@ -64,5 +66,9 @@ export function selectTrainingRows<Given extends Targets>(
     matrix: selectMatrixRows(set.matrix, rows),
     weights: pick(set.weights, rows),
     origin: pick(set.origin, rows),
+    relations: () => selectRelations(set.relations(), rows),
   };
 }
+
+export const splitterOfSet = (set: TrainingSet<Targets>): Splitter =>
+  splitterFor(strataOf(set, set.weights.length), set.relations());

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import type { Preparation } from '../data/preparation.ts';
+import type { Preparation } from '../data/preparation/shape.ts';
 import { foreignBytes } from '../interchange/foreign.ts';
 import { readLabels, stampLine, stampOf } from '../interchange/libsvm/companions.ts';
 import { loadModel } from '../interchange/load.ts';

@@ -6,11 +6,16 @@ import { InputError } from '../base/errors.ts';
 import { deriveSeed } from '../base/random.ts';
 import { range } from '../base/vectors.ts';
 import { MEGABYTE } from '../compute/heap.ts';
-import { checkClasses, classIndices } from '../data/classes.ts';
-import { type Dataset, selectRows } from '../data/dataset.ts';
+import { checkClasses, classIndices, labelsOf, withUsualSpellings } from '../data/classes.ts';
+import { pickRows } from '../data/dataset.ts';
 import type { FileOptions } from '../data/formats/options.ts';
 import { parseData } from '../data/formats/parse.ts';
-import { applyPreparation, fitPreparation, outputWidth, type Preparation, type Scale } from '../data/preparation.ts';
+import { applyPreparation } from '../data/preparation/apply.ts';
+import { fitPreparation } from '../data/preparation/fit.ts';
+import { CategoryTally, widened } from '../data/preparation/in-parts.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
+import type { Preparation } from '../data/preparation/shape.ts';
+import { outputWidth } from '../data/preparation/shape.ts';
 import type { Label } from '../data/types.ts';
 import type { Part, PartedData } from '../kernel-machines/streaming.ts';
 import { sortedClasses } from '../margin/classes.ts';
@@ -28,7 +33,11 @@ export interface PartedFile extends PartedData {
   rows: number;
 }
 
-async function deal(path: string, folder: string, options: FileOptions & TrainOptions): Promise<DealtLines> {
+async function deal(
+  path: string,
+  folder: string,
+  options: FileOptions & TrainOptions,
+): Promise<{ dealt: DealtLines; firstIndex?: 0 | 1 }> {
   const { seed = 0, memory = Number.POSITIVE_INFINITY, signal } = options;
   const { gzipped, bytes } = await sizeUp(path);
   const parts = Math.max(
@@ -36,39 +45,33 @@ async function deal(path: string, folder: string, options: FileOptions & TrainOp
     Math.ceil(bytes / Math.max(MEGABYTE / 16, Math.min(PART_BYTES, (memory * MEGABYTE) / EXPANSION))),
   );
   const refusal = new InputError(
-    `${path} cannot be streamed: that takes LIBSVM, CSV, TSV or ARFF text with rows, and not UTF-16.`,
+    `${path} cannot be streamed: that takes LIBSVM, CSV, TSV, JSON lines or ARFF text with rows, and not UTF-16.`,
   );
   let dealt: DealtLines | undefined;
   let done = 0;
+  let { firstIndex } = options;
   for await (const block of blocksOf(path, gzipped)) {
     signal?.throwIfAborted();
     if (!dealt) {
       const first = block.subarray(0, 1024).includes(0)
         ? undefined
         : await parseData({ source: basename(path), bytes: block }, options);
-      if (!first?.lines) throw refusal;
+      if (!first?.lines || first.lineWord === 'row') throw refusal;
       dealt = new DealtLines(folder, parts, first.lines[0] - 1);
     }
+    // One part with a feature 0 settles the numbering of all.
+    if (block.includes(' 0:') || block.includes('\t0:')) firstIndex ??= 0;
     dealt.deal(block, deriveSeed(seed, done));
     done += block.length;
     options.onProgress?.({ stage: 'shuffling', fraction: Math.min(1, done / bytes) });
   }
   if (!dealt) throw refusal;
-  return dealt;
-}
-
-/** A sparse file's width is that of its widest part. Features that the sample lacks take their scale from `data`. */
-function widened(preparation: Preparation, data: Dataset, scale: Scale): Preparation {
-  const width = data.x.shape[1];
-  if (preparation.firstIndex === undefined || width <= preparation.width) return preparation;
-  const { divisor } = fitPreparation(data, scale).preparation;
-  if (preparation.divisor) divisor?.set(preparation.divisor);
-  return { ...preparation, width, divisor };
+  return { dealt, firstIndex };
 }
 
 /**
  * Turns a text file into prepared parts in `folder`, holding one in memory at a time.
- * The preparation is fitted on the first part, which is a random sample of the rows.
+ * The preparation is fitted on the first part, which is a random sample of the rows, and completed by the others.
  */
 export async function partFile(
   path: string,
@@ -76,7 +79,7 @@ export async function partFile(
   scale: Scale,
   options: FileOptions & TrainOptions,
 ): Promise<PartedFile> {
-  const dealt = await deal(path, folder, options);
+  const { dealt, firstIndex } = await deal(path, folder, options);
   const { parts } = dealt;
   const source = basename(path);
   const partPath = (part: number): string => join(folder, `${part}.part`);
@@ -85,22 +88,36 @@ export async function partFile(
   const notices = new Map<string, string>();
   let preparation: Preparation | undefined;
   let rows = 0;
+  async function withAllCategories(first: Preparation): Promise<Preparation> {
+    if (parts === 1 || !first.encodings.some(({ kind }) => kind === 'category')) return first;
+    const tally = new CategoryTally(first);
+    for (let part = 0; part < parts; part++) {
+      tally.add(
+        await dealt.read(part, (bytes) => parseData({ source, bytes }, { ...options, like: first, labelled: true })),
+      );
+      await platform.nextTurn();
+      options.signal?.throwIfAborted();
+    }
+    return tally.preparation();
+  }
 
   for (let part = 0; part < parts; part++) {
     await dealt.read(part, async (bytes, renumbered) => {
-      const parsed = await parseData({ source, bytes }, { ...options, like: preparation, labelled: true });
+      const parsed = await parseData({ source, bytes }, { ...options, firstIndex, like: preparation, labelled: true });
       const whole = { ...parsed, files: fullPaths([path]) };
       rows += whole.x.shape[0];
       const data = whole.weights
-        ? selectRows(
+        ? pickRows(
             whole,
             range(whole.x.shape[0]).filter((row) => whole.weights?.[row] !== 0),
           )
         : whole;
-      preparation = preparation ? widened(preparation, data, scale) : fitPreparation(data, scale).preparation;
+      preparation ??= await withAllCategories(fitPreparation(data, scale, { keepsWidth: true }).preparation);
+      preparation = widened(preparation, data);
       const applied = applyPreparation(preparation, data);
       const known = classIndices(data, found);
-      for (const label of new Set(data.y?.filter((_, row) => known[row] < 0))) found.push(label);
+      for (const label of new Set(withUsualSpellings(labelsOf(data), data).y.filter((_, row) => known[row] < 0)))
+        found.push(label);
       if (part === parts - 1 || found.length > MAX_CLASSES) checkClasses(sortedClasses(found), rows, data);
       checkClassCount(found.length);
       const classIndex = classIndices(data, found);

@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { fileError } from '../base/errors.ts';
-import { MAX_BYTES } from '../base/limits.ts';
+import { promisify } from 'node:util';
+import { fileError, type InputError, limitError } from '../base/errors.ts';
+import { MAX_BYTES, MAX_TEXT_BYTES } from '../base/limits.ts';
 import type { FileBytes } from '../data/formats/options.ts';
 
 const STREAM_IT = "Use fewer rows, or train with `kernel: 'linear'` `solver: 'asgd'`, which streams it.";
@@ -17,13 +18,16 @@ const FILE_PROBLEMS: Readonly<Record<string, string>> = {
   ERR_FS_FILE_TOO_LARGE: `is larger than the limit of 2 GB. ${STREAM_IT}`,
 };
 
-/** A file's content, or that of standard input for `-`, with gzip undone. */
-export async function readBytes(path: string): Promise<FileBytes> {
+/** A file's content, or that of standard input for `-`, with gzip undone. `limitOf` gives the most that it may unpack to. */
+export async function readBytes(
+  path: string,
+  limitOf: (start: FileBytes) => number = () => MAX_BYTES,
+): Promise<FileBytes> {
   if (typeof path !== 'string' || path === '')
     throw fileError('Give the path of a data file, or - for standard input.');
   const source = path === '-' ? 'stdin' : basename(path);
   const packed = path === '-' ? await readStandardInput() : await readPath(path);
-  const content = packed[0] === 0x1f && packed[1] === 0x8b ? await gunzip(packed, source) : packed;
+  const content = packed[0] === 0x1f && packed[1] === 0x8b ? await gunzip(packed, source, limitOf) : packed;
   return { source, bytes: new Uint8Array(content.buffer, content.byteOffset, content.length) };
 }
 
@@ -56,17 +60,38 @@ async function readStandardInput(): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-async function gunzip(packed: Buffer, source: string): Promise<Buffer> {
+/** Real data hardly packs to less than this share of its size. */
+const USUAL_RATIO = 20;
+
+async function gunzip(packed: Buffer, source: string, limitOf: (start: FileBytes) => number): Promise<Buffer> {
   const zlib = await import('node:zlib');
+  const tooLarge = (limit: number): InputError =>
+    limitError(
+      `${source} unpacks to more than the limit of ${limit === MAX_BYTES ? '2 GB' : `${limit / 2 ** 20} MB for a table`}. ${STREAM_IT}`,
+    );
   // The trailer states the unpacked size, so one chunk of that size saves joining many. A damaged one may say anything.
   const stated = packed.length >= 18 ? packed.readUInt32LE(packed.length - 4) : 0;
-  const chunkSize = Math.max(1 << 16, Math.min(stated + 1, 1 << 28));
-  return new Promise((resolve, reject) => {
-    zlib.gunzip(packed, { chunkSize, maxOutputLength: MAX_BYTES }, (cause, content) => {
-      if (!cause) return resolve(content);
-      const tooLarge = (cause as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
-      const limit = `${source} unpacks to more than the limit of 2 GB. ${STREAM_IT}`;
-      reject(tooLarge ? fileError(limit, { cause }) : readError(source, cause));
+  const unpack = (maxOutputLength: number): Promise<Buffer | undefined> =>
+    promisify(zlib.gunzip)(packed, {
+      chunkSize: Math.max(1 << 16, Math.min(stated + 1, 1 << 28)),
+      maxOutputLength,
+    }).catch((cause) => {
+      if (cause.code !== 'ERR_BUFFER_TOO_LARGE') throw cause;
+      return undefined;
     });
-  });
+  try {
+    const usual = Math.min(MAX_BYTES, Math.max(MAX_TEXT_BYTES / 8, USUAL_RATIO * packed.length));
+    const content = stated <= usual && (await unpack(usual));
+    if (content) return content;
+    // A small file may unpack to any size, so that is counted before any of it is kept.
+    let [size, limit] = [0, 0];
+    for await (const bytes of zlib.createGunzip({ chunkSize: 1 << 20 }).end(packed)) {
+      limit ||= limitOf({ source, bytes });
+      size += bytes.length;
+      if (size > limit || (size > usual && stated > limit)) throw tooLarge(limit);
+    }
+    return (await unpack(size + 1)) as Buffer;
+  } catch (cause) {
+    throw readError(source, cause);
+  }
 }

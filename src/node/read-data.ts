@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Dataset } from '../data/dataset.ts';
+import { sizeLimitOf } from '../data/formats/detect.ts';
 import { FILE_OPTIONS, type FileOptions, type ParseOptions } from '../data/formats/options.ts';
 import { parseData } from '../data/formats/parse.ts';
 import { internalsOf } from '../model/internals.ts';
@@ -12,7 +13,7 @@ export interface ReadOptions extends FileOptions {
   like?: Model;
 }
 
-/** Reads CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX, gzipped or not. The path `-` is standard input. */
+/** Reads CSV, TSV, JSON, JSON lines, Parquet, LIBSVM, ARFF, xlsx, npy, npz or IDX, gzipped or not. The path `-` is standard input. */
 export async function readData(path: string, options: ReadOptions = {}): Promise<Dataset> {
   checkOptionNames('readData', options, [...FILE_OPTIONS, 'like']);
   return readDataFile(path, { ...options, like: options.like && internalsOf(options.like).preparation });
@@ -23,7 +24,7 @@ export const fullPaths = (paths: readonly (string | undefined)[]): string[] =>
   paths.flatMap((path) => (path === undefined ? [] : path === '-' ? path : resolve(path)));
 
 export async function readDataFile(path: string, options: ParseOptions): Promise<Dataset> {
-  const file = await readBytes(path);
+  const file = await readBytes(path, (start) => sizeLimitOf(start, options));
   const data = await parseData(
     file,
     options,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { compute } from '../compute/pool.ts';
 import { FILE_OPTIONS, type FileOptions } from '../data/formats/options.ts';
-import { inputWidth } from '../data/preparation.ts';
+import { inputWidth } from '../data/preparation/shape.ts';
 import { checkEffects } from '../families/effects.ts';
 import { checkSpec, familyOf, type Spec } from '../families/registry.ts';
 import { checkSeed } from '../families/train.ts';

@@ -25,6 +25,7 @@ import {
   type SearchOptions,
 } from './search.ts';
 import type { SplitScore, SplitTask } from './split-task.ts';
+import { checkTestFraction } from './splits.ts';
 import { meanAndStd, SIGNIFICANCE } from './statistics.ts';
 import { SELECTION_TASKS } from './tasks.ts';
 
@@ -59,9 +60,7 @@ function protocolOf(models: readonly string[], task: LabelledTask, options: Comp
       `\`repeats\`: expected a whole number from 1 to ${MAX_REPEATS} but found ${describeValue(repeats)}.`,
     );
   }
-  if (!(testFraction > 0 && testFraction < 1)) {
-    throw optionError(`\`testFraction\`: expected a number between 0 and 1 but found ${describeValue(testFraction)}.`);
-  }
+  checkTestFraction(testFraction);
   return {
     models: [...models],
     ...checkSearchOptions(options, task),

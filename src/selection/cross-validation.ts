@@ -1,8 +1,11 @@
+import { errorInData } from '../base/errors.ts';
+import { independentRows, relationsOf } from '../data/splits/relations.ts';
 import { familyOf, type Spec } from '../families/registry.ts';
 import type { Metric } from '../model/metrics.ts';
 import type { Labelled } from '../model/targets.ts';
 import type { FoldScore, FoldTask, Measured } from './fold-task.ts';
 import type { TaskData } from './task.ts';
+import { splitterOf } from './task.ts';
 
 export interface FoldProtocol {
   folds: number;
@@ -28,9 +31,18 @@ export function classTotals({ data, classes, classIndex }: TaskData): number[] {
 
 /** Any metric of classes but accuracy says nothing on a fold of one class, so there are only as many folds as can hold two. */
 export function usableFolds(whole: TaskData<Labelled>, { folds, metric }: FoldProtocol): number {
-  if (whole.task === 'regression') return Math.min(folds, whole.values.length);
-  const [, secondLargest] = classCounts(whole).sort((a, b) => b - a);
-  return Math.min(folds, metric === 'accuracy' ? whole.classIndex.length : Math.max(2, secondLargest));
+  if (whole.folds) return whole.folds.length;
+  const relations = relationsOf(whole.data);
+  const { mostFolds } = splitterOf(whole);
+  if (mostFolds < 2) {
+    const lack = relations.times
+      ? 'three times or more, and two classes before the last two'
+      : 'two groups of rows or more';
+    throw errorInData(whole.data, `cross-validation needs ${lack}.`);
+  }
+  if (whole.task === 'regression' || metric === 'accuracy') return Math.min(folds, mostFolds);
+  const [, secondLargest] = independentRows(whole.classIndex, whole.classes.length, relations).sort((a, b) => b - a);
+  return Math.min(folds, mostFolds, Math.max(2, secondLargest));
 }
 
 /** The means over the folds, or the first failure. */

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { applyPreparation, type Scale } from '../data/preparation.ts';
+import { applyPreparation } from '../data/preparation/apply.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
 import type { Matrix } from '../data/types.ts';
 import { familyOf, type Spec } from '../families/registry.ts';
 import type { Trial } from '../model/family.ts';
@@ -12,11 +13,10 @@ import { marginsOf } from '../model/predictions.ts';
 import type { ValueOutcome } from '../model/regression-errors.ts';
 import { momentsOf } from '../model/regression-errors.ts';
 import type { Labelled, Values } from '../model/targets.ts';
-import { splitterOf } from '../model/targets.ts';
 import { prepareTraining, type TrainingSet } from '../model/training-set.ts';
 import { type MarginScores, marginScores } from './held-out-margins.ts';
 import type { Task, TaskData, TaskKind } from './task.ts';
-import { selectTaskRows } from './task.ts';
+import { selectTaskRows, splitterOf } from './task.ts';
 import { FIELDS, listOf } from './task-fields.ts';
 
 /** Try some candidates that share their work on one fold of a cross-validation. */
@@ -49,8 +49,9 @@ export interface Measured extends Partial<ClassScores> {
 
 export type FoldScore = Measured | { failure: string };
 
-interface PreparedFold {
+export interface PreparedFold {
   key: string;
+  testRows: Int32Array;
   set: TrainingSet<Labelled>;
   test: TaskData<Labelled>;
   heldOut: Matrix;
@@ -59,15 +60,25 @@ interface PreparedFold {
 const lastFolds = new WeakMap<TaskData<Labelled>, PreparedFold>();
 
 /** Preparation is fitted on the fold's training rows alone. */
-function prepareFold(whole: TaskData<Labelled>, { fold, folds, seed }: FoldTask, scale: Scale): PreparedFold {
+export function prepareFold(
+  whole: TaskData<Labelled>,
+  { fold, folds, seed }: Pick<FoldTask, 'fold' | 'folds' | 'seed'>,
+  scale: Scale,
+): PreparedFold {
   const key = [fold, folds, seed, scale].join();
   const last = lastFolds.get(whole);
   if (last?.key === key) return last;
   lastFolds.delete(whole);
-  const split = splitterOf(whole).folds(folds, seed)[fold];
+  const split = (whole.folds ?? splitterOf(whole).folds(folds, seed))[fold];
   const [train, test] = [split.train, split.test].map((rows) => selectTaskRows<Labelled>(whole, rows));
   const set = prepareTraining<Labelled>(train.data, scale, train);
-  const prepared = { key, set, test, heldOut: applyPreparation(set.preparation, test.data).matrix };
+  const prepared = {
+    key,
+    testRows: split.test,
+    set,
+    test,
+    heldOut: applyPreparation(set.preparation, test.data).matrix,
+  };
   lastFolds.set(whole, prepared);
   return prepared;
 }

@@ -5,7 +5,7 @@ import { meanAndStd, meanOf, twoSidedP } from './statistics.ts';
 // Whether one model's lead over another, on repeated splits of one table, would hold on other rows. Further splits
 // bring no new rows, so the splits' own variance says little. What is uncertain is which rows the table happens to have.
 
-const MOST_GROUPS = 50;
+export const MOST_GROUPS = 50;
 
 /** One model on one split. */
 export interface Resampled {
@@ -29,8 +29,6 @@ export function resample(
   });
   return { value: metricValue(metric, outcome), withoutGroup };
 }
-
-export const groupCount = (rows: number): number => Math.min(MOST_GROUPS, rows);
 
 /**
  * A two-sided t-test of the mean lead, whose variance is 2·V + s²/J over J splits.

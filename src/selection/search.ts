@@ -1,7 +1,8 @@
 import { errorInData, InputError, optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import type { Dataset } from '../data/dataset.ts';
-import type { Scale } from '../data/preparation.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
+import { independentRows, relationsOf } from '../data/splits/relations.ts';
 import type { Label } from '../data/types.ts';
 import { checkEffects } from '../families/effects.ts';
 import { familyOf, type Spec, targetsFor } from '../families/registry.ts';
@@ -91,7 +92,11 @@ export function checkSearchOptions(
 }
 
 /** The data with its targets. A metric says which task is meant, where the specs do not. */
-export function labelledFor(given: readonly Spec[], data: Dataset, { metric }: SearchOptions): TaskData<Labelled> {
+export function labelledFor(
+  given: readonly Spec[],
+  data: Dataset,
+  { metric }: Pick<SearchOptions, 'metric'>,
+): TaskData<Labelled> {
   const implied = metric !== undefined && METRIC_NAMES.includes(metric) ? [METRICS[metric].task] : undefined;
   return targetsFor(given, data, implied) as TaskData<Labelled>;
 }
@@ -102,8 +107,12 @@ export function positiveFor(whole: TaskData<Labelled>, { metric, positive }: Sea
     : undefined;
 }
 
-/** Refuses an option of a grid that would change none of its candidates. */
-export function checkGridEffects(given: readonly Spec[], whole: TaskData<Labelled>, options: TrainOptions): void {
+/** Refuses an option of a grid that would change none of its candidates. It gives the rows as it prepared them, unscaled. */
+export function checkGridEffects(
+  given: readonly Spec[],
+  whole: TaskData<Labelled>,
+  options: TrainOptions,
+): TrainingSet<Labelled> {
   // Whether an option applies depends on no number, so one spec stands for all that differ only in numbers.
   const shapeOf = (spec: Spec): string => JSON.stringify(spec, (_, value) => (typeof value === 'number' ? 0 : value));
   const distinct = [...new Map(given.map((spec) => [shapeOf(spec), spec])).values()];
@@ -113,6 +122,7 @@ export function checkGridEffects(given: readonly Spec[], whole: TaskData<Labelle
     distinct.map((spec) => familyOf(spec.model).fill(spec, set)),
     options,
   );
+  return set;
 }
 
 /** Past this ratio of the largest class to the smallest, class weights are worth a search. */
@@ -133,11 +143,17 @@ export function requireRows(whole: TaskData<Labelled>, least: number, purpose: s
     throw errorInData(whole.data, `${purpose} needs at least ${2 * least} rows, but there are ${whole.values.length}.`);
   }
   const { data, classes } = whole;
-  const counts = classCounts(whole);
+  const counts = independentRows(whole.classIndex, classes.length, whole.folds ? {} : relationsOf(data));
   if (counts.filter((count) => count >= least).length >= 2) return;
   const rare = counts.findIndex((count) => count < least);
-  const problem = `${purpose} needs at least ${least} rows of each class, but ${describeValue(classes[rare])} has ${counts[rare]}.`;
+  const unit = counts[rare] === classCounts(whole)[rare] ? 'rows' : data.groups ? 'groups' : 'different rows';
+  const problem = `${purpose} needs at least ${least} ${unit} of each class, but ${describeValue(classes[rare])} has ${counts[rare]}.`;
   throw errorInData(data, problem);
+}
+
+export function fewerFolds({ task, data }: TaskData<Labelled>, used: number, asked: number): string {
+  const lack = data.times ? 'times' : `${data.groups ? 'groups' : 'rows'}${task === 'regression' ? '' : ' of a class'}`;
+  return `Used ${used} folds, since there are too few ${lack} for ${asked}.`;
 }
 
 /** Cross-validates every candidate, and trains the best on all the rows. A tie goes to the earlier candidate. */
@@ -177,8 +193,7 @@ export async function search(
     seed: protocol.seed,
   });
   const warnings = [
-    folds < protocol.folds &&
-      `Used ${folds} folds, since there are too few rows${whole.task === 'regression' ? '' : ' of a class'} for ${protocol.folds}.`,
+    folds < protocol.folds && fewerFolds(whole, folds, protocol.folds),
     scores.some((score) => 'converged' in score && !score.converged) &&
       'Some candidates did not converge, so their validation scores may be off. Raise `tol`, or narrow the grid.',
     failure !== undefined && `Some candidates were left out. ${failure}`,

@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
-import { deriveSeed, shuffled } from '../base/random.ts';
+import { deriveSeed } from '../base/random.ts';
+import { pick } from '../base/vectors.ts';
+import { independentBlocks, relationsOf } from '../data/splits/relations.ts';
 import type { Label } from '../data/types.ts';
 import type { Spec } from '../families/registry.ts';
 import { accuracyOf } from '../model/baseline.ts';
@@ -12,16 +14,15 @@ import type { ResidualAssessment } from '../model/residual-assessment.ts';
 import { assessResiduals } from '../model/residual-assessment.ts';
 import { share } from '../model/spec-check.ts';
 import type { Labelled } from '../model/targets.ts';
-import { splitterOf } from '../model/targets.ts';
 import type { LabelledTask } from './by-task.ts';
 import type { ModelResult } from './comparison-result.ts';
 import type { Choice, RunFolds } from './cross-validation.ts';
 import { CHOICES } from './cross-validation.ts';
 import { outcomeOf, runFoldsInTurn } from './fold-task.ts';
-import { groupCount, type Resampled, resample } from './lead-test.ts';
+import { MOST_GROUPS, type Resampled, resample } from './lead-test.ts';
 import { search } from './search.ts';
 import type { Task, TaskData, TaskKind } from './task.ts';
-import { selectTaskRows } from './task.ts';
+import { selectTaskRows, splitterOf } from './task.ts';
 import { FIELDS, listOf } from './task-fields.ts';
 
 /** Tune one model on one random split's training rows, and test it on the rest. */
@@ -82,10 +83,14 @@ async function runSplitTask(task: SplitTask, whole: TaskData<Labelled>, options:
   const { model, warnings } = await search(train, given, { folds, metric, positive, chooseBy, seed }, inTurn, quiet);
   const tested = outcomeOf(await internalsOf(model).predictions(test.data, options), test, whole, positive);
   const { accuracy = null, neverPredicted = [] } = 'truth' in tested ? accuracyOf(tested, model.classes) : {};
-  const [rows] = whole.data.x.shape;
-  const [ranks, groups] = [shuffled(rows, task.seed), groupCount(rows)];
-  const groupOf = testRows.map((row) => ranks[row] % groups);
-  const score = { ...resample(metric, tested, groupOf, groups), accuracy, neverPredicted, warnings, notices: [] };
+  const { blockOf, blocks } = independentBlocks(whole.data.x.shape[0], relationsOf(whole.data), MOST_GROUPS, task.seed);
+  const score = {
+    ...resample(metric, tested, pick(blockOf, testRows), blocks),
+    accuracy,
+    neverPredicted,
+    warnings,
+    notices: [],
+  };
   if (repeat > 0) return score;
   return { ...score, notices: model.fit.notices, detail: await detailOf(task.model, model, { train, test }, options) };
 }

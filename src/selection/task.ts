@@ -1,18 +1,24 @@
 import { InputError } from '../base/errors.ts';
 import type { Classes } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { selectRows } from '../data/dataset.ts';
+import { pickRows } from '../data/dataset.ts';
+import { relationsOf, splitterFor } from '../data/splits/relations.ts';
+import type { Split, Splitter } from '../data/splits/splitter.ts';
 import type { Spec } from '../families/registry.ts';
 import type { TrainOptions } from '../model/options.ts';
 import type { Schema } from '../model/spec-option.ts';
-import type { Labelled } from '../model/targets.ts';
-import { selectTargets } from '../model/targets.ts';
+import type { Labelled, Targets } from '../model/targets.ts';
+import { selectTargets, strataOf } from '../model/targets.ts';
 
 /** A data set with its targets worked out, as tasks get it. */
-export type TaskData<Given extends Labelled = Classes> = Given & { data: Dataset };
+export type TaskData<Given extends Labelled = Classes> = Given & {
+  data: Dataset;
+  /** The user's own. */
+  folds?: Split[];
+};
 
 export function selectTaskRows<Given extends Labelled>(whole: TaskData<Given>, rows: Int32Array): TaskData<Given> {
-  return { ...selectTargets<Given>(whole, rows), data: selectRows(whole.data, rows) };
+  return { ...selectTargets<Given>(whole, rows), data: pickRows(whole.data, rows) };
 }
 
 declare const RESULT: unique symbol;
@@ -72,3 +78,6 @@ export async function runTask(
   }
   return kind.run(task, data, options, test);
 }
+
+export const splitterOf = (whole: Targets & { data: Dataset }): Splitter =>
+  splitterFor(strataOf(whole, whole.data.x.shape[0]), relationsOf(whole.data));

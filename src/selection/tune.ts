@@ -27,10 +27,15 @@ import {
   search,
   type TrialResult,
 } from './search.ts';
+import type { Folds } from './splits.ts';
+import { withFolds } from './splits.ts';
 import type { TaskData } from './task.ts';
 import { SELECTION_TASKS } from './tasks.ts';
 
-export interface TuneOptions extends SearchOptions, TrainOptions {}
+export interface TuneOptions extends Omit<SearchOptions, 'folds'>, TrainOptions {
+  /** How many folds to validate on, 5 by default; or your own. */
+  folds?: Folds;
+}
 
 export interface TuneResult<Task extends LabelledTask = 'classification'> {
   /** The winning spec, filled in. */
@@ -91,11 +96,12 @@ export async function tuneOn(
   run: TaskRunner,
   input: DataInput,
   grid: Grid,
-  options: TuneOptions,
+  asked: TuneOptions,
 ): Promise<TuneResult<LabelledTask>> {
-  checkOptionNames('tune', options, [...SEARCH_OPTIONS, ...RUN_OPTIONS]);
+  checkOptionNames('tune', asked, [...SEARCH_OPTIONS, ...RUN_OPTIONS]);
   const given = givenSpecs(grid);
-  const whole = labelledFor(given, toDataset(input), options);
+  const { whole, folds: count } = withFolds(labelledFor(given, toDataset(input), asked), asked.folds);
+  const options = { ...asked, folds: count };
   const checked = { ...checkSearchOptions(options, whole.task), seed: checkSeed(options.seed) };
   requireRows(whole, 2, 'tuning');
   checkGridEffects(given, whole, options);

@@ -6,7 +6,7 @@ import { boosting } from '../../src/boosting/family.ts';
 import { trainEnsemble } from '../../src/boosting/train.ts';
 import { encodeClasses } from '../../src/data/classes.ts';
 import { toDataset } from '../../src/data/dataset.ts';
-import { applyPreparation } from '../../src/data/preparation.ts';
+import { applyPreparation } from '../../src/data/preparation/apply.ts';
 import { type BoostingSpec, loadModel, train, tune } from '../../src/index.ts';
 import { internalsOf } from '../../src/model/internals.ts';
 import { prepareTraining } from '../../src/model/training-set.ts';

@@ -19,7 +19,7 @@ describe.each(['svm', 'ldm'] as const)('%s', (model) => {
     const spec = { model, kernel: 'poly', degree: 7, gamma: 4000, scale: 'none' } as const;
     const { converged, warnings } = (await train(await readData(sample('iris')), spec)).fit;
     expect(converged).toBe(false);
-    expect(warnings.join()).toMatch(/`scale: 'minmax'`/);
+    expect(warnings.join()).toMatch(/`scale: 'robust'`/);
   });
 
   test.each([0.5, 5, 50])('a sigmoid kernel with γ = %d ends cleanly', async (gamma) => {

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { applyPreparation, featureNames, fitPreparation } from '../../src/data/preparation.ts';
+import { applyPreparation } from '../../src/data/preparation/apply.ts';
+import { fitPreparation } from '../../src/data/preparation/fit.ts';
+import { featureNames } from '../../src/data/preparation/shape.ts';
 import { columnsOf, parse, rowsOf } from './helpers.ts';
 
 const head = `% about\n@RELATION r\n@attribute 'the size' REAL\n@attribute grade {1, 2,\n 'it\\'s, 3'} % note\n@attribute class{p,q}\n@data\n`;

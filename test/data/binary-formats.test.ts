@@ -55,7 +55,7 @@ describe('npy and npz', () => {
     [npy('<f8', [1e9, 1e9], new Uint8Array(8)), /cut off/],
     [npy('|O', [1], new Uint8Array(8)), /pickled/],
     [npy('<f8', [1, 2], Float64Array.of(0, 1 / 0)), /row 1, column 2: expected a finite number/],
-    [zipSync({ 'arr_0.npy': x }), /x and y, or x_train and y_train, but it has arr_0/],
+    [zipSync({ 'rows.npy': x }), /x and y, or x_train and y_train, but it has rows/],
     [zipSync({ 'x.npy': x }).subarray(0, 60), /cut off or damaged/],
   ])('refuses a faulty file (%#)', async (content, message) => {
     await expect(parse(content)).rejects.toThrow(message);

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.ts';
 import { describeRow } from '../../src/base/messages.ts';
 import { classIndices, encodeClasses } from '../../src/data/classes.ts';
-import { selectRows, toDataset } from '../../src/data/dataset.ts';
+import { pickRows, toDataset } from '../../src/data/dataset.ts';
 import { columnsOf, rowsOf } from './helpers.ts';
 
 const rows = [
@@ -82,7 +82,7 @@ describe('toDataset', () => {
 
 test('nested selections remember the rows as first given', () => {
   const data = toDataset({ x: [[0], [1], [2], [3]], y: ['a', 'b', 'c', 'd'], weights: [4, 5, 6, 7] });
-  const inner = selectRows(selectRows(data, [3, 1, 2]), [2, 0]);
+  const inner = pickRows(pickRows(data, [3, 1, 2]), [2, 0]);
   expect(rowsOf(inner.x)).toEqual([[2], [3]]);
   expect(inner).toMatchObject({
     y: ['c', 'd'],

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect, test } from 'vitest';
+import { cellAt, parseNumber } from '../../src/data/cells/numbers.ts';
 import { encodeClasses } from '../../src/data/classes.ts';
-import { cellAt, parseNumber } from '../../src/data/formats/numbers.ts';
 import { columnsOf, parse, seeded } from './helpers.ts';
 
 const plain = 'size,town,mass,kind\n1.5,Zürich,1200,a\n-2.25,New York,30,b\n3,Oslo,4,a\n';

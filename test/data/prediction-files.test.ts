@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { applyPreparation, fitPreparation } from '../../src/data/preparation.ts';
+import { applyPreparation } from '../../src/data/preparation/apply.ts';
+import { fitPreparation } from '../../src/data/preparation/fit.ts';
 import { parse, rowsOf } from './helpers.ts';
 
 const trained = async (content: string, options = {}) =>

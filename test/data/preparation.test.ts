@@ -1,14 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { selectRows, toDataset } from '../../src/data/dataset.ts';
+import { pickRows, toDataset } from '../../src/data/dataset.ts';
 import { isSparse, selectMatrixRows, toSparse } from '../../src/data/matrix.ts';
-import {
-  applyPreparation,
-  featureNames,
-  fitPreparation,
-  restorePreparation,
-  storePreparation,
-} from '../../src/data/preparation.ts';
+import { applyPreparation } from '../../src/data/preparation/apply.ts';
+import { fitPreparation } from '../../src/data/preparation/fit.ts';
+import { featureNames } from '../../src/data/preparation/shape.ts';
+import { restorePreparation, storePreparation } from '../../src/data/preparation/store.ts';
 import { totalVariance } from '../../src/data/statistics.ts';
 import type { Matrix } from '../../src/data/types.ts';
 import { rowsOf, seeded } from './helpers.ts';
@@ -75,23 +72,29 @@ describe('scaling', () => {
 });
 
 describe('tables', () => {
-  test('text is one-hot, and gaps take the mean or the commonest category', () => {
+  test('text is one-hot, and a gap has a column of its own', () => {
     const { preparation, matrix, notices } = learn(people);
-    expect(featureNames(preparation)).toEqual(['age', 'colour=blue', 'colour=red']);
-    expect(rowsOf(matrix)).toEqual([
-      [0, 0, 1],
-      [1, 1, 0],
-      [0.5, 0, 1],
-      [0.5, 0, 1],
+    expect(featureNames(preparation)).toEqual([
+      'age',
+      'colour=blue',
+      'colour=red',
+      'colour=(missing)',
+      'age=(missing)',
     ]);
-    expect(notices).toEqual([expect.stringMatching(/Imputed 2 missing values.*1 in column "age"/)]);
+    expect(rowsOf(matrix)).toEqual([
+      [0, 0, 1, 0, 0],
+      [1, 1, 0, 0, 0],
+      [0.5, 0, 1, 0, 1],
+      [0.5, 0, 0, 1, 0],
+    ]);
+    expect(notices).toEqual([expect.stringMatching(/Imputed 1 missing value.*1 in column "age"/)]);
   });
 
   test('columns match by name, and an unseen category is zeros with a notice', () => {
     const { matrix, notices } = apply(learn(people), [{ extra: new Date(0), colour: 'green', age: '30' }]);
-    expect(rowsOf(matrix)).toEqual([[0.5, 0, 0]]);
-    expect(notices).toEqual([expect.stringMatching(/never saw "green" in column "colour"/)]);
-    expect(() => apply(learn(people), [{ age: 1 }])).toThrow(/needs the column "colour"/);
+    expect(rowsOf(matrix)).toEqual([[0.5, 0, 0, 0, 0]]);
+    expect(notices).toEqual([expect.stringMatching(/never saw 1 value of column "colour"/)]);
+    expect(rowsOf(apply(learn(people), [{ age: 30 }]).matrix)).toEqual([[0.5, 0, 0, 1, 0]]);
     expect(() => apply(learn(people), [{ age: 'old', colour: 'red' }])).toThrow(/row 1, column "age": .*"old"/);
   });
 
@@ -109,18 +112,18 @@ describe('tables', () => {
   });
 
   test('very many categories give a sparse matrix', () => {
-    const fitted = learn(Array.from({ length: 3000 }, (_, i) => ({ size: i + 1, town: `t${i % 1000}` })));
+    const fitted = learn(Array.from({ length: 3000 }, (_, i) => ({ size: i + 1, town: `t${i % 500}` })));
     expect([isSparse(fitted.matrix), fitted.matrix.shape, fitted.matrix.data.length]).toEqual([
       true,
-      [3000, 1001],
+      [3000, 501],
       5999,
     ]);
-    expect(apply(fitted, [{ size: 3000, town: 't999' }]).matrix).toEqual(selectMatrixRows(fitted.matrix, [2999]));
+    expect(apply(fitted, [{ size: 3000, town: 't499' }]).matrix).toEqual(selectMatrixRows(fitted.matrix, [2999]));
   });
 
   test('only the given rows are learnt from', () => {
-    const { preparation } = fitPreparation(selectRows(toDataset(people), [0, 3]), 'minmax');
-    expect(featureNames(preparation)).toEqual(['age', 'colour=red']);
+    const { preparation } = fitPreparation(pickRows(toDataset(people), [0, 3]), 'minmax');
+    expect(featureNames(preparation)).toEqual(['age', 'colour=red', 'colour=(missing)']);
     expect(preparation.divisor?.[0]).toBe(10);
   });
 });
@@ -155,14 +158,14 @@ const inputs = fc.oneof(
     .array(fc.tuple(number, number), { minLength: 8, maxLength: 8 })
     .chain((rows) => fc.constantFrom<unknown>(rows, sparseOf(rows))),
 );
-const scales = fc.constantFrom('none', 'minmax', 'standard');
+const scales = fc.constantFrom('none', 'minmax', 'standard', 'robust');
 
 test('an integer weight equals repeated rows, and a zero weight an absent row', () => {
   const counts = fc.array(fc.nat(3), { minLength: 7, maxLength: 7 }).map((rest) => [1, ...rest]);
   const property = fc.property(inputs, scales, counts, (x, scale, weights) => {
     const repeats = weights.flatMap((weight, row) => Array(weight).fill(row));
     const weighted = learn({ x, weights }, scale);
-    const repeated = learn(selectRows(toDataset(x as never), repeats), scale);
+    const repeated = learn(pickRows(toDataset(x as never), repeats), scale);
     expect(featureNames(weighted.preparation)).toEqual(featureNames(repeated.preparation));
     expect(rowsOf(selectMatrixRows(weighted.matrix, repeats))).toEqual(close(rowsOf(repeated.matrix)));
     expect(totalVariance(weighted.matrix, Float64Array.from(weights))).toBeCloseTo(totalVariance(repeated.matrix), 9);
@@ -188,8 +191,12 @@ describe('the stored form', () => {
       layout: 'dense',
       width: 2,
       names: ['age', 'colour'],
-      encodings: [{ column: 1, categories: ['blue', 'red'], fill: 1 }],
-      arrays: ['shift', 'divisor', 'fill'],
+      findsFirstIndex: true,
+      encodings: [
+        { column: 0, kind: 'number', hasGaps: true },
+        { column: 1, kind: 'category', categories: ['blue', 'red'], gap: 2, other: -1 },
+      ],
+      arrays: ['shift', 'divisor', 'fill', 'low', 'high'],
     });
   });
 

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { encodeClasses } from '../../src/data/classes.ts';
-import { fitPreparation, inputWidth } from '../../src/data/preparation.ts';
+import { fitPreparation } from '../../src/data/preparation/fit.ts';
+import { inputWidth } from '../../src/data/preparation/shape.ts';
 import { readData } from '../../src/node/read-data.ts';
 
 const folder = fileURLToPath(new URL('../../../shared/data/', import.meta.url));

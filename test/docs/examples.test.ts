@@ -21,7 +21,9 @@ const pages = [
 ];
 const textOf = (page: string) => readFileSync(root + page, 'utf8');
 const blocksOf = (page: string) =>
-  Array.from(textOf(page).matchAll(/^```(\w*)\n(.*?)^```/gms), ([, language, code]) => ({ language, code }));
+  Array.from(textOf(page).matchAll(/^```(\w*)\n(.*?)^```/gms), ([, language, code]) => ({ language, code })).filter(
+    ({ language }) => language !== 'mermaid',
+  );
 const { scripts } = JSON.parse(textOf('package.json'));
 
 /** These need the registry, an hour or a person. CI runs the first two itself. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { range } from '../../src/base/vectors.ts';
-import { selectRows } from '../../src/data/dataset.ts';
+import { pickRows } from '../../src/data/dataset.ts';
 import { stratifiedFolds } from '../../src/data/splits/stratified.ts';
 import { summarizeMargins, sweep, train } from '../../src/index.ts';
 import { readData } from '../../src/node/index.ts';
@@ -37,7 +37,7 @@ test("equals LIBSVM's sweep within 1% at the default tol", async () => {
   const wanted = JSON.parse(readFileSync(expectedFile('sweep.json'), 'utf8'));
   const data = signed(await readData(sample('sonar')));
   const [even, odd] = [0, 1].map((half) =>
-    selectRows(
+    pickRows(
       data,
       range(data.x.shape[0]).filter((row) => row % 2 === half),
     ),

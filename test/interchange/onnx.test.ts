@@ -159,3 +159,30 @@ test("a huge cell leaves the other rows' distances alone", async () => {
   data.x[0][1] = 1e11;
   await expectSame(await train(data, { gamma: 0.5, scale: 'none' }));
 });
+
+test('ranks, gaps, a constant column and pooled categories', async () => {
+  const { x, y } = blobs(120, 2);
+  const towns = ['Big', 'Vast', '', 'Big', 'Vast'];
+  const recordOf = ([a, b], row: number) => ({
+    tail: Math.exp(12 * a),
+    town: row < 3 ? `rare${row}` : towns[row % 5],
+    gappy: row % 7 === 0 ? Number.NaN : b,
+    same: 1 + Number(row > 120),
+  });
+  const model = await train({ x: x.map(recordOf), y }, { model: 'ldm' });
+  const rows = unseen
+    .map(recordOf)
+    .map((record, row) => ({ ...record, town: row % 2 ? record.town.toUpperCase() : record.town }));
+  expectOurAnswers(
+    await runOnnx(
+      model,
+      rows.map(({ tail, gappy, same }) => [tail, gappy, same]),
+      rows.map(({ town }) => [town]),
+    ),
+    model,
+    rows,
+  );
+  await expect(
+    exportModel(await train({ x: x.map(([a]) => [Math.exp(12 * a)]), y }, { model: 'svm' }), 'libsvm'),
+  ).rejects.toThrow(/ranks column 1.*`scale: 'minmax'`/);
+});

@@ -76,10 +76,11 @@ test.each(files)('%s, streamed in parts, gives the model of the whole file', asy
   expect(accuracy).toBeCloseTo(total(weights.filter((_, row) => labels[row] === whole.y?.[row])) / total(weights), 12);
 });
 
-test('a category that the first part lacks is told of', async () => {
-  const text = withColumn('colour', (row) => (row % 200 === 7 ? `rare${row}` : 'red'));
+test('a category that is too rare for any one part is learnt, and so is a column that is constant in most', async () => {
+  const text = withColumn('colour,flag', (row) => `${row % 800 === 7 ? 'teal' : 'red'},${Number(row === 2000)}`);
   const { model } = await trainStream(folder.write('rare-category.csv', text), quick, small);
-  expect(model.fit.notices.join()).toMatch(/In one of \d+ parts: .*colour/);
+  expect(model.featureNames.slice(0, 3)).toEqual(['colour=red', 'colour=teal', 'flag']);
+  expect(model.prepare([{ colour: 'teal', flag: 1 }])[0].slice(0, 3)).toEqual([0, 1, 1]);
 });
 
 test('a process that exits in mid-fit leaves no files', async () => {

@@ -41,7 +41,7 @@ describe.skipIf(process.platform === 'win32')('a disk that fills', () => {
     const home = folderWith('export', ['model', 'model.range']);
     // Scaling is stored for every column, and the weights for those in use: here the range file is the larger.
     const wide = folder.write('wide.txt', '1 1:1\n-1 500:1\n');
-    await cliJson(['train', wide, '--kernel', 'linear', '--out', folder.path('wide.json')]);
+    await cliJson(['train', wide, '--kernel', 'linear', '--scale', 'minmax', '--out', folder.path('wide.json')]);
     const outcome = withRoom(1, home, [
       'export',
       folder.path('wide.json'),

@@ -14,6 +14,7 @@ import { fixtureFiles } from '../model/fixtures.ts';
 import { temporaryFolder } from '../support/folder.ts';
 import { idx } from '../support/idx.ts';
 import { npy } from '../support/npy.ts';
+import { parquetOf } from '../support/parquet.ts';
 import { root } from '../support/processes.ts';
 import { workbookMembers } from '../support/workbook.ts';
 import { fuzz, type Mutate } from './mutate.ts';
@@ -37,6 +38,10 @@ const TEXTS = {
   'CSV from a spreadsheet':
     'sep=;\nSales\n\nprice;share;class\n1.234,5;12%;x\n(3,5);7%;y\n€8;1%;x\n9,25;3%;y\nTotal;;\n',
   'a table with blanks': '# a b y\n1 2.5 0\n3  4.5 1\n5 "6" 0\n7 8.5 1\n',
+  'CSV of units, dates and words':
+    'w,day,note,label\n1.5 kg,2024-01-31,a fine day for it,a\n<2 kg,3 Feb 2024,what a day to have,b\n4 kg,13/02/2024 9:30 pm,not so fine at all,a\n7 kg,,it is all very well,b\n9 kg,2024-03-01,one more for luck,b\n',
+  JSON: '[{"a":1.5,"b":{"c":"x"},"label":"p"},\n{"a":NaN,"e":[1,2],"label":"q"},\n{"a":3,"b":{"c":"y"},"label":"p"}]',
+  'JSON lines': '{"a":1,"b":"x","label":true}\n{"a":2,"label":false}\n\n{"a":null,"b":"y","label":true}\n',
   LIBSVM: '+1 qid:1 1:0.5 3:-2 # note\n-1 2:1e-3 1:4\n+1 4:1\n-1\n',
   ARFF: "% c\n@relation r\n@attribute 'a b' numeric\n@attribute c {x,\n'y z'}\n@attribute class {p,q}\n@data\n1,x,p\n?,'y z',q,{2}\n3,x,q\n",
   'sparse ARFF':
@@ -49,6 +54,7 @@ const sheet = [1, 2, 3, 4].map(
     `<row r="${n}"><c r="A${n}"><v>${n}.5</v></c><c t="s"><v>0</v></c><c r="C${n}" t="b"><v>${n % 2}</v></c></row>`,
 );
 const members = workbookMembers(sheet.join(''));
+const parquet = parquetOf({ a: [1.5, 2, null, 4], b: ['x', 'y', 'x', 'z'], label: [true, false, true, false] });
 const zipped = (files) => zipSync(files, { level: 0, mtime: '2020-01-01' });
 
 describe('a damaged file gives a model or a named error', () => {
@@ -66,6 +72,7 @@ describe('a damaged file gives a model or a named error', () => {
     ['npy labels', (mutate) => [x, mutate(y)]],
     ['text labels', (mutate) => [x, mutate('label\na\nb\na\nb\n')]],
     ['IDX', (mutate) => [mutate(idx([4, 2], [1, 2, 3, 4, 5, 6, 7, 9])), y]],
+    ['Parquet', (mutate) => [mutate(parquet)]],
     ['npz', (mutate) => [mutate(zipped({ 'x.npy': x, 'y.npy': y }))]],
     ...Object.keys(members).map((name): [string, (mutate: Mutate) => Uint8Array[]] => [
       `xlsx, in ${name}`,
@@ -115,6 +122,10 @@ test.each<[string, string | Uint8Array, (bytes: Uint8Array) => unknown]>([
 
 test.each([
   ...fixtureFiles.map(({ file, x }) => ({ name: `models/v1/${file}`, x })),
+  {
+    name: 'releases/0.2.0/models/encoders.json',
+    x: [{ note: 'a fine day', day: '2024-03-01', size: 3, colour: 'red' }],
+  },
   { name: 'nets/net-v1.safetensors', x: [[1, 0, 0, 0]] },
   { name: 'interchange/iris-v1.json', x: [[5, 3, 1, 0]] },
   { name: 'interchange/iris.model', x: [[5, 3, 1, 0]] },

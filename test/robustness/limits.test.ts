@@ -51,9 +51,17 @@ test.each<[string, () => unknown, RegExp]>([
   [
     "a linear model's weights",
     async () =>
-      train(await parse(Array.from({ length: 400 }, (_, i) => `${i % 100} 200000:${i}\n`).join('')), {
-        kernel: 'linear',
-      }),
+      train(
+        await parse(
+          Array.from(
+            { length: 400 },
+            (_, i) => `${i % 100} ${Array.from({ length: 300 }, (_, k) => `${199_701 - 300 * i + k}:1`).join(' ')}\n`,
+          ).join(''),
+        ),
+        {
+          kernel: 'linear',
+        },
+      ),
     /4950 scores on 200000 columns.*536870912 weights/,
   ],
   [

@@ -147,7 +147,7 @@ test('a rare class is scored in every fold, so that a perfect model scores 1', a
     [...Array(60).keys()].filter((row) => row % 2 === 0 || row < 6),
   );
   for (const metric of ['balanced-accuracy', 'f1', 'auc'] as const) {
-    const { validation } = await tune(data, { model: 'svm', kernel: 'linear', C: 100 }, { metric });
+    const { validation } = await tune(data, { model: 'svm', kernel: 'linear', C: 100, scale: 'minmax' }, { metric });
     expect(validation.value, metric).toBe(1);
   }
 });

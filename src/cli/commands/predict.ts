@@ -1,13 +1,13 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { counted } from '../../base/messages.ts';
-import { measureModel } from '../../model/evaluation.ts';
+import { labelMismatch, measureModel } from '../../model/evaluation.ts';
 import { internalsOf } from '../../model/internals.ts';
 import { nested, publicScores } from '../../model/predictions.ts';
 import type { TaskName } from '../../model/targets.ts';
 import { KINDS } from '../../node/output/kinds.ts';
 import { writeStdout } from '../../node/output/stdout.ts';
 import { writeOutputs } from '../../node/output/write.ts';
-import type { Answers } from '../../report/predictions-csv.ts';
+import type { Answers } from '../../report/answers.ts';
 import { figuresText, reported } from '../figures.ts';
 import { checkFiles, readModelWithRange, readToPredict } from '../files.ts';
 import {
@@ -20,7 +20,7 @@ import {
 } from '../flags.ts';
 import { type Session, withSession } from '../session.ts';
 
-type Flags = CommonFlags & ReadFlags & { range?: string | false; out?: string };
+type Flags = CommonFlags & ReadFlags & { range?: string | false; out?: string; jsonl?: boolean };
 
 /** The fields that are null unless the model and the rows have such a thing. */
 const NOTHING: Record<TaskName, object> = {
@@ -47,8 +47,11 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
   const data = await readToPredict(session, path, flags, model);
   const start = performance.now();
   const { task, classes } = model;
+  // Such a column may hold placeholders, and the answers do not depend on it.
+  const mismatch = labelMismatch(model, data);
+  if (mismatch) session.note([mismatch]);
   const { figures, predictions: found } =
-    task === 'anomaly' || data.y?.length
+    task === 'anomaly' || (data.y?.length && !mismatch)
       ? await measureModel(model, data, session.options)
       : { figures: undefined, predictions: await internalsOf(model).predictions(data, session.options) };
   const seconds = { predict: (performance.now() - start) / 1000 };
@@ -65,14 +68,14 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
   const rows = counted(found.predicted.length, 'row');
   const summary = `${task === 'regression' ? 'Predicted' : 'Labelled'} ${rows}${measured ? `; ${figuresText(measured).join(' ')}` : ''}.`;
   if (flags.out !== undefined || !flags.json) {
-    const { predictionsCsv } = await import('../../report/predictions-csv.ts');
-    const csv = predictionsCsv(predictions, { ids: data.ids, lines: data.isOutOfStep ? data.lines : undefined });
+    const { answerColumns, answersText, namesJsonLines } = await import('../../report/answers.ts');
+    const text = answersText(answerColumns(predictions, data), flags.jsonl ?? namesJsonLines(flags.out));
     if (flags.out === undefined) {
-      await writeStdout(csv);
+      await writeStdout(text);
       session.status(summary);
       return;
     }
-    await writeOutputs([{ path: flags.out, kind: KINDS.predictions, content: csv }], policy);
+    await writeOutputs([{ path: flags.out, kind: KINDS.predictions, content: text }], policy);
   }
   const lines = data.lines ? Array.from(data.lines) : null;
   await session.finish({ ...NOTHING[task], ...predictions, lines, ...measured, seconds }, () => [
@@ -86,7 +89,8 @@ export function addPredict(program: Command): void {
     .description('label rows with a saved model, as a CSV of ids, labels, scores and probabilities, or of values')
     .argument('<model>', "a file from train --out or tune --out, or one of LIBSVM's or LIBLINEAR's")
     .argument('<data>', 'the rows; columns are matched by name, and the label may be absent')
-    .option('--out <file>', 'write the CSV to a file, not to stdout');
+    .option('--out <file>', 'write to a file, not to stdout; as JSON lines if the name ends in .jsonl')
+    .addOption(new Option('--jsonl', 'write JSON lines, not CSV').conflicts('json'));
   addCommonFlags(addReadFlags(addRangeFlag(addForceFlag(command))), [
     'predict model.json new.csv --out predictions.csv',
     'predict model.json held-out.csv --json',

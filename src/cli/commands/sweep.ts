@@ -2,13 +2,14 @@ import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { counted } from '../../base/messages.ts';
 import { engineText, threadCount } from '../../compute/pool.ts';
-import { fitPreparation } from '../../data/preparation.ts';
+import { fitPreparation } from '../../data/preparation/fit.ts';
 import { EQUAL_MARGINS, nameOf } from '../../experiments/sweep/choices.ts';
 import type { Sweep } from '../../experiments/sweep/result.ts';
 import type { SweepOptions } from '../../experiments/sweep/sweep.ts';
 import { dataChecksum } from '../../node/checksum.ts';
 import { ResultFolder } from '../../node/output/result-folder.ts';
-import { checkFiles, readLabelled, readTest, trainingInputs } from '../files.ts';
+import { readDataFile } from '../../node/read-data.ts';
+import { checkFiles, readLabelled, testOptions, trainingInputs } from '../files.ts';
 import {
   addCommonFlags,
   addForceFlag,
@@ -73,7 +74,11 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   const deltas = flags.deltas === undefined ? undefined : await numbers('--deltas', flags.deltas);
   const policy = await checkFiles(trainingInputs(path, flags), flags);
   const train = await readLabelled(session, path, flags);
-  const test = await readTest(session, flags.test, flags, fitPreparation(train, 'none').preparation);
+  const test = await readDataFile(flags.test, {
+    ...testOptions(flags),
+    like: fitPreparation(train, 'none').preparation,
+  });
+  session.note(test.notices);
   const report = out === undefined ? null : resolve(out, 'report.html');
   const folder = out === undefined ? undefined : new ResultFolder(out, policy);
   await folder?.prepare({ name: 'sweep', data: [train, test].map(dataChecksum) });

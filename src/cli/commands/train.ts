@@ -69,7 +69,7 @@ async function trainStreaming(session: Session, path: string, spec: Spec, flags:
 
 /** Read whole, a text file takes several times its size in memory. */
 async function isTooLargeToHold(path: string, { memory = 1024, labels }: Flags): Promise<boolean> {
-  if (path === '-' || labels !== undefined || /\.(npz|xlsx)$/i.test(path)) return false;
+  if (path === '-' || labels !== undefined || /\.(npz|xlsx|json|parquet)$/i.test(path)) return false;
   return (await stat(path)).size * (/\.gz$/i.test(path) ? 32 : 8) > memory * MEGABYTE;
 }
 
@@ -128,10 +128,7 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   const { classes } = model;
   const preparation = internalsOf(model).preparation;
   const onTraining = reported(session, await trained.figures(), 'the training rows');
-  const testData =
-    flags.test === undefined
-      ? undefined
-      : await readTest(session, flags.test, flags, preparation, model.task !== 'anomaly');
+  const testData = await readTest(session, flags, model);
   const test = testData
     ? reported(session, (await measureModel(model, testData, session.options)).figures, 'the test rows')
     : null;
@@ -169,7 +166,10 @@ export function addTrain(program: Command): void {
   const command = program
     .command('train')
     .description('train one model')
-    .argument('<data>', 'a CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX file, gzipped or not; - for standard input');
+    .argument(
+      '<data>',
+      'a CSV, TSV, JSON, Parquet, LIBSVM, ARFF, xlsx, npy, npz or IDX file, gzipped or not; - for standard input',
+    );
   addMemoryFlag(addReadFlags(addSpecFlags(addTestFlags(command), 'The model:')))
     .option('--stream', 'train by asgd without holding the file in memory (default: for asgd on a large file)')
     .option('--no-stream', 'read the file whole')

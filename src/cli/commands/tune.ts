@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { counted } from '../../base/messages.ts';
 import { measureModel } from '../../model/evaluation.ts';
-import { internalsOf } from '../../model/internals.ts';
 import type { Outcome } from '../../model/metrics.ts';
 import { metricValue } from '../../model/metrics.ts';
 import type { ValueOutcome } from '../../model/regression-errors.ts';
@@ -44,8 +43,7 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
 
   const { best, estimate, baseline, candidates } = result;
   const { metric } = estimate;
-  const testData =
-    flags.test === undefined ? undefined : await readTest(session, flags.test, flags, internalsOf(model).preparation);
+  const testData = await readTest(session, flags, model);
   const tested = testData && (await measureModel(model, testData, session.options));
   const about = result.positive === null ? undefined : model.classes.indexOf(result.positive);
   const test = tested

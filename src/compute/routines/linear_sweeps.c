@@ -2,6 +2,7 @@
 // so a step costs one data row. A row that is pressed firmly against a bound leaves the sweeps until the
 // next round.
 #include "coordinate_step.h"
+#include "row_dot.h"
 
 typedef struct {
   // `features` and `starts` are 0 for dense rows.
@@ -29,20 +30,6 @@ typedef struct {
 
 // Rows are visited in random order, so each is a cache miss unless it is asked for this many visits early.
 #define AHEAD 4
-
-INLINE real dense_dot(const real *row, const real *weights, int width) {
-  vec even = splat(0), odd = splat(0);
-  int k = 0;
-  for (; k + 2 * LANES <= width; k += 2 * LANES) {
-    even += load(row + k) * load(weights + k);
-    odd += load(row + k + LANES) * load(weights + k + LANES);
-  }
-  even += odd;
-  real sum = 0;
-  UNROLLED for (int lane = 0; lane < LANES; lane++) sum += even[lane];
-  for (; k < width; k++) sum += row[k] * weights[k];
-  return sum;
-}
 
 INLINE void dense_add(real *weights, real scale, const real *row, int width) {
   int k = 0;
@@ -100,16 +87,16 @@ ROUTINE(linear_sweeps, LinearSweepsJob) {
         if (sparse) __builtin_prefetch(starts + later), __builtin_prefetch(features + starts[soon]);
         const real *ahead = values + (sparse ? (size_t)starts[soon] : (size_t)soon * width);
         __builtin_prefetch(ahead), __builtin_prefetch(ahead + 8);
+        if (sparse) {
+          for (int k = 16, length = starts[soon + 1] - starts[soon]; k < length; k += 16) {
+            __builtin_prefetch(ahead + k), __builtin_prefetch(ahead + k + 8), __builtin_prefetch(features + starts[soon] + k);
+          }
+        }
       }
       const real *row = values + (sparse ? (size_t)starts[i] : (size_t)i * width);
       const int32_t *columns = sparse ? features + starts[i] : 0;
       const int length = sparse ? starts[i + 1] - starts[i] : width;
-      double gradient = intercept - floor[i];
-      if (sparse) {
-        for (int k = 0; k < length; k++) gradient += row[k] * weights[columns[k]];
-      } else {
-        gradient += dense_dot(row, weights, width);
-      }
+      const double gradient = intercept - floor[i] + (sparse ? sparse_dot(row, columns, weights, length) : dense_dot(row, weights, width));
 
       Step step;
       const double norm = norms[i] + constant_squared;

@@ -1,17 +1,18 @@
 import { checkTableSize } from '../../base/limits.ts';
 import { columnArgument, describeColumn, describeValue, listed } from '../../base/messages.ts';
-import { parsePlainNumber } from '../cells.ts';
+import { parsePlainNumber } from '../cells/plain.ts';
 import type { Dataset } from '../dataset.ts';
 import { type SparseFeatures, trusted } from '../features.ts';
 import { hasIdName } from '../identifiers.ts';
 import { type Column, textColumn } from '../table.ts';
 import { type ArffRow, type Attribute, parseArffSyntax } from './arff-syntax.ts';
 import { distinctNames } from './header.ts';
+import { labelsFrom } from './labels.ts';
 import type { FileBytes, ParseOptions } from './options.ts';
 import { passedOver } from './passed-over.ts';
 import { assignRoles } from './roles.ts';
-import type { Reading, TableSource } from './source.ts';
-import { datasetFromTable, labelsFrom } from './table-dataset.ts';
+import type { Declarations, Reading, TableSource } from './source.ts';
+import { datasetFromTable } from './table-dataset.ts';
 import { checkTableText } from './table-size.ts';
 import { decodeText } from './text.ts';
 
@@ -52,7 +53,7 @@ export function arffTable(file: FileBytes): ArffTable {
       const stray = cells.findIndex((cell) => cell !== null && !allowed.has(cell));
       if (stray >= 0) return faulty(stray, `one of ${listed(declared.map(describeValue))}`);
     }
-    if (reading !== 'auto' || !(numeric || isIndicator(attributes[position]))) return words();
+    if (reading === 'text' || reading === 'literal' || !(numeric || isIndicator(attributes[position]))) return words();
     const values = Float64Array.from(cells, (cell) => (cell === null ? Number.NaN : parsePlainNumber(cell)));
     const stray = cells.findIndex((cell, row) => cell !== null && !Number.isFinite(values[row]));
     return stray < 0 ? { kind: 'number', name, position, values } : faulty(stray, 'a finite number');
@@ -66,11 +67,19 @@ export function arffTable(file: FileBytes): ArffTable {
     names,
     named: true,
     blank: new Set(),
+    declared: declarationsOf(attributes),
     ...passedOver({ source, lines }),
     column,
     attributes,
     records: rows,
   };
+}
+
+function declarationsOf(attributes: readonly Attribute[]): Declarations {
+  const [position, other] = [...attributes.keys()].filter((at) => attributes[at].values);
+  return other === undefined && position !== undefined
+    ? { nominal: { position, values: attributes[position].values?.length ?? 0 } }
+    : {};
 }
 
 /** {0,1} is how ARFF files declare a word's presence, and one column holds it as well as two. */
@@ -88,11 +97,17 @@ export function parseArff(file: FileBytes, options: ParseOptions): Dataset {
 /** Sparse rows stay sparse when every feature is a number and none is missing. Anything else needs a table. */
 function sparseDataset(whole: ArffTable, options: ParseOptions): Dataset | undefined {
   const { attributes, records, source, lines, isOutOfStep } = whole;
-  if (records.length === 0 || options.weightColumn !== undefined || records.some(({ indices }) => !indices))
+  if (
+    records.length === 0 ||
+    [options.weightColumn, options.group, options.time].some((column) => column !== undefined) ||
+    records.some(({ indices }) => !indices)
+  )
     return undefined;
   const table = { ...whole, notices: [...whole.notices] };
-  const { features, label, readings } = assignRoles(table, options);
-  const isNumber = (j: number): boolean => (attributes[j].numeric || isIndicator(attributes[j])) && !readings.has(j);
+  const roles = assignRoles(table, options);
+  const { features, label, readings } = roles;
+  const isNumber = (j: number): boolean =>
+    (attributes[j].numeric || isIndicator(attributes[j])) && typeof readings.get(j) !== 'string';
   if (!features.every(isNumber) || (!options.like && hasIdName(table.names[features[0]] ?? ''))) return undefined;
 
   const kept = features.toSorted((a, b) => a - b);
@@ -118,11 +133,10 @@ function sparseDataset(whole: ArffTable, options: ParseOptions): Dataset | undef
     shape: [records.length, kept.length],
     names: kept.map((position) => table.names[position]),
   });
-  const column = label === undefined ? undefined : table.column(label, readings.get(label) ?? 'auto');
   return {
     x,
-    ...labelsFrom(column, table, options),
-    labelName: column?.name,
+    ...labelsFrom(table, roles, options),
+    labelName: label === undefined ? undefined : table.names[label],
     source,
     lines,
     isOutOfStep,

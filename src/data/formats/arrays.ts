@@ -12,6 +12,8 @@ export interface NdArray {
   readonly shape: readonly number[];
   readonly values: NumericArray | string[];
   readonly isBoolean?: boolean;
+  /** The digits of 64-bit integers, which a double may round. */
+  readonly digits?: () => string[];
 }
 
 export interface ElementType {
@@ -107,11 +109,12 @@ export function datasetFromArray({ source, shape: axes, values }: NdArray): Data
 }
 
 /** One label a row, or one-hot rows, whose classes count from 0. */
-export function labelsFromArray({ source, shape, values, isBoolean }: NdArray): Label[] {
+export function labelsFromArray({ source, shape, values, isBoolean, digits }: NdArray): Label[] {
   checkRows(shape[0] ?? 1, source);
   const width = product(shape.slice(1));
   if (width === 1) {
     if (Array.isArray(values)) return values;
+    if (digits && values.some((value: number) => !Number.isSafeInteger(value))) return digits();
     const gap = values.findIndex((value: number) => !Number.isFinite(value));
     if (gap >= 0)
       throw dataError(`${source}, row ${gap + 1}: the label is ${values[gap]}. Correct it, or remove the row.`);

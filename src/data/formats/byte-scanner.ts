@@ -1,4 +1,4 @@
-import { POWERS_OF_TEN } from './numbers.ts';
+import { POWERS_OF_TEN } from '../cells/numbers.ts';
 
 export const COLON = 58;
 const [LINE_FEED, RETURN, SPACE, HASH, PLUS, MINUS, POINT, ZERO, LOWER_E] = [10, 13, 32, 35, 43, 45, 46, 48, 101];

@@ -1,6 +1,9 @@
 import { errorAtLine } from '../../base/errors.ts';
+import { interruptibly } from '../../base/interruptible.ts';
+import type { Cell } from '../cells/numbers.ts';
+import { isNumeric } from '../cells/numbers.ts';
+import { withoutUnit } from '../cells/quantities.ts';
 import { looseName } from '../preparation/match.ts';
-import { type Cell, isNumeric } from './numbers.ts';
 import type { FileBytes, ParseOptions } from './options.ts';
 import { sheetFromGrid } from './sheet.ts';
 import type { TableSource } from './source.ts';
@@ -22,11 +25,8 @@ export async function parseDelimited(file: FileBytes, options: ParseOptions): Pr
   const declared = /^"?sep=(.)"?[,;\t]*(?=\n)/i.exec(whole);
   const text = declared ? whole.slice(declared[0].length) : whole;
   const given = options.separator ?? declared?.[1] ?? (options.format === 'tsv' ? '\t' : undefined);
-  checkTableText(
-    text,
-    file.source,
-    `${SEPARATORS.join('')} ${given === undefined || SEPARATOR_NAMES.has(given) ? '' : given[0]}`,
-  );
+  const marks = `${SEPARATORS.join('')} ${given === undefined || SEPARATOR_NAMES.has(given) ? '' : given[0]}`;
+  interruptibly(text.length, () => checkTableText(text, file.source, marks));
   const separator = given === undefined ? await detectSeparator(text, options) : (SEPARATOR_NAMES.get(given) ?? given);
   const grid = await evenGrid(text, separator);
   if (grid.brokenQuote !== undefined) {
@@ -36,7 +36,9 @@ export async function parseDelimited(file: FileBytes, options: ParseOptions): Pr
       `a quoted cell does not end at a closing quote. ` + 'Close it, and write a quote inside a cell twice ("").',
     );
   }
-  return typedSheet(sheetFromGrid(grid, file.source, 'line', options), options.decimal, separator);
+  return interruptibly(text.length, () =>
+    typedSheet(sheetFromGrid(grid, file.source, 'line', options), options.decimal, separator),
+  );
 }
 
 /** Runs of blanks merge, or stand for empty cells, whichever makes the rows even. */
@@ -119,7 +121,7 @@ async function trySeparator(sample: string, separator: string): Promise<Trial> {
   return {
     separator,
     share: size > 1 ? even.length / all.length : 0,
-    numbers: rows.reduce((count, row) => count + row.filter(isNumeric).length, 0),
+    numbers: rows.reduce((count, row) => count + row.map(withoutUnit).filter(isNumeric).length, 0),
     hidesNumbers: rows.filter((row) => row.some(isRun)).length > rows.length / 2,
   };
 }

@@ -1,6 +1,7 @@
 import { dataError } from '../../base/errors.ts';
+import { MAX_BYTES, MAX_TEXT_BYTES } from '../../base/limits.ts';
 import type { FileBytes, Format, ParseOptions } from './options.ts';
-import { asciiCompatible, looksBinary } from './text.ts';
+import { asciiCompatible, looksBinary, withoutComments } from './text.ts';
 import type { Archive } from './zip.ts';
 
 /** A file whose format is known. Text is in an encoding that extends ASCII. */
@@ -13,31 +14,42 @@ const UNREADABLE: readonly [start: RegExp, advice: string][] = [
   [/^BZh\d1AY/, 'packed with bzip2. Unpack it first, or pipe it in: bzcat FILE | marginkit train -'],
   [/^\xfd7zXZ/, 'packed with xz. Unpack it first, or pipe it in: xzcat FILE | marginkit train -'],
   [/^\(\xb5\/\xfd/, 'packed with Zstandard. Unpack it first, or pipe it in: zstdcat FILE | marginkit train -'],
-  [/^PAR1[^ -~]/, 'a Parquet file. Save it as CSV or npz'],
   [/^(?:[ -~]\0){4}|^(?:\0[ -~]){4}/, 'UTF-16 without a byte-order mark. Save it as UTF-8'],
   [/^%PDF-/, 'a PDF. Save the table as CSV'],
   [/^\s*<(?:!doctype html|html|\?xml)/i, 'a web page or XML, not a table. If it was downloaded, check the address'],
-  [/^\s*(?:\[\s*[[{]|\{\s*")/, 'JSON, not a table. Save it as CSV; if it is a model, check the order of the arguments'],
   [/^version https:\/\/git-lfs/, 'a Git LFS pointer, not the data. Fetch it with git lfs pull'],
 ];
+
+const isIdx = (bytes: Uint8Array): boolean => bytes[0] === 0 && bytes[1] === 0 && bytes[2] >= 8 && bytes[2] <= 14;
 
 export async function detect(file: FileBytes, options: ParseOptions = {}): Promise<Detected> {
   const { source, bytes } = file;
   const given = options.format;
   const start = opening(bytes, 64);
-  if (given === 'npy' || given === 'idx') return { format: given, file };
+  if (given === 'npy' || given === 'idx' || given === 'parquet') return { format: given, file };
   if (given === 'xlsx' || given === 'npz' || start.startsWith('PK\x03\x04')) return detectArchive(file, options);
+  if (!given && /^PAR1[^ -~]/.test(start)) return { format: 'parquet', file };
   if (!given && start.startsWith('\x93NUMPY')) return { format: 'npy', file };
-  if (!given && bytes[0] === 0 && bytes[1] === 0 && bytes[2] >= 8 && bytes[2] <= 14) return { format: 'idx', file };
+  if (!given && isIdx(bytes)) return { format: 'idx', file };
 
   const text = { source, bytes: asciiCompatible(bytes) };
   const advice = given ? undefined : UNREADABLE.find(([pattern]) => pattern.test(start))?.[1];
   if (advice) throw dataError(`${source} is ${advice}.`);
   if (text.bytes.every((byte) => byte <= 32)) throw dataError(`${source} is empty.`);
   if (looksBinary(text.bytes)) {
-    throw dataError(`${source} is not in a format that can be read: CSV, TSV, LIBSVM, ARFF, xlsx, npy, npz or IDX.`);
+    throw dataError(
+      `${source} is not in a format that can be read: CSV, TSV, JSON, Parquet, LIBSVM, ARFF, xlsx, npy, npz or IDX.`,
+    );
   }
   return { format: given ?? textFormat(text, options.like?.names), file: text };
+}
+
+/** The most bytes of a file that starts so. */
+export function sizeLimitOf(start: FileBytes, { format }: ParseOptions): number {
+  const isArray = format
+    ? !['csv', 'tsv', 'json', 'jsonl', 'arff'].includes(format)
+    : /^(?:\x93NUMPY|PK|PAR1)/.test(opening(start.bytes, 8)) || isIdx(start.bytes);
+  return isArray || (!format && textFormat(start) === 'libsvm') ? MAX_BYTES : MAX_TEXT_BYTES;
 }
 
 function opening(bytes: Uint8Array, length: number): string {
@@ -58,8 +70,17 @@ async function detectArchive(file: FileBytes, options: ParseOptions): Promise<De
   );
 }
 
-function textFormat({ source, bytes }: FileBytes, knownColumns?: readonly string[]): 'arff' | 'libsvm' | 'csv' {
+function textFormat(
+  { source, bytes }: FileBytes,
+  knownColumns?: readonly string[],
+): 'arff' | 'libsvm' | 'json' | 'csv' {
   const sample = new TextDecoder().decode(bytes.subarray(0, 1 << 17));
+  const bare = withoutComments(sample);
+  if (
+    /^\s*(?:\[\s*(?:[[{]|\]\s*$)|\{\s*["}])/.test(bare) ||
+    (/^\s*[[{]/.test(bare) && /\.(?:nd)?jsonl?(?:\.gz)?$/i.test(source))
+  )
+    return 'json';
   const lines = sample
     .split(/[\r\n]+/, 2000)
     .map((line) => line.trim())

@@ -1,8 +1,9 @@
 import { positionalName } from '../../base/messages.ts';
-import { isInfinite, isMissingNumber } from '../cells.ts';
+import type { Cell } from '../cells/numbers.ts';
+import { isNumeric } from '../cells/numbers.ts';
+import { isInfinite, isMissingNumber } from '../cells/plain.ts';
 import { looseName } from '../preparation/match.ts';
 import type { Preparation } from '../preparation/shape.ts';
-import { type Cell, isNumeric } from './numbers.ts';
 
 /** The names that mark a label column, best first. */
 export const LABEL_NAMES = ['label', 'class', 'target', 'y'];
@@ -47,13 +48,21 @@ function countsUp(first: readonly Cell[], sample: readonly Cell[][], besideWords
   if (!isRun(first) || sample.some(isRun)) return false;
   // Among small whole numbers, 0, 1, 2 is as likely a row as any other.
   const recurs = first.every((cell, j) => sample.some((row) => row[j] === cell));
+  // A column of two or three values, as labels are, and another above them.
+  const isStranger = (cell: Cell, j: number): boolean => {
+    const values = new Set(sample.map((row) => row[j]));
+    return 10 * values.size <= sample.length && !values.has(cell);
+  };
+  if (first.some(isStranger)) return true;
   return (
     !recurs &&
     (first.length > 5 || sample.some((row) => row.some((cell) => isNumeric(cell) && !Number.isInteger(cell))))
   );
 }
 
-function knownHeader(first: readonly Cell[], { names, encodings }: Preparation): boolean | undefined {
+function knownHeader(first: readonly Cell[], like: Preparation): boolean | undefined {
+  const { names } = like;
+  const encodings = like.encodings.filter((encoding) => encoding.kind === 'category');
   const cells = new Set(first.map((cell) => looseName(String(cell))));
   if (names && names.filter((name) => cells.has(looseName(name))).length > names.length / 2) return true;
   const seen = encodings.filter(({ categories }) => categories.some((category) => cells.has(looseName(category))));

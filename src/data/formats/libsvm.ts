@@ -1,7 +1,7 @@
 import { dataError, errorAtLine } from '../../base/errors.ts';
 import { checkRows, MAX_COLUMNS } from '../../base/limits.ts';
 import { describeValue } from '../../base/messages.ts';
-import { parsePlainNumber } from '../cells.ts';
+import { parsePlainNumber } from '../cells/plain.ts';
 import { sortEntries } from '../csr.ts';
 import type { Dataset } from '../dataset.ts';
 import { type SparseFeatures, trusted } from '../features.ts';
@@ -11,7 +11,7 @@ import type { FileBytes } from './options.ts';
 import { passedOver } from './passed-over.ts';
 
 /** Lines of `label index:value index:value ...`, read from the bytes straight into sparse rows. */
-export function parseLibsvm({ source, bytes }: FileBytes): Dataset {
+export function parseLibsvm({ source, bytes }: FileBytes, numbering?: 0 | 1): Dataset {
   const scanner = new ByteScanner(bytes);
   const capacity = countColons(bytes);
   const row: RowReader = {
@@ -34,7 +34,8 @@ export function parseLibsvm({ source, bytes }: FileBytes): Dataset {
   }
   if (lines.length === 0) throw dataError(`${source} is empty: it has no rows.`);
 
-  const firstIndex = row.hasZero ? 0 : 1;
+  if (numbering === 1 && row.hasZero) throw dataError(`${source} has a feature 0, so \`firstIndex\` cannot be 1.`);
+  const firstIndex = row.hasZero ? 0 : (numbering ?? 1);
   const indices = row.indices.subarray(0, row.count);
   if (firstIndex === 1) for (let k = 0; k < indices.length; k++) indices[k]--;
   const x = trusted<SparseFeatures>({
@@ -43,13 +44,18 @@ export function parseLibsvm({ source, bytes }: FileBytes): Dataset {
     indptr: new Int32Array(indptr),
     shape: [lines.length, row.largest + 1 - firstIndex],
     firstIndex,
+    ...(numbering !== undefined && { isNumberingGiven: true }),
   });
   const place = { source, lines: new Int32Array(lines) };
   // Without labels, an empty first line may be meant as a row of zeros.
   const common = { x, ...place, ...passedOver(place, labels[0] === undefined ? 1 : lines[0]) };
   const gap = labels.indexOf(undefined);
   if (gap >= 0)
-    return { ...common, whyNoLabels: `${source}, line ${lines[gap]}: the label is missing. Start the line with it.` };
+    return {
+      ...common,
+      someLabels: labels,
+      whyNoLabels: `${source}, line ${lines[gap]}: the label is missing. Start the line with it.`,
+    };
   const word = labels.findIndex((label) => typeof label === 'string');
   if (word < 0 || labels.every((label) => typeof label === 'string')) return { ...common, y: labels as Label[] };
   throw errorAtLine(
@@ -88,7 +94,7 @@ function readLabel(row: RowReader): Label | undefined {
   }
   if (/^[+-]?\d+(?:,[+-]?\d+)+$/.test(token)) fail(row, `the row has several labels (${token}). Keep one.`);
   if (/^[+-]?(?:nan|inf)/i.test(token) && token.length <= 4) fail(row, `the label is ${token}. Correct it.`);
-  return token;
+  return token === '?' ? undefined : token;
 }
 
 function readEntries(row: RowReader): void {

@@ -29,7 +29,18 @@ export function parseNpy({ source, bytes }: FileBytes): NdArray {
     );
   }
   const fortran = shape.length > 1 && /['"]fortran_order['"]:\s*True/.test(header);
-  return { source, shape, values: fortran ? toRowMajor(values, shape) : values, isBoolean: kind === 'b' };
+  const view = new DataView(body.buffer, body.byteOffset, body.length);
+  const digits = (): string[] =>
+    Array.from({ length: count }, (_, at) =>
+      String(view[kind === 'i' ? 'getBigInt64' : 'getBigUint64'](8 * at, order !== '>')),
+    );
+  return {
+    ...(/^[iu]8$/.test(kind + size) && { digits }),
+    source,
+    shape,
+    values: fortran ? toRowMajor(values, shape) : values,
+    isBoolean: kind === 'b',
+  };
 }
 
 function splitHeader(bytes: Uint8Array): { header: string; body: Uint8Array } {

@@ -1,8 +1,22 @@
 import { dataError, optionError } from '../../base/errors.ts';
-import { describeValue } from '../../base/messages.ts';
+import { describeValue, optionName } from '../../base/messages.ts';
+import { checkDateOrder } from '../cells/dates.ts';
 import type { Preparation } from '../preparation/shape.ts';
+import type { DateOrder } from '../table.ts';
 
-export const FORMATS = ['csv', 'tsv', 'libsvm', 'arff', 'xlsx', 'npy', 'npz', 'idx'] as const;
+export const FORMATS = [
+  'csv',
+  'tsv',
+  'json',
+  'jsonl',
+  'parquet',
+  'libsvm',
+  'arff',
+  'xlsx',
+  'npy',
+  'npz',
+  'idx',
+] as const;
 
 export type Format = (typeof FORMATS)[number];
 
@@ -15,10 +29,22 @@ export interface FileOptions {
   label?: string | number;
   /** Columns to leave out. */
   ignore?: ColumnList;
-  /** Columns to use as features although they look like ids. */
+  /** Columns to use as features although they look like ids, groups or copies of the label. */
   keep?: ColumnList;
   /** Columns to read as categories although they look like numbers. In them only an empty cell and `?` are missing. */
   text?: ColumnList;
+  /** Columns of free text. Detected by default. */
+  words?: ColumnList;
+  /** Columns of dates or times. Detected by default. */
+  dates?: ColumnList;
+  /** For dates such as 03/04/2024, where none of them tells. */
+  dateOrder?: DateOrder;
+  /** The column whose rows with one value stay on one side of every split. It is no feature. */
+  group?: string | number;
+  /** The column of numbers or dates by which every split trains on earlier rows and tests on later ones. */
+  time?: string | number;
+  /** The index of the first feature in LIBSVM text, for a model that was trained on another kind of file. */
+  firstIndex?: 0 | 1;
   /** The column of row weights, by name or by number from 1. */
   weightColumn?: string | number;
   /** The path of a file with one label a row (IDX, npy or text), for data that holds none. */
@@ -40,6 +66,12 @@ export const FILE_OPTIONS = [
   'ignore',
   'keep',
   'text',
+  'words',
+  'dates',
+  'dateOrder',
+  'group',
+  'time',
+  'firstIndex',
   'weightColumn',
   'labels',
   'header',
@@ -64,7 +96,11 @@ export interface FileBytes {
   readonly bytes: Uint8Array;
 }
 
-export function checkReadOptions({ format, decimal, separator }: ParseOptions): void {
+export function checkReadOptions({ format, decimal, separator, dateOrder, firstIndex }: ParseOptions): void {
+  checkDateOrder(dateOrder);
+  if (firstIndex !== undefined && firstIndex !== 0 && firstIndex !== 1) {
+    throw optionError(`\`firstIndex\` must be 0 or 1, but it is ${describeValue(firstIndex)}.`);
+  }
   if (format !== undefined && !FORMATS.includes(format)) {
     throw optionError(`\`format\` must be one of ${FORMATS.join(', ')}, but it is ${describeValue(format)}.`);
   }
@@ -80,9 +116,12 @@ export function checkReadOptions({ format, decimal, separator }: ParseOptions): 
 
 /** For formats that have no columns to choose from. */
 export function refuseColumnOptions(source: string, options: ParseOptions, formatName: string): void {
-  const { label, ignore, text } = options;
+  const { label, ignore, text, words, dates, group, time } = options;
   const weightColumn = options.weightsOptional ? undefined : options.weightColumn;
-  const given = { '`label`': label, '`ignore`': ignore, '`text`': text, '`weightColumn`': weightColumn };
+  const given = { label, ignore, text, words, dates, group, time, weightColumn };
   const flag = Object.entries(given).find(([, value]) => value !== undefined)?.[0];
-  if (flag) throw dataError(`${source}: ${flag} chooses columns of a table, but this is ${formatName}. Leave it out.`);
+  if (flag)
+    throw dataError(
+      `${source}: ${optionName(flag)} chooses columns of a table, but this is ${formatName}. Leave it out.`,
+    );
 }

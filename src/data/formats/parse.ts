@@ -1,6 +1,7 @@
 import { dataError } from '../../base/errors.ts';
+import { interruptibly } from '../../base/interruptible.ts';
 import { checkRows, MAX_ROWS } from '../../base/limits.ts';
-import { parsePlainNumber } from '../cells.ts';
+import { parsePlainNumber } from '../cells/plain.ts';
 import type { Dataset } from '../dataset.ts';
 import type { Label } from '../types.ts';
 import type { NdArray } from './arrays.ts';
@@ -14,23 +15,25 @@ import { decodeText } from './text.ts';
 /** Reads a file of any format. `labelFile` is the content of the file that `options.labels` names. */
 export async function parseData(file: FileBytes, options: ParseOptions = {}, labelFile?: FileBytes): Promise<Dataset> {
   checkReadOptions(options);
-  const data = await datasetOf(await detect(file, options), file.source, options);
+  const data = await datasetOf(await detect(file, options), file, options);
   if (!labelFile) return data;
   const { withLabels } = await import('./arrays.ts');
   return withLabels(data, await parseLabels(labelFile), labelFile.source);
 }
 
-/** Opens a CSV, TSV, ARFF or xlsx file without choosing among its columns. */
+/** Opens a table's file without choosing among its columns. */
 export async function parseTableSource(file: FileBytes, options: ParseOptions = {}): Promise<TableSource> {
   checkReadOptions(options);
   return tableOf(await detect(file, options), file.source, options);
 }
 
-async function datasetOf(found: Detected, source: string, options: ParseOptions): Promise<Dataset> {
+async function datasetOf(found: Detected, { source, bytes }: FileBytes, options: ParseOptions): Promise<Dataset> {
   switch (found.format) {
-    case 'libsvm':
+    case 'libsvm': {
       refuseColumnOptions(source, options, 'LIBSVM text');
-      return (await import('./libsvm.ts')).parseLibsvm(found.file);
+      const { parseLibsvm } = await import('./libsvm.ts');
+      return interruptibly(bytes.length, () => parseLibsvm(found.file, options.firstIndex));
+    }
     case 'npy':
     case 'idx':
       refuseColumnOptions(source, options, `an ${found.format} array`);
@@ -38,10 +41,17 @@ async function datasetOf(found: Detected, source: string, options: ParseOptions)
     case 'npz':
       refuseColumnOptions(source, options, 'an npz archive');
       return (await import('./npz.ts')).parseNpz(found.archive, options);
-    case 'arff':
-      return (await import('./arff.ts')).parseArff(found.file, options);
-    default:
-      return (await import('./table-dataset.ts')).datasetFromTable(await tableOf(found, source, options), options);
+    case 'arff': {
+      const { parseArff } = await import('./arff.ts');
+      return interruptibly(bytes.length, () => parseArff(found.file, options));
+    }
+    default: {
+      const [{ datasetFromTable }, table] = await Promise.all([
+        import('./table-dataset.ts'),
+        tableOf(found, source, options),
+      ]);
+      return interruptibly(table.rows * table.names.length, () => datasetFromTable(table, options));
+    }
   }
 }
 
@@ -50,12 +60,19 @@ async function tableOf(found: Detected, source: string, options: ParseOptions): 
     case 'csv':
     case 'tsv':
       return (await import('./delimited.ts')).parseDelimited(found.file, options);
+    case 'json':
+    case 'jsonl':
+      return (await import('./json.ts')).parseJson(found.file, options);
+    case 'parquet':
+      return (await import('./parquet.ts')).parseParquet(found.file, options);
     case 'xlsx':
       return (await import('./xlsx.ts')).parseXlsx(found.archive, options);
     case 'arff':
       return (await import('./arff.ts')).arffTable(found.file);
     default:
-      throw dataError(`${source} is in the ${found.format} format, but a table is needed: CSV, TSV, ARFF or xlsx.`);
+      throw dataError(
+        `${source} is in the ${found.format} format, but a table is needed: CSV, TSV, JSON, Parquet, ARFF or xlsx.`,
+      );
   }
 }
 

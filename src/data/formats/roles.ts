@@ -1,6 +1,7 @@
 import { dataError } from '../../base/errors.ts';
-import { describeColumn, describeValue } from '../../base/messages.ts';
-import { isMissing } from '../cells.ts';
+import { describeColumn, describeValue, optionName } from '../../base/messages.ts';
+import { isMissing } from '../cells/plain.ts';
+import type { Encoding } from '../encoders/all.ts';
 import { hasIdName } from '../identifiers.ts';
 import { type Match, matchNames, matchPositions, wrongWidth } from '../preparation/match.ts';
 import type { Preparation } from '../preparation/shape.ts';
@@ -20,6 +21,8 @@ export interface Roles {
   readonly label?: number;
   readonly guessed: boolean;
   readonly weight?: number;
+  readonly group?: number;
+  readonly time?: number;
   readonly ignored: ReadonlySet<number>;
   readonly readings: ReadonlyMap<number, Reading>;
 }
@@ -31,20 +34,31 @@ export function assignRoles(table: TableSource, options: ParseOptions): Roles {
   const { like } = options;
   const ignored = findColumns(table, options.ignore, '`ignore`', like !== undefined);
   const literal = findColumns(table, options.text, '`text`', like !== undefined);
-  const readings = new Map<number, Reading>([...literal].map((position) => [position, 'literal']));
-  const given = options.label === undefined ? undefined : findColumn(table, options.label, '`label`');
+  const { declared = {} } = table;
+  const readings = new Map<number, Reading>(
+    [...literal, ...(declared.categories ?? [])].map((position) => [position, 'literal']),
+  );
+  const given = options.label === undefined ? declared.label : findColumn(table, options.label, '`label`');
+  const kept = findColumns(table, options.keep, '`keep`', true);
+  for (const position of declared.ignored ?? []) if (!kept.has(position) && position !== given) ignored.add(position);
+  const [group, time] = (['group', 'time'] as const).map((key) => {
+    const position = like || options[key] === undefined ? undefined : findColumn(table, options[key], optionName(key));
+    if (position === undefined || position !== given) return position;
+    throw dataError(
+      `${table.source}: \`label\` and ${optionName(key)} both name ${describeColumn(table.names[position])}.`,
+    );
+  });
   const weight = findWeights(table, options);
   if (given !== undefined && given === weight) {
     throw dataError(`${table.source}: \`label\` and \`weightColumn\` both name ${describeColumn(table.names[given])}.`);
   }
   const filled = [...table.names.keys()].filter((position) => !table.blank.has(position));
-  const isFree = (position: number): boolean => !ignored.has(position) && position !== weight && position !== given;
+  const isFree = (position: number): boolean => !ignored.has(position) && ![weight, given, group].includes(position);
 
   if (like) {
     const { present, inputs, label } = matchTraining(table, like, filled, isFree, given);
-    for (const { column, categories } of like.encodings) {
-      readings.set(inputs[column], categories.some(isMissing) ? 'literal' : 'text');
-    }
+    for (const position of inputs) readings.set(position, {});
+    for (const encoding of like.encodings) readings.set(inputs[encoding.column], readingOf(encoding));
     return { present, features: inputs, label: given ?? label, guessed: false, weight, ignored, readings };
   }
   const keepsGaps = !table.named && table.rows < FEW_ROWS;
@@ -52,7 +66,7 @@ export function assignRoles(table: TableSource, options: ParseOptions): Roles {
   const free = present.filter(isFree);
   const guessed = given === undefined && options.labels === undefined;
   const label = guessed
-    ? (namedLabel(table, free) ?? free.findLast((j) => !hasIdName(table.names[j])) ?? free.at(-1))
+    ? (namedLabel(table, free) ?? free.findLast((j) => j !== time && !hasIdName(table.names[j])) ?? free.at(-1))
     : given;
   if (guessed && label !== undefined) {
     const which = table.named ? describeValue(table.names[label]) : `column ${label + 1}`;
@@ -64,9 +78,16 @@ export function assignRoles(table: TableSource, options: ParseOptions): Roles {
     label,
     guessed,
     weight,
+    group,
+    time,
     ignored,
     readings,
   };
+}
+
+function readingOf(encoding: Encoding): Reading {
+  if (encoding.kind === 'number') return { decimal: encoding.decimal, unit: encoding.unit };
+  return encoding.kind === 'category' && encoding.categories.some(isMissing) ? 'literal' : 'text';
 }
 
 function findWeights(table: TableSource, { weightColumn, weightsOptional }: ParseOptions): number | undefined {
@@ -77,9 +98,12 @@ function findWeights(table: TableSource, { weightColumn, weightsOptional }: Pars
   return position;
 }
 
-function namedLabel(table: TableSource, candidates: readonly number[]): number | undefined {
+export function namedLabel(table: TableSource, candidates: readonly number[]): number | undefined {
   const byName = (name: string): number | undefined => candidates.find((j) => table.names[j].toLowerCase() === name);
-  return LABEL_NAMES.map(byName).find((position) => position !== undefined);
+  // Beside x, y is a coordinate.
+  return LABEL_NAMES.filter((name) => name !== 'y' || byName('x') === undefined || byName('y') === candidates.at(-1))
+    .map(byName)
+    .find((position) => position !== undefined);
 }
 
 function matchTraining(

@@ -1,7 +1,8 @@
+import type { Cell } from '../cells/numbers.ts';
+import { isNumeric } from '../cells/numbers.ts';
 import { looseName, matchPositions } from '../preparation/match.ts';
 import type { Preparation } from '../preparation/shape.ts';
 import { isWord } from './header.ts';
-import { type Cell, isNumeric } from './numbers.ts';
 import type { ParseOptions } from './options.ts';
 import { filledCount } from './split.ts';
 
@@ -39,7 +40,12 @@ function trainedNumbers(like: Preparation, width: number, header?: readonly Cell
     header && like.names
       ? like.names.map((name) => places.get(looseName(name)) ?? -1)
       : matchPositions(like, width, () => [])?.inputs;
-  const texts = new Set(like.encodings.map(({ column }) => column));
+  // A number with its unit looks like a word.
+  const texts = new Set(
+    like.encodings
+      .filter((encoding) => encoding.kind !== 'number' || encoding.unit !== undefined)
+      .map(({ column }) => column),
+  );
   return new Set(inputs?.filter((_, column) => !texts.has(column)));
 }
 

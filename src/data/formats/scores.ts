@@ -1,14 +1,15 @@
 import { dataError, errorInCell } from '../../base/errors.ts';
 import { counted, describeColumn, describeValue, listed, positionalName } from '../../base/messages.ts';
 import { sortedClasses } from '../../margin/classes.ts';
+import { isNumeric, parseNumber } from '../cells/numbers.ts';
 import { findAcrossTypes } from '../classes.ts';
 import { cellText } from '../table.ts';
 import type { Label } from '../types.ts';
 import { findColumn, positionOfName } from './column-list.ts';
-import { isNumeric, parseNumber } from './numbers.ts';
+import { labelsFrom } from './labels.ts';
 import type { FileOptions } from './options.ts';
 import type { TableSource } from './source.ts';
-import { labelsFrom, weightsFrom } from './table-dataset.ts';
+import { weightsFrom } from './table-dataset.ts';
 
 /** Any classifier's scores beside the true labels. */
 export interface ScoredLabels {
@@ -30,7 +31,7 @@ export function scoresFromTable(table: TableSource, { label, weightColumn }: Fil
   const labelAt = label === undefined ? positionOfName(table, 'label') : findColumn(table, label, '`label`');
   if (labelAt < 0) throw dataError(`${source} has the columns ${listed(names.map(describeValue))}. ${EXPECTED}`);
   if (table.rows === 0) throw dataError(`${source} has a header but no rows of data.`);
-  const { y: labels, whyNoLabels = '' } = labelsFrom(table.column(labelAt, 'auto'), table, {});
+  const { y: labels, whyNoLabels = '' } = labelsFrom(table, { label: labelAt }, {});
   if (!labels) throw dataError(whyNoLabels.replace(', or name another column with `label`', ''));
   const seen = sortedClasses(labels);
 
@@ -89,6 +90,6 @@ function scoreColumn(table: TableSource, position: number): Float64Array {
     table,
     row,
     column.name,
-    `expected a finite score but found ` + `${describeValue(cells[row])}. Correct it, or remove the row.`,
+    `expected a finite score but found ${describeValue(cells[row])}. Correct it, or remove the row.`,
   );
 }

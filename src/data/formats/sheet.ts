@@ -1,11 +1,13 @@
 import { dataError } from '../../base/errors.ts';
-import { counted } from '../../base/messages.ts';
+import { counted, positionalName } from '../../base/messages.ts';
+import type { Cell } from '../cells/numbers.ts';
+import { isNumeric } from '../cells/numbers.ts';
 import { isWord, looksLikeHeader, namesLabel } from './header.ts';
-import { type Cell, isNumeric } from './numbers.ts';
 import type { ParseOptions } from './options.ts';
 import { passedOver, type SkippedLine, skippedNotice } from './passed-over.ts';
 import { extent, type Line, looksLikeComment, RowRule } from './rows.ts';
-import { commonest, countNewlines, filledCount, type Grid } from './split.ts';
+import type { Declarations } from './source.ts';
+import { commonest, filledCount, type Grid } from './split.ts';
 
 /** The table inside a grid: its header and its even rows, without titles, comments and empty rows. */
 export interface Sheet {
@@ -16,6 +18,9 @@ export interface Sheet {
   readonly rows: readonly Cell[][];
   readonly lines: Int32Array;
   readonly width: number;
+  readonly declared?: Declarations;
+  /** Whether it is a workbook's, whose dates are numbers too. */
+  readonly hasSerials?: boolean;
   readonly isOutOfStep: boolean;
   readonly notices: string[];
 }
@@ -23,8 +28,15 @@ export interface Sheet {
 const MAX_TITLE_ROWS = 30;
 
 export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'row', options: ParseOptions): Sheet {
-  // Only in a text file can a cell run over several lines.
-  const linesOf = (cells: readonly Cell[]): number => 1 + (lineWord === 'line' ? countNewlines(cells.join('')) : 0);
+  const linesOf = ({ line }: Line): number => grid.heights?.get(line) ?? 1;
+  const orange = orangeDeclarations(grid.rows);
+  if (orange) {
+    const rest = {
+      rows: grid.rows.toSpliced(1, orange.lines),
+      lines: grid.lines.toSpliced(1, orange.lines).with(0, grid.lines[orange.lines]),
+    };
+    return { ...sheetFromGrid(rest, source, lineWord, { ...options, header: true }), declared: orange.declared };
+  }
   const filled = grid.rows.map((cells, i) => ({ cells, line: grid.lines[i] })).filter(({ cells }) => extent(cells) > 0);
   const plain = filled.filter(({ cells }) => !looksLikeComment(cells));
   const typical = plain.length > 0 ? plain : filled.filter(({ cells }) => cells.length > 1 || options.like);
@@ -39,8 +51,8 @@ export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'ro
   const headerless = new RowRule(filled, used, options);
   const start = findStart(candidates, used, headerless, options);
   const header = start.header ?? (options.header === false ? undefined : commentedHeader(filled, start.first, used));
-  const top = header ? header.line + linesOf(header.cells) : start.first.line;
-  // A header may name fewer columns than the rows have only when R has written row names before them.
+  const top = header ? header.line + linesOf(header) : start.first.line;
+  // A header may name fewer columns than the rows have only when row names or labels stand before them.
   const expected = header && (header.cells.length < used || extent(header.cells) > used) ? extent(header.cells) : used;
   // Without a header, the lines that only look like comments may be rows, however early they stand.
   const isBelow = ({ cells, line }: Line): boolean => line >= top || (!header && looksLikeComment(cells));
@@ -52,7 +64,7 @@ export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'ro
 
   const lines = Int32Array.from(data, ({ line }) => line);
   const place = { source, lines, lineWord };
-  const gaps = passedOver(place, header ? top : 1, (row) => linesOf(data[row].cells));
+  const gaps = passedOver(place, header ? top : 1, (row) => linesOf(data[row]));
   const notices = skipped.length > 0 ? [skippedNotice(place, skipped)] : gaps.notices;
   if (!header && options.header === undefined && !options.like) {
     notices.push(
@@ -77,6 +89,39 @@ export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'ro
     width: Math.max(width, expected),
     isOutOfStep: gaps.isOutOfStep || skipped.some(({ line }) => line >= top),
     notices,
+  };
+}
+
+/** Orange's tables have a line of types under the header, and then one of roles. */
+function orangeDeclarations([header, types, roles]: readonly Cell[][]):
+  | { declared: Declarations; lines: number }
+  | undefined {
+  const where = (cells: readonly Cell[], pattern: RegExp): number[] =>
+    [...cells.keys()].filter((position) => pattern.test(String(cells[position])));
+  if (
+    !roles ||
+    types.length !== header.length ||
+    where(types, /^(?:continuous|discrete|string|time|[cdst])$|\S \S/).length < types.length
+  )
+    return undefined;
+  const hasRoles =
+    where(roles, /^(?:|class|meta|ignore|weight|[cmiw])$/).length === roles.length &&
+    (roles.includes('') || roles.includes('class'));
+  if (
+    where(types, /^(?:continuous|discrete)$/).length < 2 &&
+    !(hasRoles && where(types, /^(?:continuous|discrete|[cd])$/).length > 0)
+  )
+    return undefined;
+  const categories = where(types, /^(?:discrete|d)$|\S \S/);
+  if (!hasRoles) return { declared: { categories }, lines: 1 };
+  const [label] = where(roles, /^(?:class|c)$/);
+  return {
+    declared: {
+      label,
+      ignored: where(roles, /^(?:meta|ignore|weight|[miw])$/),
+      categories: categories.filter((position) => position !== label),
+    },
+    lines: 2,
   };
 }
 
@@ -139,7 +184,8 @@ function findStart(
   const above = lines[first - 1];
   if (options.header !== false && above && filledCount(above.cells) >= Math.max(2, used - 1) && used > 2) {
     const rowNames = new Set(lines.slice(first).map((each) => each.cells[0]));
-    const hasRowNames = above.cells.length === used - 1 && rowNames.size === lines.length - first;
+    const startsWithLabel = String(options.label) === '1' || like?.labelName === positionalName(0);
+    const hasRowNames = above.cells.length === used - 1 && (startsWithLabel || rowNames.size === lines.length - first);
     return { first: above, header: hasRowNames ? { ...above, cells: ['', ...above.cells] } : above };
   }
   return { first: lines[first], header: options.header ? lines[first] : undefined };

@@ -1,10 +1,15 @@
-import { type Cell, cellAt, tidyCell } from './numbers.ts';
+import type Papa from 'papaparse';
+import { interruptibly } from '../../base/interruptible.ts';
+import type { Cell } from '../cells/numbers.ts';
+import { cellAt, tidyCell } from '../cells/numbers.ts';
 
 /** Cells as they stand in a file, before the header is known. */
 export interface Grid {
   readonly rows: Cell[][];
   /** Each row's line, from 1. */
   readonly lines: number[];
+  /** For a row whose cells run over several lines: how many, by its first. */
+  readonly heights?: ReadonlyMap<number, number>;
   /** The line of the first quote that is never closed or is followed by more text. */
   readonly brokenQuote?: number;
 }
@@ -16,13 +21,18 @@ export const BLANKS = 'blanks';
 const BLANK_PARTED = /"[^"]*(?:""[^"]*){0,99999}"(?![^ \t])|'[^']*'(?![^ \t])|[^ \t]+/g;
 
 export async function splitText(text: string, separator: string): Promise<Grid> {
-  if (separator === BLANKS) return splitAtBlanks(text);
+  const parser = separator !== BLANKS && text.includes('"') ? (await import('papaparse')).default : undefined;
+  const split = (): Grid => (separator === BLANKS ? splitAtBlanks(text) : splitAt(text, separator, parser));
+  return interruptibly(text.length, split);
+}
+
+function splitAt(text: string, separator: string, parser?: typeof Papa): Grid {
   const lastQuote = text.lastIndexOf('"');
-  if (lastQuote < 0) return splitPlain(text, separator, { rows: [], lines: [] }, 1);
+  if (!parser) return splitPlain(text, separator, { rows: [], lines: [] }, 1);
   // Often only the header is quoted, and the lines after the last quote need no parser.
   const lineEnd = text.indexOf('\n', lastQuote);
   const quoted = lineEnd < 0 ? text : text.slice(0, lineEnd);
-  const grid = await splitQuoted(quoted, separator);
+  const grid = splitQuoted(quoted, separator, parser);
   return splitPlain(text.slice(quoted.length + 1), separator, grid, countNewlines(quoted) + 2);
 }
 
@@ -54,26 +64,26 @@ function splitLine(text: string, from: number, to: number, separator: string, po
   return row;
 }
 
-async function splitQuoted(text: string, separator: string): Promise<Grid> {
-  const { default: Papa } = await import('papaparse');
+function splitQuoted(text: string, separator: string, parser: typeof Papa): Grid {
   // In `a, "b, c"` the parser would take the quote for part of the text.
   const padded = separator !== ' ' && text.includes(`${separator} `);
   const unpad = (match: string, offset: number): string =>
     match[0] === ' ' && (text[offset - 1] === '\n' || text.endsWith(separator, offset)) ? '' : match;
   const source = padded ? text.replace(/"[^"]*"|(?<! ) +(?=")/g, unpad).trimEnd() : text.replace(/" +$/, '"');
   const escapeChar = /[^\\]\\"[^,;\t|\n"]/.test(source) ? '\\' : '"';
-  const { data, errors } = Papa.parse<string[]>(source, { delimiter: separator, newline: '\n', escapeChar });
+  const { data, errors } = parser.parse<string[]>(source, { delimiter: separator, newline: '\n', escapeChar });
   const lines: number[] = [];
+  const heights = new Map<number, number>();
   let line = 1;
   const rows = data.map((cells) => {
-    lines.push(line++);
-    return cells.map((cell) => {
-      line += countNewlines(cell);
-      return cellAt(cell, 0, cell.length, false);
-    });
+    const height = cells.reduce((total, cell) => total + countNewlines(cell), 1);
+    if (height > 1) heights.set(line, height);
+    lines.push(line);
+    line += height;
+    return cells.map((cell) => cellAt(cell, 0, cell.length, false));
   });
   const broken = errors.find(({ type }) => type === 'Quotes');
-  return { rows, lines, brokenQuote: broken && lines[broken.row ?? 0] };
+  return { rows, lines, heights, brokenQuote: broken && lines[broken.row ?? 0] };
 }
 
 function splitAtBlanks(text: string): Grid {

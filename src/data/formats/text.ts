@@ -46,3 +46,6 @@ export function checkTextSize(source: string, size: number): void {
       'Save it as npy or as LIBSVM text.',
   );
 }
+
+/** JSON as it is pasted, with its comment lines and Markdown's fences emptied. No line of JSON itself starts so. */
+export const withoutComments = (text: string): string => text.replace(/^[ \t]*(?:\/\/|#|```)[^\n]*/gm, '');

@@ -1,9 +1,12 @@
 import { errorInCell } from '../../base/errors.ts';
 import { columnArgument, describeColumn, describeRow, describeValue } from '../../base/messages.ts';
-import { isInfinite, isMissing, isMissingNumber, isMostlyNumbers } from '../cells.ts';
-import { type Column, type TextColumn, textColumn } from '../table.ts';
+import type { Cell } from '../cells/numbers.ts';
+import { isNumeric, parseNumber } from '../cells/numbers.ts';
+import { isInfinite, isMissing, isMissingNumber, isMostlyNumbers } from '../cells/plain.ts';
+import { asQuantities, parseInFormat, withoutUnit } from '../cells/quantities.ts';
+import type { DecimalMark, NumberFormat } from '../table.ts';
+import { type Column, categoryCounts, type TextColumn, textColumn } from '../table.ts';
 import { distinctNames } from './header.ts';
-import { type Cell, type DecimalMark, isNumeric, parseNumber } from './numbers.ts';
 import type { Sheet } from './sheet.ts';
 import type { Reading, TableSource } from './source.ts';
 
@@ -16,7 +19,7 @@ interface Evidence {
 }
 
 export function typedSheet(sheet: Sheet, decimal?: DecimalMark, separator?: string): TableSource {
-  const { source, lineWord, header, rows, lines, width, isOutOfStep, notices } = sheet;
+  const { source, lineWord, header, rows, lines, width, isOutOfStep, notices, declared, hasSerials } = sheet;
   const names = distinctNames(header ?? [], width);
   const cellsOf = (position: number): Cell[] => rows.map((row) => row[position] ?? '');
   const isBlank = (j: number): boolean => (header?.[j] ?? '') === '' && rows.every((row) => (row[j] ?? '') === '');
@@ -46,11 +49,25 @@ export function typedSheet(sheet: Sheet, decimal?: DecimalMark, separator?: stri
 
   function column(position: number, reading: Reading): Column {
     const name = names[position];
-    const values = reading === 'auto' ? plainNumbers(rows, position) : undefined;
+    if (reading === 'text' || reading === 'literal')
+      return { ...wordsColumn(name, position, cellsOf(position), reading), hasSerials };
+    const values = plainNumbers(rows, position);
     if (values) return { kind: 'number', name, position, values };
     const cells = cellsOf(position);
-    if (reading !== 'auto') return wordsColumn(name, position, cells, reading);
-    return inferColumn(sheet, name, position, cells, decimal ?? markOf(cells, name));
+    const learnt = reading === 'auto' ? undefined : reading;
+    const mark = decimal ?? learnt?.decimal ?? markOf(cells.map(withoutUnit), name);
+    const found = inferColumn(name, position, cells, mark);
+    const numbers = learnt && (found.kind === 'number' ? found.values : numbersIn(cells, { ...learnt, decimal: mark }));
+    if (numbers) return { kind: 'number', name, position, values: numbers, format: learnt };
+    if (found.kind === 'text')
+      return (
+        (learnt ? undefined : asQuantities(found, mark, sheet)) ?? {
+          ...withDoubts(sheet, found, cells, mark),
+          hasSerials,
+        }
+      );
+    const hasMarks = mark === ',' || cells.some((cell) => typeof cell === 'string' && cell.includes(','));
+    return hasMarks ? { ...found, format: { decimal: mark }, spellings: cells.map(String) } : found;
   }
 
   const blank = new Set([...names.keys()].filter(isBlank));
@@ -62,6 +79,7 @@ export function typedSheet(sheet: Sheet, decimal?: DecimalMark, separator?: stri
     names,
     named: header !== undefined,
     blank,
+    declared,
     isOutOfStep,
     notices,
     column,
@@ -102,39 +120,48 @@ function wordsColumn(name: string, position: number, cells: readonly Cell[], rea
   return textColumn(name, position, texts);
 }
 
-function inferColumn(sheet: Sheet, name: string, position: number, cells: readonly Cell[], mark: DecimalMark): Column {
-  const values = new Float64Array(cells.length);
-  let numbers = 0;
-  let words = 0;
-  let misspelt = 0;
-  let firstWord = -1;
-  let mayBeCodes = false;
-  for (let row = 0; row < cells.length; row++) {
-    const cell = cells[row];
-    values[row] = typeof cell === 'number' ? cell : parseNumber(cell, mark);
-    if (Number.isFinite(values[row])) {
-      numbers++;
-      mayBeCodes ||= typeof cell === 'string' && /^(?:[0+]\d|\d{16}\d*$)/.test(cell);
-    } else if (!isMissingNumber(String(cell))) {
-      if (words++ === 0) firstWord = row;
-      if (words === misspelt + 1 && (isInfinite(String(cell)) || isNumeric(cell))) misspelt++;
-    }
+function numbersIn(cells: readonly Cell[], format: NumberFormat): Float64Array | undefined {
+  const values = cells.map((cell) => (typeof cell === 'number' ? cell : parseInFormat(cell, format)));
+  return values.includes(undefined) ? undefined : Float64Array.from(values as number[]);
+}
+
+const numberIn = (cell: Cell, mark: DecimalMark): number => (typeof cell === 'number' ? cell : parseNumber(cell, mark));
+const isStray = (cell: Cell, mark: DecimalMark): boolean =>
+  !Number.isFinite(numberIn(cell, mark)) && !isMissingNumber(String(cell));
+
+function inferColumn(name: string, position: number, cells: readonly Cell[], mark: DecimalMark): Column {
+  const isText = cells.some((cell) => isStray(cell, mark));
+  const values = isText ? undefined : Float64Array.from(cells, (cell) => numberIn(cell, mark));
+  if (!values || !(values.some(Number.isFinite) || cells.every((cell) => isMissing(String(cell))))) {
+    return wordsColumn(name, position, cells, 'text');
   }
-  if (words === 0 && (numbers > 0 || cells.every((cell) => isMissing(String(cell))))) {
-    return { kind: 'number', name, position, values, spellings: mayBeCodes ? cells.map(String) : undefined };
-  }
-  const column = wordsColumn(name, position, cells, 'text');
-  if (words === 0) return column;
-  const place = `${describeRow(sheet, firstWord)}, ${describeColumn(name)}`;
-  const word = String(cells[firstWord]);
-  if (isMostlyNumbers(numbers, words) || misspelt === words)
+  const mayBeCodes = cells.some((cell) => typeof cell === 'string' && /^(?:[0+]\d|\d{16}\d*$)/.test(cell));
+  return { kind: 'number', name, position, values, spellings: mayBeCodes ? cells.map(String) : undefined };
+}
+
+/** Text that is mostly numbers has a fault, or gets a notice. */
+function withDoubts(sheet: Sheet, column: TextColumn, cells: readonly Cell[], mark: DecimalMark): TextColumn {
+  const { name, position, categories, codes } = column;
+  const { counts } = categoryCounts(column);
+  const countOf = (holds: (text: string) => boolean): number =>
+    categories.reduce((total, text, code) => total + (holds(text) ? counts[code] : 0), 0);
+  const strays = new Set(cells.filter((cell) => isStray(cell, mark)));
+  if (strays.size === 0) return column;
+  const [words, numbers] = [
+    countOf((text) => strays.has(text)),
+    countOf((text) => !strays.has(text) && !isMissingNumber(text)),
+  ];
+  const row = codes.findIndex((code) => strays.has(categories[code]));
+  const [place, word] = [`${describeRow(sheet, row)}, ${describeColumn(name)}`, String(cells[row])];
+  if (isMostlyNumbers(numbers, words) || [...strays].every((text) => isInfinite(String(text)) || isNumeric(text))) {
     return { ...column, fault: `${place}: ${strayAdvice(word, name, mark)}` };
-  if (numbers > words) {
+  }
+  if (numbers > words)
     sheet.notices.push(
       `${place}: ${describeValue(word)} and others like it are not numbers, so the column is read as categories.`,
     );
-  }
-  return column;
+  // Beside empty cells NA may be a value, such as North America.
+  return cells.includes('') && cells.includes('NA') ? wordsColumn(name, position, cells, 'literal') : column;
 }
 
 function strayAdvice(word: string, name: string, mark: DecimalMark): string {

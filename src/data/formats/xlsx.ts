@@ -1,8 +1,11 @@
-import { type CellObject, read, type WorkBook, type WorkSheet } from '@e965/xlsx';
-import { dataError } from '../../base/errors.ts';
+import { type CellObject, read, SSF, type WorkBook, type WorkSheet } from '@e965/xlsx';
+import { dataError, type InputError } from '../../base/errors.ts';
+import { interruptibly } from '../../base/interruptible.ts';
 import { checkTableSize } from '../../base/limits.ts';
 import { describeValue, listed } from '../../base/messages.ts';
-import { type Cell, tidyCell } from './numbers.ts';
+import { DAY, isoText, SERIAL_EPOCH } from '../cells/dates.ts';
+import type { Cell } from '../cells/numbers.ts';
+import { tidyCell } from '../cells/numbers.ts';
 import type { ParseOptions } from './options.ts';
 import { sheetFromGrid } from './sheet.ts';
 import type { TableSource } from './source.ts';
@@ -19,10 +22,14 @@ export async function parseXlsx(archive: Archive, options: ParseOptions): Promis
     options.sheet === undefined
       ? names.filter((_, at) => !book.Workbook?.Sheets?.[at]?.Hidden)
       : [findSheet(names, options.sheet, source)];
+  const workings = {
+    epoch: SERIAL_EPOCH + (book.Workbook?.WBProps?.date1904 ? 1462 * DAY : 0),
+    isUncalculated: /fullCalcOnLoad="(?:1|true)"/.test(new TextDecoder().decode(await archive.read('xl/workbook.xml'))),
+  };
   let chosen: { name: string; grid: Grid } | undefined;
   // A cover sheet of notes has no two rows of several cells.
   for (const name of candidates) {
-    const grid = gridOf(book.Sheets[name], source);
+    const grid = interruptibly(archive.bytes.length, () => gridOf(book.Sheets[name], source, workings));
     const isTable = grid.rows.filter((row) => filledCount(row) > 1).length > 1;
     if (isTable || !chosen?.grid.rows.length) chosen = { name, grid };
     if (isTable) break;
@@ -31,7 +38,7 @@ export async function parseXlsx(archive: Archive, options: ParseOptions): Promis
   const sheet = sheetFromGrid(chosen.grid, source, 'row', options);
   if (candidates.length > 1)
     sheet.notices.push(`Read the sheet "${chosen.name}" of ${source}; choose another with \`sheet\`.`);
-  return typedSheet(sheet, options.decimal);
+  return typedSheet({ ...sheet, hasSerials: true }, options.decimal);
 }
 
 async function openWorkbook({ source, bytes, sizes, read: unpack }: Archive): Promise<WorkBook> {
@@ -42,7 +49,8 @@ async function openWorkbook({ source, bytes, sizes, read: unpack }: Archive): Pr
   }
   try {
     // Without WTF it would pass over a sheet that it cannot parse.
-    return read(bytes, { dense: true, sheetStubs: true, cellText: false, cellHTML: false, WTF: true });
+    const settings = { dense: true, sheetStubs: true, cellText: false, cellHTML: false, cellNF: true, WTF: true };
+    return interruptibly(bytes.length, () => read(bytes, settings));
   } catch (cause) {
     throw dataError(`${source} is a damaged workbook. Open it in a spreadsheet program and save it.`, { cause });
   }
@@ -57,31 +65,48 @@ function findSheet(names: readonly string[], wanted: string | number, source: st
   );
 }
 
+/** A format with [h] or [m] shows a length of time. */
+const showsDate = (format: string): boolean =>
+  format !== 'General' && format !== 'undefined' && SSF.is_date(format) && !/\[[hms]+\]|^mm:ss/i.test(format);
+
 /** An error such as #N/A is a missing value, and any other is a stray word. */
-function cellValue({ t: type, v: value }: CellObject): Cell {
+function cellValue({ t: type, v: value, z: format }: CellObject, epoch: number): Cell {
+  if (type === 'n' && showsDate(String(format)))
+    return isoText(epoch + 1000 * Math.round((Number(value) * DAY) / 1000)) || '#VALUE!';
   if (type === 'e') return value === 0x2a ? '#N/A' : '#VALUE!';
   if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
   return Number.isFinite(value) ? (value as number) : tidyCell(String(value));
 }
 
-function gridOf(sheet: WorkSheet | undefined, source: string): Grid {
+function gridOf(
+  sheet: WorkSheet | undefined,
+  source: string,
+  { epoch, isUncalculated }: { epoch: number; isUncalculated: boolean },
+): Grid {
   const grid = { rows: [] as Cell[][], lines: [] as number[] };
   let width = 0;
+  const noResult = (place: string): InputError =>
+    dataError(
+      `${source}, ${place}: the formula has no stored result. Open the workbook in a spreadsheet program and save it.`,
+    );
+  // Programs that cannot calculate store 0 for every formula, and ask the next one to calculate.
+  let [firstFormula, hasResults] = ['', !isUncalculated];
   (sheet?.['!data'] as CellObject[][] | undefined)?.forEach((cells, at) => {
     const row: Cell[] = [];
     for (const [column, cell] of Object.entries(cells)) {
-      if (cell.t === 'z' && cell.f !== undefined) {
-        throw dataError(
-          `${source}, row ${at + 1}, column ${Number(column) + 1}: the formula has no stored result. ` +
-            'Open the workbook in a spreadsheet program and save it.',
-        );
+      if (cell.f !== undefined) {
+        const place = `row ${at + 1}, column ${Number(column) + 1}`;
+        if (cell.t === 'z') throw noResult(place);
+        firstFormula ||= place;
+        hasResults ||= cell.v !== 0;
       }
-      if (cell.t !== 'z' && cell.v !== '') row[Number(column)] = cellValue(cell);
+      if (cell.t !== 'z' && cell.v !== '') row[Number(column)] = cellValue(cell, epoch);
     }
     if (row.length === 0) return;
     width = Math.max(width, row.length);
     checkTableSize(source, grid.rows.push(row), width);
     grid.lines.push(at + 1);
   });
+  if (firstFormula && !hasResults) throw noResult(firstFormula);
   return { ...grid, rows: grid.rows.map((cells) => Array.from({ length: width }, (_, j) => cells[j] ?? '')) };
 }

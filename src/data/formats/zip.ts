@@ -10,6 +10,9 @@ export interface Archive extends FileBytes {
   read(name: string): Promise<Uint8Array>;
 }
 
+/** Others than Deflate, by their numbers in a zip file. */
+const METHODS: Readonly<Record<number, string>> = { 12: 'bzip2', 14: 'LZMA', 93: 'Zstandard', 95: 'xz', 98: 'PPMd' };
+
 export async function openArchive({ source, bytes }: FileBytes): Promise<Archive> {
   const damaged = (cause?: unknown): never => {
     throw dataError(`${source} is cut off or damaged: it cannot be unzipped. Save or download it again.`, {
@@ -26,6 +29,10 @@ export async function openArchive({ source, bytes }: FileBytes): Promise<Archive
   let unpacked = 0;
   async function read(name: string): Promise<Uint8Array> {
     const member = members.get(name) ?? damaged();
+    if (member.encrypted || ![0, 8, 9].includes(member.compressionMethod)) {
+      const how = member.encrypted ? 'a password' : (METHODS[member.compressionMethod] ?? 'an unusual method');
+      throw dataError(`${source} is a zip file packed with ${how}, which cannot be read. Unpack it first.`);
+    }
     unpacked += member.uncompressedSize;
     if (unpacked > MAX_BYTES) throw dataError(`${source} unpacks to more than the limit of 2 GB. Use fewer rows.`);
     return member.getData(new Uint8ArrayWriter()).catch(damaged);

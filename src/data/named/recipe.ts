@@ -1,6 +1,6 @@
 import { dataError } from '../../base/errors.ts';
 import { counted, describeValue } from '../../base/messages.ts';
-import { parsePlainNumber } from '../cells.ts';
+import { parsePlainNumber } from '../cells/plain.ts';
 import type { FileBytes } from '../formats/options.ts';
 
 /** How a publisher's table becomes rows of numbers. A row with `?` in a column that is used is left out. */

@@ -1,4 +1,6 @@
+import { errorInData } from '../../base/errors.ts';
 import { counted } from '../../base/messages.ts';
+import { placeAmong } from '../../base/vectors.ts';
 import type { Dataset } from '../dataset.ts';
 import type { SparseFeatures } from '../features.ts';
 import { isSparse, toDense, toSparse } from '../matrix.ts';
@@ -6,12 +8,16 @@ import { columnsOf, isTable } from '../table.ts';
 import type { DenseMatrix, Matrix } from '../types.ts';
 import { encodeColumns, overflow } from './encode.ts';
 import { matchColumns, matchNames, wrongWidth } from './match.ts';
-import { outputWidth, type Preparation } from './shape.ts';
+import type { Ranks } from './ranks.ts';
+import { rankOf } from './ranks.ts';
+import { linesOf } from './scaling.ts';
+import { inputWidth, outputWidth, type Preparation } from './shape.ts';
 
 /** Treats any rows as the training rows were treated. The matrix may share arrays with `data`, so never write to it. */
 export function applyPreparation(preparation: Preparation, data: Dataset): { matrix: Matrix; notices: string[] } {
   const notices: string[] = [];
-  return { matrix: prepare(preparation, data, notices), notices };
+  const matrix = prepare(preparation, data, notices);
+  return { matrix, notices };
 }
 
 function prepare(preparation: Preparation, data: Dataset, notices: string[]): Matrix {
@@ -23,24 +29,30 @@ function prepare(preparation: Preparation, data: Dataset, notices: string[]): Ma
   }
   if (isTable(x)) return encodeColumns(preparation, matchColumns(preparation, x, data), data, notices);
 
-  const aligned = isSparse(x) ? alignSparse(preparation, x, data, notices) : x;
+  if (preparation.used && !isSparse(x) && x.shape[1] !== inputWidth(preparation))
+    throw wrongWidth(preparation, x.shape[1], data);
+  const aligned = isSparse(x) || preparation.used ? alignSparse(preparation, toSparse(x), data, notices) : x;
   if (aligned.shape[1] !== preparation.width) throw wrongWidth(preparation, aligned.shape[1], data);
-  const hasText = preparation.encodings.length > 0;
-  if (sparse && !hasText) return scaleSparse(preparation, toSparse(aligned), data);
+  const hasEncoders = preparation.encodings.length > 0;
+  if (sparse && !hasEncoders) return scaleSparse(preparation, toSparse(aligned), data);
   const dense = isSparse(aligned) ? toDense(aligned) : aligned;
-  return hasText ? encodeColumns(preparation, columnsOf(dense), data, notices) : scaleDense(preparation, dense, data);
+  return hasEncoders
+    ? encodeColumns(preparation, columnsOf(dense), data, notices)
+    : scaleDense(preparation, dense, data);
 }
 
 /** Gives sparse rows the training width and numbering. */
 function alignSparse(preparation: Preparation, x: SparseFeatures, data: Dataset, notices: string[]): SparseFeatures {
-  const { width, names } = preparation;
+  const { width, names, used } = preparation;
   const shape = [x.shape[0], width] as const;
   if (names && x.names && names !== x.names) {
     const sources = matchNames(names, x.names, data);
     if (x.shape[1] !== width || sources.some((source, j) => source !== j)) return pickColumns(x, sources);
   }
-  const offset = x.firstIndex === undefined ? 0 : x.firstIndex - (preparation.firstIndex ?? x.firstIndex);
-  if (offset === 0 && x.shape[1] <= width) return { data: x.data, indices: x.indices, indptr: x.indptr, shape };
+  const offset =
+    x.firstIndex === undefined ? 0 : x.firstIndex - (preparation.firstIndex ?? firstIndexOf(preparation, x, data));
+  if (offset === 0 && !used && x.shape[1] <= width)
+    return { data: x.data, indices: x.indices, indptr: x.indptr, shape };
 
   const values = new Float64Array(x.data.length);
   const indices = new Int32Array(x.data.length);
@@ -49,7 +61,7 @@ function alignSparse(preparation: Preparation, x: SparseFeatures, data: Dataset,
   let dropped = 0;
   for (let row = 0; row < shape[0]; row++) {
     for (let k = x.indptr[row]; k < x.indptr[row + 1]; k++) {
-      const j = x.indices[k] + offset;
+      const j = used ? placeAmong(used, x.indices[k] + offset) : x.indices[k] + offset;
       if (j >= 0 && j < width) {
         values[kept] = x.data[k];
         indices[kept++] = j;
@@ -60,6 +72,26 @@ function alignSparse(preparation: Preparation, x: SparseFeatures, data: Dataset,
   if (dropped > 0)
     notices.push(`Dropped ${counted(dropped, 'value')} of features outside the ${width} that training had.`);
   return { data: values.slice(0, kept), indices: indices.slice(0, kept), indptr, shape };
+}
+
+/** The index that a LIBSVM file gives to the first column of a model that was trained on another kind of file. */
+function firstIndexOf(
+  preparation: Preparation,
+  { shape, firstIndex = 1, isNumberingGiven }: SparseFeatures,
+  data: Dataset,
+): number {
+  const { findsFirstIndex, fill, low, high } = preparation;
+  const width = inputWidth(preparation);
+  if (!findsFirstIndex || isNumberingGiven || firstIndex === 0 || shape[1] >= width) return firstIndex;
+  // One index short of the width, either the first column or the last is all zeros here. Training tells which can be.
+  const [first, last] = [0, width - 1].map(
+    (at) => fill && low && high && 4 * Math.abs(fill[at]) <= Math.max(-low[at], high[at]),
+  );
+  if (shape[1] === width - 1 && first !== last) return Number(last);
+  throw errorInData(
+    data,
+    `its features, up to ${shape[1]}, may count from 0 or from 1, and the model has ${width}. Give \`firstIndex: 0\` or \`firstIndex: 1\`.`,
+  );
 }
 
 function pickColumns(x: SparseFeatures, sources: readonly number[]): SparseFeatures {
@@ -82,7 +114,7 @@ function pickColumns(x: SparseFeatures, sources: readonly number[]): SparseFeatu
 }
 
 function scaleDense(preparation: Preparation, { data: values, shape }: DenseMatrix, data: Dataset): Matrix {
-  const { shift, divisor } = preparation;
+  const { shift, divisor, ranks } = preparation;
   if (!shift || !divisor) return { data: values instanceof Float64Array ? values : new Float64Array(values), shape };
   const [rows, width] = shape;
   const scaled = new Float64Array(rows * width);
@@ -92,17 +124,23 @@ function scaleDense(preparation: Preparation, { data: values, shape }: DenseMatr
       if (!Number.isFinite(value)) throw overflow(preparation, data, row, j, values[k]);
       scaled[k] = value;
     }
+    for (let line = 0; ranks && line < ranks.columns.length; line++) {
+      const at = row * width + ranks.columns[line];
+      scaled[at] = rankOf(ranks, line, values[at]);
+    }
   }
   return { data: scaled, shape };
 }
 
 function scaleSparse(preparation: Preparation, x: SparseFeatures, data: Dataset): Matrix {
-  const { divisor } = preparation;
+  const { divisor, ranks } = preparation;
+  const lines = ranks ? linesOf(ranks) : new Int32Array(0);
   const { data: values, indices, indptr, shape } = x;
   if (!divisor) return { data: values, indices, indptr, shape };
   const scaled = new Float64Array(values.length);
   for (let k = 0; k < values.length; k++) {
-    scaled[k] = values[k] / divisor[indices[k]];
+    const line = indices[k] < lines.length ? lines[indices[k]] : -1;
+    scaled[k] = line < 0 ? values[k] / divisor[indices[k]] : rankOf(ranks as Ranks, line, values[k]);
     if (Number.isFinite(scaled[k])) continue;
     throw overflow(preparation, data, indptr.findIndex((start) => start > k) - 1, indices[k], values[k]);
   }

@@ -3,6 +3,7 @@ import { counted, describeValue, listed, type Provenance } from '../../base/mess
 import { findAcrossTypes } from '../classes.ts';
 import { allColumns, type Column, cellText, type Table } from '../table.ts';
 import type { Preparation } from './shape.ts';
+import { columnsWithGaps, inputName, inputWidth } from './shape.ts';
 
 /** Indices into a list of columns. */
 export interface Match {
@@ -16,7 +17,17 @@ export function matchColumns(preparation: Preparation, table: Table, place: Prov
   const all = allColumns(table);
   if (preparation.names && table.named) {
     const names = all.map(({ name }) => name);
-    return matchNames(preparation.names, names, place).map((index) => all[index]);
+    const indices = findNames(preparation.names, names);
+    // A record may leave a key out, so all the records of a batch may. Only ones that share no key with the model are a mistake.
+    const isSparseRecord =
+      table.ofRecords &&
+      (all.length === 0 || indices.some((index) => index >= 0) || columnsWithGaps(preparation).length > 0);
+    if (!isSparseRecord) checkFound(preparation.names, indices, names, place);
+    const gaps = new Float64Array(table.shape[0]).fill(Number.NaN);
+    return indices.map(
+      (index, position) =>
+        all[index] ?? { kind: 'number', name: inputName(preparation, position), position, values: gaps },
+    );
   }
   const fits = table.columns.length === preparation.width;
   if (fits && !table.setAside?.guessed) return table.columns;
@@ -29,24 +40,57 @@ export function matchColumns(preparation: Preparation, table: Table, place: Prov
   return match.inputs.map((index) => all[index]);
 }
 
-/** Each wanted name's index. Names that differ only in case or outer blanks match when nothing matches exactly. */
-export function matchNames(wanted: readonly string[], found: readonly string[], place: Provenance): number[] {
+/** Each wanted name's index, or −1. Where none is the same, one that differs only in case or punctuation matches, if no other does. */
+export function findNames(wanted: readonly string[], found: readonly string[]): number[] {
   const exact = new Map(found.map((name, index) => [name, index]));
   const indices = wanted.map((name) => exact.get(name) ?? -1);
   if (!indices.includes(-1)) return indices;
   const taken = new Set(indices);
-  const loose = new Map(found.flatMap((name, index) => (taken.has(index) ? [] : [[looseName(name), index] as const])));
-  const matched = indices.map((index, i) => (index >= 0 ? index : (loose.get(looseName(wanted[i])) ?? -1)));
-  const missing = wanted.filter((_, i) => matched[i] < 0).map(describeValue);
-  if (missing.length === 0) return matched;
-  const problem =
-    `the model needs the column${missing.length === 1 ? '' : 's'} ${listed(missing)}, ` +
-    `but the data has ${listed(found.map(describeValue)) || 'none'}.`;
-  throw errorInData(place, problem);
+  const uniqueAmong = (names: readonly string[], isFree: (index: number) => boolean): Map<string, number> => {
+    const places = new Map<string, number>();
+    for (const [index, name] of names.entries())
+      if (isFree(index)) places.set(looseName(name), places.has(looseName(name)) ? -1 : index);
+    return places;
+  };
+  const [offered, sought] = [
+    uniqueAmong(found, (index) => !taken.has(index)),
+    uniqueAmong(wanted, (at) => indices[at] < 0),
+  ];
+  return indices.map((index, at) =>
+    index < 0 && sought.get(looseName(wanted[at])) === at ? (offered.get(looseName(wanted[at])) ?? -1) : index,
+  );
 }
 
+function checkFound(
+  wanted: readonly string[],
+  indices: readonly number[],
+  found: readonly string[],
+  place: Provenance,
+): void {
+  const missing = wanted.filter((_, at) => indices[at] < 0).map(describeValue);
+  if (missing.length === 0) return;
+  const columns = `the column${missing.length === 1 ? '' : 's'} ${listed(missing)}`;
+  throw errorInData(
+    place,
+    `the model needs ${columns}, but the data has ${listed(found.map(describeValue)) || 'none'}.`,
+  );
+}
+
+/** `findNames`, for columns that must all be there. */
+export function matchNames(wanted: readonly string[], found: readonly string[], place: Provenance): number[] {
+  const indices = findNames(wanted, found);
+  checkFound(wanted, indices, found, place);
+  return indices;
+}
+
+/** The same for `Sepal Length`, `sepal.length` and `sepal_length`. Marks between digits count, so that x1.1 is not x11. */
 export function looseName(name: string): string {
-  return name.trim().toLowerCase();
+  return (
+    name
+      .trim()
+      .toLowerCase()
+      .replace(/(?<!\d)[\s_.()-]+|[\s_.()-]+(?!\d)/g, '') || name.trim()
+  );
 }
 
 /** Lines `count` unnamed columns up with the training table, which they may repeat without its label or its ids. */
@@ -73,7 +117,8 @@ export function matchPositions(
   return [...new Set(cellsOf(at))].every(isLabel) ? withoutIds : withoutLabel;
 }
 
-export function wrongWidth({ width, source }: Preparation, found: number, place: Provenance): InputError {
+export function wrongWidth(preparation: Preparation, found: number, place: Provenance): InputError {
+  const [width, { source }] = [inputWidth(preparation), preparation];
   const whole = place.source && source ? `, or ${source.width} as in its training file` : '';
   return errorInData(place, `the model expects ${counted(width, 'feature column')}${whole}, but found ${found}.`);
 }

@@ -1,18 +1,8 @@
 import { positionalName } from '../../base/messages.ts';
+import type { Encoding } from '../encoders/all.ts';
+import { ENCODERS } from '../encoders/all.ts';
 import type { Label } from '../types.ts';
-
-/** `minmax` maps each training column to 0..1, `standard` to mean 0 and deviation 1. One-hot columns stay 0 or 1. */
-export type Scale = 'none' | 'minmax' | 'standard';
-
-/** How one text column becomes one-hot columns. */
-export interface Encoding {
-  /** The input column, from 0. */
-  readonly column: number;
-  /** Sorted by code unit. */
-  readonly categories: readonly string[];
-  /** The commonest category's index, which stands in for a missing value. */
-  readonly fill: number;
-}
+import type { Scaling } from './scaling.ts';
 
 /** Where the input columns stood in the training table, for reading another that has no header. */
 export interface SourceLayout {
@@ -26,7 +16,7 @@ export interface SourceLayout {
 }
 
 /** What was learnt from the training rows to turn any rows into a solver's matrix. It is plain data. */
-export interface Preparation {
+export interface Preparation extends Scaling {
   readonly layout: 'dense' | 'sparse';
   /** How many input columns are used. */
   readonly width: number;
@@ -40,39 +30,60 @@ export interface Preparation {
   readonly files?: readonly string[];
   /** For an exported model that is read back: the class that each label of its LIBSVM files stands for. Never stored. */
   readonly labelCodes?: ReadonlyMap<Label, Label>;
-  /** Ascending by column. */
+  /** Whether the labels are text that looks like numbers, such as 007, so that a file's labels are read as they are spelt. */
+  readonly hasSpeltLabels?: boolean;
+  /** Ascending by column. A column that has none holds plain numbers. */
   readonly encodings: readonly Encoding[];
   readonly source?: SourceLayout;
   /** The index of column 0 in a LIBSVM training file. */
   readonly firstIndex?: 0 | 1;
-  /** A number becomes (value − shift) / divisor, with one of each an input column. Absent: 0 and 1. */
-  readonly shift?: Float64Array;
-  readonly divisor?: Float64Array;
-  /** The training means, which stand in for missing numbers. Absent for sparse input: 0. */
-  readonly fill?: Float64Array;
+  /** Whether training had no LIBSVM file, so that where one's features start has to be worked out. */
+  readonly findsFirstIndex?: boolean;
+  /** For very wide sparse rows: how many columns they had, and the few that were used, which alone `width` counts. */
+  readonly declaredWidth?: number;
+  readonly used?: Int32Array;
 }
 
 /** How many columns a row has before encoding. */
 export function inputWidth(preparation: Preparation): number {
-  return preparation.width;
+  return preparation.declaredWidth ?? preparation.width;
 }
+
+/** The input columns that have a 0/1 column for their gaps. Those come after all others. */
+export const columnsWithGaps = ({ encodings }: Preparation): number[] =>
+  encodings.flatMap((encoding) => (encoding.kind === 'number' && encoding.hasGaps ? encoding.column : []));
+
+/** Those of the columns that are read as text. */
+export const textEncodings = ({ encodings }: Preparation): Exclude<Encoding, { kind: 'number' }>[] =>
+  encodings.filter((encoding) => encoding.kind !== 'number');
 
 /** How many columns a row has after encoding. */
 export function outputWidth(preparation: Preparation): number {
-  return preparation.encodings.reduce((width, { categories }) => width + categories.length - 1, preparation.width);
+  const { width, encodings } = preparation;
+  return encodings.reduce(
+    (total, encoding) => total + ENCODERS[encoding.kind].width(encoding) - 1,
+    width + columnsWithGaps(preparation).length,
+  );
 }
 
-export function inputName(preparation: Preparation, column: number): string {
-  return preparation.names?.[column] ?? positionalName(preparation.source?.positions[column] ?? column);
+export function inputName({ names, source, used }: Preparation, column: number): string {
+  return names?.[column] ?? positionalName(source?.positions[column] ?? used?.[column] ?? column);
 }
 
 /** The columns' names after encoding. They are built on each call, since sparse data can have millions. */
 export function featureNames(preparation: Preparation): string[] {
-  const names: string[] = [];
-  for (let column = 0, next = 0; column < preparation.width; column++) {
-    const name = inputName(preparation, column);
-    if (preparation.encodings[next]?.column !== column) names.push(name);
-    else for (const category of preparation.encodings[next++].categories) names.push(`${name}=${category}`);
-  }
-  return names;
+  const encodings = new Map(preparation.encodings.map((encoding) => [encoding.column, encoding]));
+  const own = Array.from({ length: preparation.width }, (_, column) => {
+    const [encoding, name] = [encodings.get(column), inputName(preparation, column)];
+    return encoding ? ENCODERS[encoding.kind].names(encoding, name) : name;
+  });
+  return [own, columnsWithGaps(preparation).map((column) => `${inputName(preparation, column)}=(missing)`)].flat(2);
+}
+
+/** A table's rows are sparse where encoding makes them mostly zeros. */
+export function withLayout(preparation: Preparation): Preparation {
+  return {
+    ...preparation,
+    layout: outputWidth(preparation) > Math.max(256, 8 * preparation.width) ? 'sparse' : 'dense',
+  };
 }

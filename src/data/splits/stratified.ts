@@ -2,10 +2,12 @@ import { dataError, optionError } from '../../base/errors.ts';
 import { counted } from '../../base/messages.ts';
 import { deriveSeed, shuffled } from '../../base/random.ts';
 import type { Split, Splitter } from './splitter.ts';
+import { partition } from './splitter.ts';
 
 /** At random, with each class's share of the rows the same on both sides. */
 export function byClass(classIndex: Int32Array): Splitter {
   return {
+    mostFolds: classIndex.length,
     folds: (count, seed) => stratifiedFolds(classIndex, count, seed),
     holdOut: (testFraction, seed) => stratifiedSplit(classIndex, testFraction, seed),
   };
@@ -60,11 +62,4 @@ function shuffledClasses(classIndex: Int32Array, seed: number): number[][] {
     else classes.set(classIndex[row], [row]);
   }
   return [...classes.values()];
-}
-
-function partition(groupOf: Int32Array, testGroup: number): Split {
-  const train: number[] = [];
-  const test: number[] = [];
-  for (let row = 0; row < groupOf.length; row++) (groupOf[row] === testGroup ? test : train).push(row);
-  return { train: new Int32Array(train), test: new Int32Array(test) };
 }

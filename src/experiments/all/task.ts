@@ -47,7 +47,8 @@ async function measure(model: Model, { data }: TaskData, options: TrainOptions):
 }
 
 async function runMarginsTask(task: MarginsTask, whole: TaskData, options: TrainOptions): Promise<MarginsResult> {
-  const { spec, engine } = task;
+  const { engine } = task;
+  const spec: Spec = { scale: 'minmax', ...task.spec };
   const { train, test, seed } = drawSplit(whole, 0.5, task.seed, task.repeat);
   const family = familyOf(spec.model);
   const model = await family.train(spec, prepareTraining(train.data, family.scale(spec), train), {

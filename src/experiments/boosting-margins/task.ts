@@ -7,7 +7,7 @@ import { trainEnsemble } from '../../boosting/train.ts';
 import type { Work } from '../../compute/job.ts';
 import { compute } from '../../compute/pool.ts';
 import { encodeClasses } from '../../data/classes.ts';
-import { type Dataset, selectRows } from '../../data/dataset.ts';
+import { type Dataset, pickRows } from '../../data/dataset.ts';
 import { stratifiedSplit } from '../../data/splits/stratified.ts';
 import { breimanBound, equilibriumBound, gaoZhouBound, schapireBound } from '../../margin/bounds.ts';
 import { quantileOfSorted, sortedMargins } from '../../margin/order.ts';
@@ -17,7 +17,7 @@ import { pairCount } from '../../model/pairs.ts';
 import { share, wholeUpTo } from '../../model/spec-check.ts';
 import { prepareTraining } from '../../model/training-set.ts';
 import type { Task, TaskData, TaskKind } from '../../selection/task.ts';
-import { selectTaskRows } from '../../selection/task.ts';
+import { selectTaskRows, splitterOf } from '../../selection/task.ts';
 import { FIELDS } from '../../selection/task-fields.ts';
 import { type Algorithm, type BoundName, checkpoints, QUANTILE_STEPS, type RoundFigures } from './findings.ts';
 
@@ -65,7 +65,7 @@ function marginsByRound(
   return compute(options, function* (): Work<number[][]> {
     const batches: number[][][] = [];
     for (let first = 0; first < rows.length; first += batch) {
-      batches.push(model.marginsByRound(selectRows(data, rows.subarray(first, first + batch)), { rounds }));
+      batches.push(model.marginsByRound(pickRows(data, rows.subarray(first, first + batch)), { rounds }));
       yield;
     }
     return rounds.map((_, stage) => batches.flatMap((margins) => margins[stage]));
@@ -87,7 +87,7 @@ function boundsOf(
 function splitOf(task: BoostingTask, whole: TaskData, test?: TaskData): [train: Dataset, test: Dataset] {
   let [kept, heldOut] = [whole, test];
   if (!heldOut) {
-    const split = stratifiedSplit(whole.classIndex, task.testFraction, task.seed);
+    const split = splitterOf(whole).holdOut(task.testFraction, task.seed);
     [kept, heldOut] = [selectTaskRows(whole, split.train), selectTaskRows(whole, split.test)];
   }
   const surplus = 1 - task.mostRows / kept.classIndex.length;

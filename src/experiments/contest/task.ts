@@ -81,6 +81,7 @@ function candidatesOf(entrants: Entrant[], set: TrainingSet, seed: number): Spec
   const { gamma } = familyOf('svm').fill({ model: 'svm' }, set) as { gamma: number };
   const pairRows = (2 * set.weights.reduce((total, weight) => total + weight)) / set.classes.length;
   const specOf = ({ width, gammaFactor, lambdaPerRow, ...point }: Record<string, unknown>): Spec => ({
+    scale: 'minmax',
     ...point,
     ...(typeof width === 'number' && { gamma: 1 / (2 * (width * distance) ** 2) }),
     ...(typeof gammaFactor === 'number' && { gamma: gammaFactor * gamma }),

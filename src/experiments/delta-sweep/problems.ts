@@ -1,7 +1,7 @@
 import { deriveSeed, shuffled } from '../../base/random.ts';
 import { range } from '../../base/vectors.ts';
 import { classIndices, encodeClasses } from '../../data/classes.ts';
-import { selectRows } from '../../data/dataset.ts';
+import { pickRows } from '../../data/dataset.ts';
 import type { NamedSet } from '../../data/named/named-set.ts';
 import { stratifiedSplit } from '../../data/splits/stratified.ts';
 import { classPairs } from '../../model/pairs.ts';
@@ -54,7 +54,7 @@ export function problemsOf(set: NamedSet, sizes: Sizes, { seed, ownData, warn }:
       const members = rows.filter((row) => pair.includes(index[row]));
       const kept = sampleRows(index, members, most, deriveSeed(seed, position, side));
       const rowsOfPair = {
-        data: selectRows(data, kept),
+        data: pickRows(data, kept),
         task: 'classification' as const,
         classes: labels,
         classIndex: kept.map((row) => pair.indexOf(index[row])),

@@ -9,7 +9,7 @@ import type { FilledNetSpec, LossName } from '../../deep/spec.ts';
 import { epochsFor, fillNetSpec } from '../../deep/spec-schema.ts';
 import { requireRows } from '../../selection/search.ts';
 import type { TaskData } from '../../selection/task.ts';
-import { selectTaskRows } from '../../selection/task.ts';
+import { selectTaskRows, splitterOf } from '../../selection/task.ts';
 import type { StudyContext } from '../study.ts';
 import { NET_KINDS, type NetKind, PAPER_PROTOCOL, PAPER_SETS, type PaperSet } from './paper.ts';
 import type { ObjectData } from './task.ts';
@@ -54,7 +54,7 @@ function splitOf({ train: data, test, groups }: NamedSet, context: StudyContext)
   if (test)
     tested = { data: test, task: train.task, classes: train.classes, classIndex: classIndices(test, train.classes) };
   else {
-    const split = stratifiedSplit(train.classIndex, TEST_FRACTION, deriveSeed(seed, 0));
+    const split = splitterOf(train).holdOut(TEST_FRACTION, deriveSeed(seed, 0));
     [train, tested] = [select(train, split.train), select(train, split.test)];
   }
   const count = train.classIndex.length;

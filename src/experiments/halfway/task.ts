@@ -3,7 +3,7 @@ import { deriveSeed, shuffled } from '../../base/random.ts';
 import { pick, range } from '../../base/vectors.ts';
 import { classIndices } from '../../data/classes.ts';
 import { isSparse } from '../../data/matrix.ts';
-import { applyPreparation } from '../../data/preparation.ts';
+import { applyPreparation } from '../../data/preparation/apply.ts';
 import { isTable } from '../../data/table.ts';
 import { architectureOf } from '../../deep/architectures.ts';
 import { fitNet } from '../../deep/fit.ts';

@@ -1,4 +1,4 @@
-import type { Scale } from '../../data/preparation.ts';
+import type { Scale } from '../../data/preparation/scaling.ts';
 import type { Label } from '../../data/types.ts';
 import type { Baseline } from '../../model/baseline.ts';
 import type { Claim } from '../study.ts';

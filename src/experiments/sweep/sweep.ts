@@ -5,7 +5,7 @@ import { range } from '../../base/vectors.ts';
 import type { Resources } from '../../compute/pool.ts';
 import { encodeClasses } from '../../data/classes.ts';
 import { type DataInput, toDataset } from '../../data/dataset.ts';
-import type { Scale } from '../../data/preparation.ts';
+import type { Scale } from '../../data/preparation/scaling.ts';
 import { checkSeed } from '../../families/train.ts';
 import { truthOf } from '../../model/base-model.ts';
 import { baselineOf } from '../../model/baseline.ts';

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { errorInData, type InputError } from '../../base/errors.ts';
 import { describeValue, listed } from '../../base/messages.ts';
 import { compute } from '../../compute/pool.ts';
-import { applyPreparation } from '../../data/preparation.ts';
+import { applyPreparation } from '../../data/preparation/apply.ts';
 import { stratifiedFolds } from '../../data/splits/stratified.ts';
 import { totalVariance } from '../../data/statistics.ts';
 import { DIRECT_MAX_ROWS } from '../../kernel-machines/solver/kernel-space.ts';

@@ -1,8 +1,8 @@
 import { checkCells } from '../../base/limits.ts';
+import { placeAmong } from '../../base/vectors.ts';
 import type { SparseFeatures } from '../../data/features.ts';
 import { toDense } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
-import { columnOf } from '../libsvm/model-file.ts';
 import type { Ranges } from '../libsvm/range-file.ts';
 
 /**
@@ -18,7 +18,7 @@ export function project(rows: SparseFeatures, firstIndex: number, features: Int3
   for (let row = 0; row < count; row++) {
     let rest = 0;
     for (let at = rows.indptr[row]; at < rows.indptr[row + 1]; at++) {
-      const column = columnOf(features, rows.indices[at] + firstIndex);
+      const column = placeAmong(features, rows.indices[at] + firstIndex);
       if (column < 0) rest += rows.data[at] ** 2;
       else {
         data[kept] = rows.data[at];

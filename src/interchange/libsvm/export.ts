@@ -1,9 +1,14 @@
 import { InputError } from '../../base/errors.ts';
 import { describeColumn, describeValue, listed } from '../../base/messages.ts';
-import { inputName } from '../../data/preparation/shape.ts';
-import type { Label } from '../../data/types.ts';
+import { pick } from '../../base/vectors.ts';
+import { toSparse } from '../../data/matrix.ts';
+import type { Preparation } from '../../data/preparation/shape.ts';
+import { inputName, inputWidth, textEncodings } from '../../data/preparation/shape.ts';
+import type { Label, Matrix } from '../../data/types.ts';
+import { checkWeightCount, isLinear } from '../../kernel-machines/decision.ts';
 import type { Model } from '../../model/model.ts';
 import type { ExportedModel } from '../exported-model.ts';
+import type { Machine } from '../machine.ts';
 import { machineOf } from '../machine.ts';
 import { stampLine, writeLabels } from './companions.ts';
 import { writeRanges } from './range-file.ts';
@@ -17,6 +22,46 @@ function integersOf(classes: Label[]): number[] | undefined {
   return labels.every(isIntLabel) ? labels : undefined;
 }
 
+function checkPreparation(preparation: Preparation, program: string): void {
+  const refuse = (columns: readonly number[], problem: (names: string) => string): void => {
+    if (columns.length > 0)
+      throw new InputError(
+        `${program} ${problem(listed(columns.map((column) => describeColumn(inputName(preparation, column)))))}`,
+      );
+  };
+  refuse(
+    textEncodings(preparation).map(({ column }) => column),
+    (names) => `reads only numbers, but this model reads text in ${names}. Use \`format: 'onnx'\`.`,
+  );
+  refuse(
+    Array.from(preparation.ranks?.columns ?? []),
+    (names) =>
+      `scales along straight lines, but this model ranks ${names}. Train it with \`scale: 'minmax'\`, or use \`format: 'onnx'\`.`,
+  );
+}
+
+/** The machine with its features numbered as in its training file, of which it kept only those in use. */
+function atFullWidth(machine: Machine, used: Int32Array): Machine {
+  const { decision, preparation } = machine;
+  const width = inputWidth(preparation);
+  const whole = { ...machine, preparation: { ...preparation, width } };
+  if (!isLinear(decision)) {
+    const basis = toSparse(decision.basis as Matrix);
+    return {
+      ...whole,
+      decision: {
+        ...decision,
+        basis: { ...basis, indices: pick(used, basis.indices), shape: [basis.shape[0], width] },
+      },
+    };
+  }
+  checkWeightCount(decision.intercepts.length, width);
+  const weights = new Float64Array(decision.intercepts.length * width);
+  for (const [at, weight] of decision.weights.entries())
+    weights[Math.floor(at / used.length) * width + used[at % used.length]] = weight;
+  return { ...whole, decision: { ...decision, weights } };
+}
+
 export function exportText(model: Model, format: 'libsvm' | 'liblinear'): ExportedModel {
   const program = format.toUpperCase();
   const machine = machineOf(model);
@@ -25,26 +70,22 @@ export function exportText(model: Model, format: 'libsvm' | 'liblinear'): Export
       `${program} holds kernel machines, but this model is ${model.spec.model}. Use \`format: 'onnx'\`.`,
     );
   const { classes, preparation, spec } = machine;
-  const { encodings, shift, divisor, names } = preparation;
-  if (encodings.length > 0) {
-    const columns = listed(encodings.map(({ column }) => describeColumn(inputName(preparation, column))));
-    throw new InputError(
-      `${program} reads only numbers, but this model reads text in ${columns}. Use \`format: 'onnx'\`.`,
-    );
-  }
+  const { shift, divisor, names, used } = preparation;
+  checkPreparation(preparation, program);
   const integers = spec.task === 'anomaly' ? [-1, 1] : integersOf(classes);
   const labels = integers ?? [...classes.keys()];
   const firstIndex = format === 'libsvm' ? (preparation.firstIndex ?? 1) : 1;
   // Their programs label by the probabilities that a file holds, and these would undo the class weights.
   const { labelsByVote } = machine.decoding;
   if (labelsByVote) machine.decoding = { ...machine.decoding, sigmoids: undefined };
+  const written = used ? atFullWidth(machine, used) : machine;
   const bytes =
-    format === 'libsvm' ? writeLibsvm(machine, { labels, firstIndex, ties: 'first' }) : writeLiblinear(machine, labels);
+    format === 'libsvm' ? writeLibsvm(written, { labels, firstIndex, ties: 'first' }) : writeLiblinear(written, labels);
 
   const beside: ExportedModel['beside'] = {};
   const notices: string[] = [];
   if (divisor) {
-    beside.range = writeRanges(firstIndex, stampLine(bytes), divisor, shift);
+    beside.range = writeRanges(firstIndex, stampLine(bytes), divisor, shift, used);
     notices.push(`For ${program}, pass the rows through svm-scale -r with the range file first.`);
   }
   if (!integers) {

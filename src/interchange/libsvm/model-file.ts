@@ -52,16 +52,3 @@ export interface ModelFile {
   /** A regression's probA: the scale of a Laplace distribution of its residuals. */
   laplaceScale?: number;
 }
-
-/** Where `feature` stands among the ascending `features`, or −1. */
-export function columnOf(features: Int32Array, feature: number): number {
-  const guess = feature - features[0];
-  if (guess >= 0 && guess < features.length && features[guess] === feature) return guess;
-  let [low, high] = [0, features.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (features[middle] < feature) low = middle + 1;
-    else high = middle;
-  }
-  return features[low] === feature ? low : -1;
-}

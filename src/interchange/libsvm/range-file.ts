@@ -38,19 +38,21 @@ export function readRanges(content: string): Ranges {
 
 /**
  * svm-scale maps min..max to 0..1 along a straight line that goes on past both ends, so any shift and divisor can be
- * put as a range. A constant column is listed too, since svm-scale would set it to 0 where the model does not.
+ * put as a range. A column that has no say is left out, which sets it to 0.
  */
 export function writeRanges(
   firstIndex: number,
   stamp: string,
   divisor: Float64Array,
   shift?: Float64Array,
+  used?: Int32Array,
 ): Uint8Array {
   function* lines(): Iterable<string> {
     yield 'x\n0 1';
     for (let column = 0; column < divisor.length; column++) {
       const min = shift?.[column] ?? 0;
-      yield `${firstIndex + column} ${min} ${min + divisor[column]}`;
+      if (Number.isFinite(divisor[column]))
+        yield `${firstIndex + (used?.[column] ?? column)} ${min} ${min + divisor[column]}`;
     }
     yield stamp;
   }

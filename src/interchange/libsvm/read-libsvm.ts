@@ -1,6 +1,6 @@
 import { MAX_COLUMNS } from '../../base/limits.ts';
 import { describeValue } from '../../base/messages.ts';
-import { range } from '../../base/vectors.ts';
+import { placeAmong, range } from '../../base/vectors.ts';
 import { COLON } from '../../data/formats/byte-scanner.ts';
 import { addRow } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
@@ -8,7 +8,7 @@ import type { Decision } from '../../kernel-machines/decision.ts';
 import type { Terms } from '../../kernel-machines/gram/source.ts';
 import { pairCount, pairOf } from '../../model/pairs.ts';
 import type { SvmType } from './model-file.ts';
-import { columnOf, type ImportedSpec, KERNELS, type ModelFile, SVM_TYPES, taskField } from './model-file.ts';
+import { type ImportedSpec, KERNELS, type ModelFile, SVM_TYPES, taskField } from './model-file.ts';
 import type { TextReader } from './text.ts';
 
 type Fields = { svm_type: SvmType; kernel_type: ImportedSpec['kernel'] } & Record<
@@ -110,7 +110,7 @@ function foldedWeights(basis: Matrix, { starts, outputs, coefficients }: Terms, 
 
 function decisionOf(spec: ImportedSpec, vectors: Vectors, features: Int32Array, intercepts: Float64Array): Decision {
   const { terms, data, indptr } = vectors;
-  const indices = vectors.indices.map((feature) => columnOf(features, feature));
+  const indices = vectors.indices.map((feature) => placeAmong(features, feature));
   if (spec.kernel === 'precomputed') return { positions: indices, terms, intercepts, precision: 'f64' };
   // The last column, empty here, takes the length of a row's other features: see `project`.
   const shape = [indptr.length - 1, features.length + Number(spec.kernel === 'rbf')] as const;

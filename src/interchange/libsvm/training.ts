@@ -4,7 +4,7 @@ import { describeValue } from '../../base/messages.ts';
 import { dot, sum } from '../../base/vectors.ts';
 import { MEGABYTE } from '../../compute/heap.ts';
 import { trainingLabels } from '../../data/classes.ts';
-import { type Dataset, selectRows } from '../../data/dataset.ts';
+import { type Dataset, pickRows } from '../../data/dataset.ts';
 import type { SparseFeatures } from '../../data/features.ts';
 import { atRandom, byClass } from '../../data/splits/stratified.ts';
 import type { Label } from '../../data/types.ts';
@@ -127,13 +127,13 @@ export async function heldOutAnswers(
   const [answers, warnings] = [new Float64Array(y.length), [] as string[]];
   const splitter = spec.task === 'classification' ? byClass(new Int32Array(y)) : atRandom(y.length);
   for (const split of splitter.folds(Math.min(folds, y.length), options.seed ?? 0)) {
-    const part = selectRows(data, split.train);
+    const part = pickRows(data, split.train);
     const seen = new Set(part.y);
     const weights = Object.entries(spec.classWeight ?? {}).filter(([place]) => seen.has(Number(place)));
     const own = spec.classWeight ? { ...spec, classWeight: Object.fromEntries(weights) } : spec;
     const only = onlyClass(part, own);
     const model = only === undefined ? await train(part, own, options) : undefined;
-    const predicted = model && (await answersOf(model, selectRows(data, split.test), options));
+    const predicted = model && (await answersOf(model, pickRows(data, split.test), options));
     for (const [at, row] of split.test.entries()) answers[row] = Number(predicted?.[at] ?? only);
     warnings.push(...(model?.fit.warnings ?? []));
   }

@@ -10,7 +10,7 @@ import { type Machine, machineOf } from '../machine.ts';
 import type { GraphPredictions } from './decoders.ts';
 import { addForest } from './forest.ts';
 import { Graph, type Value } from './graph.ts';
-import { addInputs } from './inputs.ts';
+import { addInputs, categoryEncodings } from './inputs.ts';
 import { addKernelMachine } from './kernel-machine.ts';
 import { addNet } from './net.ts';
 import { blurredColumn } from './precision.ts';
@@ -45,7 +45,9 @@ export function exportOnnx(model: Model): ExportedModel {
   const preparation = internalsOf(model).preparation;
   const machine = machineOf(model);
   const reason =
-    preparation.width > preparation.encodings.length ? reasonForDoubles(model, machine, preparation) : undefined;
+    preparation.width > categoryEncodings(preparation).length
+      ? reasonForDoubles(model, machine, preparation)
+      : undefined;
   const notices = reason ? [`Input x is float64, since float32 would ${reason}.`] : [];
   const rows = addInputs(graph, preparation, reason ? 'double' : 'float', notices);
   const { predicted, scores, probabilities } = addModel(graph, rows, model, machine);

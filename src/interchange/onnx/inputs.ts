@@ -1,35 +1,95 @@
-import { describeValue, listed } from '../../base/messages.ts';
+import { InputError } from '../../base/errors.ts';
+import { columnArgument, describeColumn, describeValue, listed } from '../../base/messages.ts';
 import { range } from '../../base/vectors.ts';
-import { type Encoding, inputName, type Preparation } from '../../data/preparation/shape.ts';
+import type { Encoding } from '../../data/encoders/all.ts';
+import type { CategoryEncoding } from '../../data/encoders/category.ts';
+import { categoryEncoder } from '../../data/encoders/category.ts';
+import type { Ranks } from '../../data/preparation/ranks.ts';
+import { linesOf } from '../../data/preparation/scaling.ts';
+import {
+  columnsWithGaps,
+  inputName,
+  inputWidth,
+  type Preparation,
+  textEncodings,
+} from '../../data/preparation/shape.ts';
 import type { Graph, Value } from './graph.ts';
 import type { ElementType } from './protobuf.ts';
 
-function addNumbers(graph: Graph, preparation: Preparation, columns: number[], type: ElementType): Value {
-  const { shift, divisor, fill } = preparation;
-  const each = (values?: Float64Array): Value => graph.doubles(columns.map((column) => values?.[column] ?? 0));
-  const x = graph.input({ name: 'x', type, shape: [columns.length] });
-  const given = graph.cast(x, 'double');
-  // Only NaN differs from itself. onnxruntime's IsNaN does not take doubles in every release.
-  let value = graph.op('Where', [graph.op('Equal', [given, given]), given, each(fill)]);
-  if (shift) value = graph.op('Sub', [value, each(shift)]);
-  return divisor ? graph.op('Div', [value, each(divisor)]) : value;
+/** A ranked column, as a sum of ramps: each rises from one knot's level to the next's. */
+function addRanks(graph: Graph, column: Value, { starts, knots, levels }: Ranks, line: number): Value {
+  const [own, heights] = [knots, levels].map((values) => values.subarray(starts[line], starts[line + 1]));
+  const steps = (values: Float64Array): Float64Array => values.slice(1).map((value, at) => value - values[at]);
+  const along = graph.op('Div', [
+    graph.op('Sub', [column, graph.doubles(own.slice(0, -1))]),
+    graph.doubles(steps(own)),
+  ]);
+  const ramps = graph.op('Min', [graph.op('Max', [along, 0]), 1]);
+  return graph.op('Add', [graph.timesRows(ramps, steps(heights), 1), heights[0]]);
 }
 
-/** An empty string is a missing value, and a category that training never saw becomes zeros. */
-function addOneHot(graph: Graph, column: Value, { categories, fill }: Encoding): Value {
-  const known = new Map([['', fill], ...categories.map((text, code) => [text, code] as const)]);
-  const attributes = {
+/** Its columns are `columns` as scaled, then those of them that are ranked, then one for each with gaps. */
+function addNumbers(graph: Graph, preparation: Preparation, columns: number[], type: ElementType): Value[] {
+  const { shift, divisor, fill, ranks } = preparation;
+  const each = (values?: Float64Array): Value => graph.doubles(columns.map((column) => values?.[column] ?? 0));
+  const given = graph.cast(graph.input({ name: 'x', type, shape: [columns.length] }), 'double');
+  // Only NaN differs from itself. onnxruntime's IsNaN does not take doubles in every release.
+  const isPresent = graph.op('Equal', [given, given]);
+  const filled = graph.op('Where', [isPresent, given, each(fill)]);
+  const shifted = shift ? graph.op('Sub', [filled, each(shift)]) : filled;
+  const placeOf = new Map(columns.map((column, at) => [column, at]));
+  const picked = (value: Value, column: number): Value => graph.pick(value, 1, [placeOf.get(column) as number]);
+  return [
+    divisor ? graph.op('Div', [shifted, each(divisor)]) : shifted,
+    ...Array.from(ranks?.columns ?? [], (column, line) =>
+      addRanks(graph, picked(filled, column), ranks as Ranks, line),
+    ),
+    ...columnsWithGaps(preparation).map((column) =>
+      graph.op('Sub', [1, graph.cast(picked(isPresent, column), 'double')]),
+    ),
+  ];
+}
+
+/** An empty string is a missing value. A category is known as it is spelt, in lower case, in upper case or with a capital. */
+function addOneHot(graph: Graph, column: Value, encoding: CategoryEncoding): Value {
+  const { categories, gap, other, isExact } = encoding;
+  const variants = (text: string): string[] => [
+    text.toLowerCase(),
+    text.toUpperCase(),
+    text.slice(0, 1).toUpperCase() + text.slice(1).toLowerCase(),
+  ];
+  const known = new Map([
+    ...(isExact ? [] : categories).flatMap((text, code) => variants(text).map((variant) => [variant, code] as const)),
+    ['', gap],
+    ...categories.map((text, code) => [text, code] as const),
+  ]);
+  const codes = graph.op('LabelEncoder', [column], {
     keys_strings: [...known.keys()],
     values_int64s: [...known.values()],
-    default_int64: categories.length,
-  };
-  const codes = graph.op('LabelEncoder', [column], attributes);
-  return graph.cast(graph.op('Equal', [codes, graph.integers(range(categories.length))]), 'double');
+    default_int64: other,
+  });
+  return graph.cast(graph.op('Equal', [codes, graph.integers(range(categoryEncoder.width(encoding)))]), 'double');
+}
+
+/** The model's categories. Any other encoder of text is refused. */
+export function categoryEncodings(preparation: Preparation): (CategoryEncoding & Encoding)[] {
+  if (preparation.used)
+    throw new InputError(
+      `ONNX takes rows in full, and this model's have ${inputWidth(preparation)} columns. Use \`format: 'libsvm'\`.`,
+    );
+  return textEncodings(preparation).map((encoding) => {
+    if (encoding.kind === 'category') return encoding;
+    const name = inputName(preparation, encoding.column);
+    throw new InputError(
+      `ONNX cannot hold the ${encoding.kind === 'date' ? 'dates' : 'words'} encoder of ${describeColumn(name)}. Predict with marginkit, or train without it: \`ignore: ${columnArgument(name)}\`.`,
+    );
+  });
 }
 
 /** Adds the inputs `x` and `text`, and returns the rows as the model sees them: imputed, encoded and scaled doubles. */
 export function addInputs(graph: Graph, preparation: Preparation, type: ElementType, notices: string[]): Value {
-  const { width, encodings } = preparation;
+  const { width, ranks } = preparation;
+  const encodings = categoryEncodings(preparation);
   graph.checkRoom(3 * width);
   const encoded = new Map(encodings.map((encoding) => [encoding.column, encoding]));
   const columns = { x: Array.from(range(width)).filter((column) => !encoded.has(column)), text: [...encoded.keys()] };
@@ -39,16 +99,21 @@ export function addInputs(graph: Graph, preparation: Preparation, type: ElementT
     graph.parts.metadata[name] = JSON.stringify(names);
     notices.push(`Input ${name} has the columns ${listed(names.map(describeValue))}.`);
   }
-  const parts = columns.x.length > 0 ? [addNumbers(graph, preparation, columns.x, type)] : [];
-  if (encodings.length === 0) return parts[0];
-
-  const text = graph.input({ name: 'text', type: 'string', shape: [encodings.length] });
-  parts.push(...encodings.map((encoding, at) => addOneHot(graph, graph.pick(text, 1, [at]), encoding)));
-  const order: number[] = [];
-  for (let column = 0, number = 0, category = columns.x.length; column < width; column++) {
-    const encoding = encoded.get(column);
-    if (!encoding) order.push(number++);
-    else for (const _ of encoding.categories) order.push(category++);
+  const parts = columns.x.length > 0 ? addNumbers(graph, preparation, columns.x, type) : [];
+  if (encodings.length === 0 && parts.length === 1) return parts[0];
+  if (encodings.length > 0) {
+    const text = graph.input({ name: 'text', type: 'string', shape: [encodings.length] });
+    parts.push(...encodings.map((encoding, at) => addOneHot(graph, graph.pick(text, 1, [at]), encoding)));
   }
-  return graph.pick(graph.op('Concat', parts, { axis: 1 }), 1, order);
+  const firstGap = columns.x.length + (ranks?.columns.length ?? 0);
+  const gaps = columnsWithGaps(preparation).map((_, at) => firstGap + at);
+  const order: number[] = [];
+  for (let column = 0, number = 0, category = firstGap + gaps.length; column < width; column++) {
+    const encoding = encoded.get(column);
+    const line = (ranks && linesOf(ranks)[column]) ?? -1;
+    if (encoding) for (let left = categoryEncoder.width(encoding); left > 0; left--) order.push(category++);
+    else order.push(line < 0 ? number : columns.x.length + line);
+    if (!encoding) number++;
+  }
+  return graph.pick(graph.op('Concat', parts, { axis: 1 }), 1, [...order, ...gaps]);
 }

@@ -1,9 +1,13 @@
+import { range } from '../../base/vectors.ts';
+import { categoryEncoder } from '../../data/encoders/category.ts';
+import { linesOf } from '../../data/preparation/scaling.ts';
 import { outputWidth, type Preparation } from '../../data/preparation/shape.ts';
 import { summarizeColumns } from '../../data/statistics.ts';
 import type { Net } from '../../deep/net.ts';
 import { isLinear } from '../../kernel-machines/decision.ts';
 import type { Model } from '../../model/model.ts';
 import type { Machine } from '../machine.ts';
+import { categoryEncodings } from './inputs.ts';
 
 /** A value this many times the least difference that matters would keep under four digits of it in single precision. */
 const FAR_FROM_ZERO = 1000;
@@ -35,11 +39,21 @@ function ofNet({ centring: { mean, deviation } }: Net): Remoteness {
 
 /** The first input column that single precision would blur, whether or not the model scales it; or −1. */
 export function blurredColumn(model: Model, machine: Machine | undefined, preparation: Preparation): number {
-  const { width, encodings, shift, divisor, fill } = preparation;
+  const { width, shift, divisor, fill, ranks } = preparation;
+  const encodings = categoryEncodings(preparation);
   const remoteness = machine ? ofMachine(machine) : ofNet(model as Net);
   for (let column = 0, encoded = 0, next = 0; column < width; column++) {
     if (encodings[next]?.column === column) {
-      encoded += encodings[next++].categories.length;
+      encoded += categoryEncoder.width(encodings[next++]);
+      continue;
+    }
+    const line = (ranks && linesOf(ranks)[column]) ?? -1;
+    if (ranks && line >= 0) {
+      const { starts, knots, levels } = ranks;
+      const isSteep = (at: number): boolean =>
+        Math.abs(knots[at]) * (levels[at + 1] - levels[at]) > FAR_FROM_ZERO * (knots[at + 1] - knots[at]);
+      if (range(starts[line + 1] - starts[line] - 1).some((at) => isSteep(starts[line] + at))) return column;
+      encoded++;
       continue;
     }
     const [origin, unit] = [shift?.[column] ?? 0, divisor?.[column] ?? 1];

@@ -19,6 +19,22 @@ export const visitCost = (rows: LinearRows): number => 600 + rows.rowLength * (r
 
 export const largestNorm = ({ store, constant }: LinearRows): number => largest(store.norms as Float64Array) + constant;
 
+/** All rows but those that are pressed firmly against a bound, which a first sweep would only find out again. */
+function looseRows(
+  { floor, lower, upper }: Problem,
+  a: Float64Array,
+  scores: Float64Array,
+  intercept: number,
+): Int32Array {
+  const slopes = new Float64Array(a.length);
+  for (let i = 0; i < a.length; i++) {
+    const gradient = scores[i] + intercept - floor[i];
+    slopes[i] = a[i] === (gradient > 0 ? lower[i] : upper[i]) ? -Math.abs(gradient) : Math.abs(gradient);
+  }
+  const firm = Math.abs(largest(slopes));
+  return range(a.length).filter((i) => !(slopes[i] < -firm));
+}
+
 /** Dual coordinate descent in O(non-zeros) a sweep. */
 export function* linearDescent(
   context: SolverContext,
@@ -61,7 +77,6 @@ export function* linearDescent(
     visitsPerCall: Math.ceil(CALL_COST / visitCost(rows)),
     round,
     order,
-    size,
   });
   const patience = LEAST_PATIENCE + 2000 * size * visitCost(rows);
   const progress = new DescentProgress(context, problem, { budget, patience }, largestNorm(rows));
@@ -88,9 +103,14 @@ export function* linearDescent(
       arrays.ridgeDots.set(moving.ridgeDots);
     }
     round.fill(0);
-    order.set(everyRow);
+    const swept =
+      variance || problem.ceiling !== problem.floor
+        ? everyRow
+        : looseRows(problem, point.a, scores, freeIntercept ? w[width - 1] : 0);
+    order.set(swept);
     const sweeps = makeJob({
       seed: deriveSeed(context.seed, count),
+      size: swept.length,
       ...(moving && { u: point.u, level: moving.level, levelCurvature: moving.levelCurvature }),
     });
     while (round[0] === 0) yield sweeps;

@@ -1,10 +1,13 @@
 import { addProduct, type Block } from '../../compute/cholesky.ts';
+import type { Heap } from '../../compute/heap.ts';
 import type { Work } from '../../compute/job.ts';
+import { job } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import type { RowStore } from '../gram/row-store.ts';
 
 /** How many values are gone through between pauses. */
 const PAUSE_EVERY = 2e6;
+const CHUNK_VALUES = 2 ** 16;
 const TRANSPOSED_ROWS = 256;
 
 /** The rows of a linear problem, in double precision, each followed by a constant feature that is not stored. */
@@ -15,8 +18,10 @@ export class LinearRows {
   /** The length of a weight vector: the constant feature's weight comes last. */
   readonly width: number;
   readonly #values: Float64Array;
+  readonly #heap: Heap;
 
-  constructor(store: RowStore, constant: number) {
+  constructor(heap: Heap, store: RowStore, constant: number) {
+    this.#heap = heap;
     this.store = store;
     this.constant = constant;
     this.width = store.width + 1;
@@ -30,9 +35,26 @@ export class LinearRows {
 
   /** w·xᵢ for each row. */
   *dots(w: Float64Array): Work<Float64Array> {
-    const out = new Float64Array(this.store.count);
-    yield* this.#inBatches((first, end) => this.#dots(w, out, first, end));
-    return out;
+    const { values, features, starts, width, count } = this.store;
+    const heap = this.#heap;
+    const mark = heap.mark();
+    const [weights, out] = [heap.copy(Float64Array, w), heap.zeros(Float64Array, count)];
+    const chunkRows = Math.ceil(CHUNK_VALUES / (this.rowLength + 1));
+    const fields = {
+      values,
+      features,
+      starts,
+      width,
+      count,
+      weights,
+      offset: this.constant * w[width],
+      out,
+      chunkRows,
+    };
+    if (w.some((weight) => weight !== 0))
+      yield job('row_dots', 'f64', fields, Math.ceil(count / chunkRows), 30 * values.length);
+    heap.release(mark);
+    return out.slice();
   }
 
   /** w += Σ coefficients[i]·xᵢ */
@@ -101,20 +123,6 @@ export class LinearRows {
       for (let other = starts[i]; other <= at; other++) out[line + features[other]] += scale * values[other];
     }
     if (this.constant !== 0) this.addRow(out, this.store.width * stride, 1, i, weight * this.constant);
-  }
-
-  #dots(w: Float64Array, out: Float64Array, first: number, end: number): void {
-    const { features, starts, width } = this.store;
-    const values = this.#values;
-    for (let i = first; i < end; i++) {
-      let total = this.constant * w[width];
-      if (features && starts) {
-        for (let at = starts[i], last = starts[i + 1]; at < last; at++) total += values[at] * w[features[at]];
-      } else {
-        for (let k = 0, from = i * width; k < width; k++) total += values[from + k] * w[k];
-      }
-      out[i] = total;
-    }
   }
 
   *#inBatches(visit: (first: number, end: number) => void): Work {

@@ -25,7 +25,7 @@ export class Slopes {
 
   /** By how much a row breaks optimality. It is negative for a row that rests on a bound, or at 0. */
   violation(i: number): number {
-    return this.rise[i] > this.fall[i] ? this.rise[i] : this.fall[i];
+    return Math.max(this.rise[i], this.fall[i]);
   }
 
   worst(rows: Int32Array): number {

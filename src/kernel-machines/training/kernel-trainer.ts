@@ -64,7 +64,7 @@ export class KernelTrainer implements Trainer {
     this.#source = this.#firstSource();
     if (!diagonalOf(this.#source, range(set.weights.length)).every((value) => Math.abs(value) < 1e150)) {
       throw new InputError(
-        "The kernel values overflow. Scale the columns (`scale: 'minmax'`), or lower `gamma` or `degree`.",
+        "The kernel values overflow. Scale the columns (`scale: 'robust'`), or lower `gamma` or `degree`.",
       );
     }
     this.#caches = this.#makeCaches(heap.mark() - before);

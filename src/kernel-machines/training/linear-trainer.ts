@@ -49,9 +49,9 @@ export class LinearTrainer implements Trainer {
   *begin(part: Part): Work<Solve> {
     const { centre } = this.#layout;
     const store = loadRows(this.#context.workspace.heap, this.#matrix, part.rows, this.#layout, 'f64');
-    const rows = new LinearRows(store, this.#plan.constant);
+    const rows = new LinearRows(this.#context.workspace.heap, store, this.#plan.constant);
     if (!(largestNorm(rows) < 1e150))
-      throw new InputError("The values are too large to square. Use `scale: 'minmax'`.");
+      throw new InputError("The values are too large to square. Use `scale: 'robust'`.");
     const solver = new Solver(new LinearSpace(this.#context, rows), this.#plan.specs);
     yield;
     return function* (problem, start) {

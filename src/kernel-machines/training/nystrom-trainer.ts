@@ -45,6 +45,7 @@ export function* nystromTrainer(
       const values = linesOf(store.values as Float64Array, store.width, part);
       const norms = linesOf(store.norms as Float64Array, 1, part);
       const features = new LinearRows(
+        context.workspace.heap,
         { ...store, count: part.rows.length, values, norms },
         Number(spec.intercept === 'penalized'),
       );

@@ -33,13 +33,13 @@ export function failureOf(fits: Fits, classes: readonly Label[]): string | undef
       return `The classes${both} ${finding} with this kernel, so there is no hard margin. Use a finite \`C\`.`;
     }
     if (!Number.isFinite(boundary.intercept) || !boundary.coefficients.every(Number.isFinite)) {
-      return `Numbers overflowed in training${named(output)}. Use \`scale: 'minmax'\`, or a smaller \`C\`.`;
+      return `Numbers overflowed in training${named(output)}. Use \`scale: 'robust'\`, or a smaller \`C\`.`;
     }
   }
   return undefined;
 }
 
-const SCALING = "scale the columns (`scale: 'minmax'`)";
+const SCALING = "scale the columns (`scale: 'robust'`)";
 
 function adviceFor(spec: FilledMachineSpec, gap: number): string {
   const remedies = [

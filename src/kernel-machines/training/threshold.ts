@@ -5,10 +5,9 @@ import { concatenated, pick, range, scaled, sum } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { selectMatrixRows } from '../../data/matrix.ts';
-import { atRandom } from '../../data/splits/stratified.ts';
 import type { Targets } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
-import { selectTrainingRows } from '../../model/training-set.ts';
+import { selectTrainingRows, splitterOfSet } from '../../model/training-set.ts';
 import type { FilledMachineSpec } from '../spec.ts';
 import type { FitOptions } from './outputs.ts';
 import { tryTogether } from './trials.ts';
@@ -48,9 +47,10 @@ export function* findThreshold(
   options: FitOptions,
 ): Work<Threshold> {
   const rows = set.weights.length;
-  if (rows < 2) throw new InputError('A threshold for anomalies needs two rows or more.');
-  const count = Math.min(FOLDS, rows);
-  const folds = atRandom(rows)
+  const splitter = splitterOfSet(set);
+  const count = Math.min(FOLDS, splitter.mostFolds);
+  if (count < 2) throw new InputError('A threshold for anomalies needs two rows or more that can be held out apart.');
+  const folds = splitter
     .folds(count, deriveSeed(options.seed ?? 0, FOLDS))
     .slice(0, Math.ceil((count * Math.max(ENOUGH_ROWS, ENOUGH_FLAGGED / contamination)) / rows));
   const scores: number[] = [];

@@ -8,6 +8,11 @@ import type { Folder } from './folder.ts';
 import { readImageSet } from './read-images.ts';
 
 export async function readSet(name: SetName, folder: Folder): Promise<NamedSet> {
+  const { train, test, ...set } = await readParts(name, folder);
+  return { ...set, train: { ...train, asPublished: true }, ...(test && { test: { ...test, asPublished: true } }) };
+}
+
+async function readParts(name: SetName, folder: Folder): Promise<NamedSet> {
   if (isIn('images', name)) return readImageSet(name, folder);
   if (isIn('libsvm', name)) return readLibsvmSet(name, folder);
   const options = { format: 'csv', header: true, label: 'label' } as const;

@@ -1,5 +1,5 @@
 import { open, readFile } from 'node:fs/promises';
-import { parsePlainNumber } from '../../data/cells.ts';
+import { parsePlainNumber } from '../../data/cells/plain.ts';
 import { readLabels, stampOf } from '../../interchange/libsvm/companions.ts';
 
 /** A sort of file that marginkit writes. Only a file of the same sort is replaced unasked. */
@@ -43,9 +43,25 @@ const sortKey = (label: string): string | number => {
 
 const isAsWritten = (number?: string): boolean => String(Number(number)) === number;
 
+/** The header and the whole rows of the start of a CSV, or of JSON lines. */
+async function linesOf(start: string): Promise<string[][]> {
+  if (start[0] !== '{')
+    return (await import('papaparse')).default
+      .parse<string[]>(start, { delimiter: ',', newline: '\n' })
+      .data.slice(0, -1);
+  try {
+    const records = start
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+    return [Object.keys(records[0]), ...records.map((record) => Object.values(record).map(String))];
+  } catch {
+    return [];
+  }
+}
+
 async function isPredictions(start: string): Promise<boolean> {
-  const { default: Papa } = await import('papaparse');
-  const [header = [], ...rows] = Papa.parse<string[]>(start, { delimiter: ',', newline: '\n' }).data.slice(0, -1);
+  const [header = [], ...rows] = await linesOf(start);
   if (header.length <= 3 && header.at(-1) === 'predicted_value') return rows.every((row) => isAsWritten(row.at(-1)));
   const label = header.lastIndexOf('label');
   const figures = header.slice(label + 1);
@@ -69,6 +85,9 @@ export const KINDS = {
   model: kindBy('a marginkit model', (start) => isStored(start) && !isCheckpoint(start)),
   checkpoint: kindBy('a checkpoint', (start) => isStored(start) && isCheckpoint(start)),
   predictions: kindBy("a file of marginkit's predictions", isPredictions),
+  heldOut: kindBy("a file of marginkit's held-out predictions", async (start) =>
+    /(?:label,score.*|predicted_value),actual,fold$/.test(String((await linesOf(start))[0])),
+  ),
   marginReport: kindBy('a report of margins', (start) =>
     /content="marginkit">\n<title>(?:Margins|Residuals) on /.test(start),
   ),

@@ -1,9 +1,8 @@
-import { parsePlainNumber } from '../cells.ts';
+import type { DecimalMark } from '../table.ts';
+import { parsePlainNumber } from './plain.ts';
 
 /** A cell of a table. A number is one whose spelling is certain and is `String(value)`; text is trimmed. */
 export type Cell = string | number;
-
-export type DecimalMark = '.' | ',';
 
 /** The powers of ten that a double holds exactly. */
 export const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));

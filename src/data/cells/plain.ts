@@ -26,3 +26,10 @@ export function isInfinite(text: string): boolean {
 export function isMostlyNumbers(numbers: number, words: number): boolean {
   return numbers >= 9 * words;
 }
+
+/** Equal for spellings that differ only in case, blanks, a closing stop or Unicode form. */
+export const spellingKey = (text: string): string =>
+  text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/\s+|(?<=.)\.\s*$/g, '');

@@ -1,0 +1,28 @@
+// One data row times a vector of weights.
+#pragma once
+#include "simd.h"
+
+INLINE real dense_dot(const real *row, const real *weights, int width) {
+  vec even = splat(0), odd = splat(0);
+  int k = 0;
+  for (; k + 2 * LANES <= width; k += 2 * LANES) {
+    even += load(row + k) * load(weights + k);
+    odd += load(row + k + LANES) * load(weights + k + LANES);
+  }
+  even += odd;
+  real sum = 0;
+  UNROLLED for (int lane = 0; lane < LANES; lane++) sum += even[lane];
+  for (; k < width; k++) sum += row[k] * weights[k];
+  return sum;
+}
+
+// Four sums, so that an addition need not wait for the one before it.
+INLINE real sparse_dot(const real *row, const int32_t *columns, const real *weights, int length) {
+  real sums[4] = {0};
+  int k = 0;
+  for (; k + 4 <= length; k += 4) {
+    UNROLLED for (int s = 0; s < 4; s++) sums[s] += row[k + s] * weights[columns[k + s]];
+  }
+  for (; k < length; k++) sums[0] += row[k] * weights[columns[k]];
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}

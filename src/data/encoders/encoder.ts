@@ -1,0 +1,32 @@
+import type { Dataset } from '../dataset.ts';
+import type { Column } from '../table.ts';
+import type { SparseMatrix } from '../types.ts';
+
+/** What one column becomes. */
+export type Encoded =
+  /** One number a row, still to be scaled. NaN is a missing value. */
+  | { numbers: Float64Array }
+  /** Several numbers a row, each list a column. */
+  | { columns: Float64Array[] }
+  /** For each row the one column that is 1, or −1. */
+  | { codes: Int32Array }
+  /** Sparse rows, and the one that each row has, or −1 for zeros. */
+  | { vectors: SparseMatrix<Float64Array, Int32Array>; codes: Int32Array };
+
+export interface EncoderContext {
+  /** The rows, for their place in messages, their weights and their other columns. */
+  data: Dataset;
+  notices: string[];
+}
+
+/** One kind of column. `Learnt` is plain data: all that training learnt, and all that is used later. */
+export interface Encoder<Learnt extends { kind: string }> {
+  fit(column: Column, context: EncoderContext): Learnt;
+  /** A row's result depends on no other row. */
+  apply(learnt: Learnt, column: Column, context: EncoderContext): Encoded;
+  width(learnt: Learnt): number;
+  /** Of its columns, for an input column of that name. */
+  names(learnt: Learnt, name: string): string[];
+  /** Whether what a model file holds can be used. */
+  isValid(stored: Learnt): boolean;
+}

@@ -1,0 +1,117 @@
+import { nonZeroPositions, pick, range, sum } from '../../base/vectors.ts';
+import type { TextColumn } from '../table.ts';
+import { categoryCounts, spelledOut } from '../table.ts';
+import type { SparseMatrix } from '../types.ts';
+import type { Encoder } from './encoder.ts';
+import { HashIndex } from './hash-index.ts';
+import { countNGrams, isOfCharacters } from './n-grams.ts';
+
+export interface WordsEncoding {
+  readonly kind: 'words';
+  /** Of the n-grams that have a column. The text itself is not kept. */
+  readonly hashes: Int32Array;
+  /** Each one's inverse document frequency. */
+  readonly idf: Float64Array;
+}
+
+/** Past this many n-grams, only the commonest are kept. */
+const MOST_GRAMS = 2 ** 18;
+/** For how often an n-gram occurs in a text. */
+const COUNT_BITS = 12;
+const MOST_COUNT = 2 ** COUNT_BITS - 1;
+/** With fewer texts than this, even an n-gram that occurs in only one is needed. */
+const FEW_TEXTS = 50;
+
+const indices = new WeakMap<WordsEncoding, HashIndex>();
+
+/** TF-IDF with 1 + log(count) as the frequency. A text's words have length 1 together, and so have its characters. */
+function vectorsOf(
+  learnt: WordsEncoding,
+  texts: readonly string[],
+  isUsed: Uint8Array,
+): SparseMatrix<Float64Array, Int32Array> {
+  const { hashes, idf } = learnt;
+  const index = indices.get(learnt) ?? HashIndex.of(hashes);
+  indices.set(learnt, index);
+  const { starts, grams, counts, ...found } = countNGrams(texts);
+  const columnOf = found.hashes.map((hash) => index.find(hash));
+  const most = texts.reduce((total, _, code) => total + isUsed[code] * (starts[code + 1] - starts[code]), 0);
+  const [data, columns, indptr] = [new Float64Array(most), new Int32Array(most), new Int32Array(texts.length + 1)];
+  const squares = new Float64Array(2);
+  for (let code = 0, end = 0; code < texts.length; code++) {
+    const start = end;
+    // A column and its count share one number while they are sorted.
+    for (let at = starts[code]; isUsed[code] && at < starts[code + 1]; at++) {
+      if (columnOf[grams[at]] >= 0)
+        columns[end++] = (columnOf[grams[at]] << COUNT_BITS) | Math.min(counts[at], MOST_COUNT);
+    }
+    columns.subarray(start, end).sort();
+    squares.fill(0);
+    for (let at = start; at < end; at++) {
+      const count = columns[at] & MOST_COUNT;
+      const column = columns[at] >> COUNT_BITS;
+      columns[at] = column;
+      data[at] = (count > 1 ? 1 + Math.log(count) : 1) * idf[column];
+      squares[isOfCharacters(hashes[column])] += data[at] * data[at];
+    }
+    for (let kind = 0; kind < 2; kind++) squares[kind] = Math.sqrt(squares[kind]);
+    for (let at = start; at < end; at++) data[at] /= squares[isOfCharacters(hashes[columns[at]])];
+    indptr[code + 1] = end;
+  }
+  const end = indptr[texts.length];
+  return {
+    data: data.subarray(0, end),
+    indices: columns.subarray(0, end),
+    indptr,
+    shape: [texts.length, hashes.length],
+  };
+}
+
+export const wordsEncoder: Encoder<WordsEncoding> = {
+  fit(column, { data }) {
+    const { categories } = column as TextColumn;
+    const { counts } = categoryCounts(column as TextColumn, data.weights);
+    const { hashes, starts, grams } = countNGrams(categories);
+    /** For each n-gram: the rows that have it, and the different texts that do. */
+    const [rows, texts] = [new Float64Array(hashes.length), new Int32Array(hashes.length)];
+    for (let code = 0; code < categories.length; code++) {
+      for (let at = starts[code]; counts[code] > 0 && at < starts[code + 1]; at++) {
+        rows[grams[at]] += counts[code];
+        texts[grams[at]]++;
+      }
+    }
+    const least = nonZeroPositions(counts).length < FEW_TEXTS ? 1 : 2;
+    // The commonest come first, so that a solver finds most of a row's weights in the processor's cache.
+    const kept = range(hashes.length)
+      .filter((at) => texts[at] >= least)
+      .sort((a, b) => texts[b] - texts[a] || hashes[a] - hashes[b])
+      .subarray(0, MOST_GRAMS);
+    const total = sum(counts);
+    return {
+      kind: 'words',
+      hashes: pick(hashes, kept),
+      idf: pick(rows, kept).map((count) => 1 + Math.log((1 + total) / (1 + count))),
+    };
+  },
+
+  apply(learnt, column) {
+    const { categories, codes } = spelledOut(column);
+    // Some rows of a table still list all of its texts.
+    const isUsed = new Uint8Array(categories.length);
+    for (const code of codes) if (code >= 0) isUsed[code] = 1;
+    return { vectors: vectorsOf(learnt, categories, isUsed), codes };
+  },
+
+  width: ({ hashes }) => hashes.length,
+  names: ({ hashes }, name) =>
+    Array.from(
+      hashes,
+      (hash) => `${name}: ${isOfCharacters(hash) ? 'letters' : 'words'} #${(hash >>> 0).toString(16)}`,
+    ),
+  isValid: ({ hashes, idf }) =>
+    hashes instanceof Int32Array &&
+    idf instanceof Float64Array &&
+    idf.length === hashes.length &&
+    hashes.length <= MOST_GRAMS &&
+    idf.every((value) => value > 0 && value < 1e3),
+};

@@ -1,0 +1,51 @@
+import { aboutData, describeColumn } from '../../base/messages.ts';
+import { range } from '../../base/vectors.ts';
+import type { Dataset } from '../dataset.ts';
+import { pickRows } from '../dataset.ts';
+import { asNumbers } from '../encoders/number.ts';
+import { isSparse } from '../matrix.ts';
+import type { NumberFormat } from '../table.ts';
+import { columnsOf, isTable } from '../table.ts';
+import type { DenseMatrix } from '../types.ts';
+import { matchColumns } from './match.ts';
+import type { Preparation } from './shape.ts';
+import { inputName } from './shape.ts';
+
+/** Fewer rows may all be unusual by chance. */
+const LEAST_ROWS = 20;
+const MOST_ROWS = 500;
+const GROWING_NAME = /(?:^|[^a-z])(?:year|yr|date|time|timestamp|day|week|month|epoch|index|counter|seq)(?:$|[^a-z])/i;
+
+/** Whether later rows can be expected to lie beyond these, as years, timestamps and counters do. */
+export function isGrowing(name: string, values: Float64Array, low: number, high: number): boolean {
+  const isWhole = values.every((value) => !(value % 1));
+  if (GROWING_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ')) && (isWhole || low > 1e3)) return true;
+  if (isWhole && ((low >= 1900 && high <= 2100) || (low > 1e7 && high < 1.5 * low))) return true;
+  return isWhole && values.every((value, row) => !(value <= values[row - 1]));
+}
+
+/** A sentence on each column most of whose values lie more than the training range's own width outside it. */
+export function farColumns(preparation: Preparation, data: Dataset): string[] {
+  const { low, high, width, encodings } = preparation;
+  const { x } = data;
+  const [rows] = x.shape;
+  if (!low || !high || rows < LEAST_ROWS || (!isTable(x) && (isSparse(x) || x.shape[1] !== width))) return [];
+  const count = Math.min(rows, MOST_ROWS, Math.max(LEAST_ROWS, Math.floor(1e5 / width)));
+  const part = pickRows(
+    data,
+    range(count).map((at) => Math.floor((at * rows) / count)),
+  );
+  const columns = isTable(part.x) ? matchColumns(preparation, part.x, part) : columnsOf(part.x as DenseMatrix);
+  const formats = new Map(encodings.map((encoding) => [encoding.column, encoding as NumberFormat]));
+  const brief = (value: number): number => Number(value.toPrecision(4));
+  return columns.flatMap((column, at) => {
+    const reach = high[at] - low[at];
+    if (!(reach > 0)) return [];
+    const far = asNumbers(column, formats.get(at) ?? {}, part).filter(
+      (value) => value < low[at] - reach || value > high[at] + reach,
+    );
+    if (2 * far.length <= count) return [];
+    const problem = `most of ${describeColumn(inputName(preparation, at))} lies far outside its training range, ${brief(low[at])} to ${brief(high[at])}`;
+    return aboutData(data, `${problem}. Check its unit, and the order of the columns.`);
+  });
+}
