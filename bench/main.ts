@@ -13,7 +13,7 @@ import { benchNets } from './sections/nets.ts';
 import { benchStartUp, benchThreads, benchTune } from './sections/overheads.ts';
 import { benchQueue } from './sections/queue.ts';
 import { benchSvm, SVM_CASES } from './sections/svm.ts';
-import { benchTables } from './sections/tables.ts';
+import { benchAutoEstimate, benchAutoParts, benchLargeTables, benchTables } from './sections/tables.ts';
 import { benchAnomalies, benchRegression } from './sections/tasks.ts';
 import { benchText } from './sections/text.ts';
 
@@ -38,6 +38,9 @@ const SECTIONS: typeof USUAL = {
   'ldm-60k': benchWholeMnistLdm,
   honesty: benchHonesty,
   tables: benchTables,
+  'auto-parts': benchAutoParts,
+  'auto-estimate': benchAutoEstimate,
+  'large-tables': benchLargeTables,
   text: benchText,
   regression: benchRegression,
   anomalies: benchAnomalies,

@@ -42,6 +42,8 @@ const MODELS = {
   'detector.json': [table, { task: 'anomaly' }],
   'one-vs-rest.json': [table, { nu: 0.3, kernel: 'linear', multiclass: 'one-vs-rest', probability: true }],
   'encoders.json': [messages, { model: 'svm', kernel: 'linear' }],
+  'auto.json': [table, {}],
+  'auto-regression.safetensors': [quantity, {}],
   'custom.json': [uneven, { model: 'svm', kernel: 'custom', C: 10 }, { kernel }],
 };
 

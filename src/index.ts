@@ -23,6 +23,7 @@ export { type CompressOptions, type CompressResult, compress } from './inspectio
 export { type ExportFormat, exportModel } from './interchange/export.ts';
 export type { ExportedModel } from './interchange/exported-model.ts';
 export { type ImportOptions, loadModel } from './interchange/load.ts';
+export type { AutoModel, AutoSpec } from './kernel-machines/auto/spec.ts';
 export type { KernelMachine } from './kernel-machines/kernel-machine.ts';
 export type { KernelMachineSpec, KernelName, LdmSpec, OdmSpec, SvmSpec } from './kernel-machines/spec.ts';
 export * from './margin/index.ts';

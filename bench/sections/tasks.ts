@@ -14,7 +14,7 @@ const MODELS = ['svm', 'ldm', 'odm'] as const;
 /** Tuning LDM on more takes many minutes a table. */
 const MOST_TUNING_ROWS = 2000;
 
-export const meansOf = (rows: number[][]): number[] => rows[0].map((_, at) => meanOf(rows.map((row) => row[at])));
+const meansOf = (rows: number[][]): number[] => rows[0].map((_, at) => meanOf(rows.map((row) => row[at])));
 
 /** Whether a loss on the residuals' distribution predicts better than the tube alone. */
 export async function benchRegression(): Promise<void> {

@@ -49,7 +49,7 @@ export function specFlags(spec: object): string {
     )}`;
   };
   return Object.entries(spec)
-    .filter(([key, value]) => usual[key] !== value)
+    .filter(([key, value]) => usual[key] !== value && key !== 'chosen')
     .map(([key, value]) => flagOf(key) + text(value))
     .join(' ');
 }

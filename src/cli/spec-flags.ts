@@ -9,7 +9,10 @@ import { toNumber } from './flags.ts';
 import { numbers } from './number-list.ts';
 import { asFlags, flagOf } from './wording.ts';
 
-const MODEL: SpecOption = { ...choice(MODELS), otherwise: 'ldm; svm with `nu`, and odm for anomalies' };
+const MODEL: SpecOption = {
+  ...choice(MODELS),
+  otherwise: "auto; ldm in tune or with any kernel machine's option, svm with `nu`, and odm for anomalies",
+};
 
 /** Every model's options. One that means different things to different families has each meaning. */
 const SPEC_OPTIONS = new Map<string, SpecOption[]>([['model', [MODEL]]]);

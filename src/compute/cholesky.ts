@@ -22,37 +22,52 @@ export interface Product {
   scale?: number;
   /** Only the lower triangle of `out` is needed. */
   lowerOnly?: boolean;
+  /** `out` is replaced, not added to. With up to `STRIP` columns it may then be `left` itself. */
+  replaces?: boolean;
+  /** From this row on, `left` is upper triangular. */
+  triangleFrom?: number;
 }
 
-/** Keeps a chunk short, and its rows in cache. */
-const ROWS_PER_JOB = 4096;
+/** Keeps a chunk short, and its rows in cache. It is a multiple of the routine's tiles. */
+const BAND_ROWS = 384;
 
 /** out += scale · left · rightᵀ */
 export function* addProduct({ heap, threads }: Workspace, product: Product): Work {
-  const { out, left, right, columns, width, scale = 1, lowerOnly } = product;
-  if (width === 0) return;
+  const {
+    out,
+    left,
+    right,
+    rows,
+    columns,
+    width,
+    scale = 1,
+    lowerOnly = false,
+    replaces = false,
+    triangleFrom = rows,
+  } = product;
+  if (width === 0 || rows === 0) return;
   const mark = heap.mark();
   const scratchBytes = 8 * STRIP * width;
-  const scratch = heap.reserve(Uint8Array, threads * scratchBytes);
-  for (let first = 0; first < product.rows; first += ROWS_PER_JOB) {
-    const rows = Math.min(ROWS_PER_JOB, product.rows - first);
-    const fields = {
-      left: left.values.byteOffset + 8 * first * left.stride,
-      leftStride: left.stride,
-      right: right.values,
-      rightStride: right.stride,
-      out: out.values.byteOffset + 8 * first * out.stride,
-      outStride: out.stride,
-      lowerOnly: Number(lowerOnly === true && first === 0),
-      rows,
-      columns,
-      width,
-      scale,
-      scratch,
-      scratchBytes,
-    };
-    yield job('add_product', 'f64', fields, Math.ceil(columns / STRIP), 2 * rows * columns * width);
-  }
+  const fields = {
+    left: left.values,
+    leftStride: left.stride,
+    right: right.values,
+    rightStride: right.stride,
+    out: out.values,
+    outStride: out.stride,
+    lowerOnly: Number(lowerOnly),
+    replaces: Number(replaces),
+    bandRows: BAND_ROWS,
+    scratch: heap.reserve(Uint8Array, threads * scratchBytes),
+  };
+  const chunks = Math.ceil(columns / STRIP) * Math.ceil(rows / BAND_ROWS);
+  yield job(
+    'add_product',
+    'f64',
+    { ...fields, rows, columns, width, scale, triangleFrom, scratchBytes },
+    chunks,
+    2 * rows * columns * width,
+  );
   heap.release(mark);
 }
 
@@ -81,44 +96,50 @@ function invertPanel({ values, stride }: Block, size: number, inverse: Float64Ar
   }
 }
 
-/** Moves the panel's columns of `rows` rows into `held`, leaving zeros. */
-function takeColumns({ values, stride }: Block, rows: number, size: number, held: Float64Array): void {
-  for (let i = 0; i < rows; i++) {
-    for (let j = 0; j < size; j++) {
-      held[i * PANEL + j] = values[i * stride + j];
-      values[i * stride + j] = 0;
-    }
-  }
-}
-
 /**
- * Replaces the lower triangle of the first `size` rows, a symmetric A, by L with A = L·Lᵀ, and the rows X below
- * them by X·L⁻ᵀ. `rowsBelow(columns)` says how many rows of X have a non-zero in their first `columns`.
- * Returns false if A is not positive definite.
+ * Replaces the lower triangle of the first `size` rows, a symmetric A, by L with A = L·Lᵀ, and `rowsBelow` rows X below
+ * them by X·L⁻ᵀ. With `inverts`, an identity matrix stands below those, and becomes L⁻ᵀ. Returns false if A is not
+ * positive definite.
  */
 export function* cholesky(
   workspace: Workspace,
   matrix: Block,
   size: number,
-  rowsBelow: (columns: number) => number = () => 0,
+  rowsBelow = 0,
+  inverts = false,
 ): Work<boolean> {
   const { heap } = workspace;
   const mark = heap.mark();
-  const inverse = heap.zeros(Float64Array, PANEL * PANEL);
-  const held = heap.reserve(Float64Array, (size + rowsBelow(size)) * PANEL);
+  const inverse = { values: heap.zeros(Float64Array, PANEL * PANEL), stride: PANEL };
   let definite = true;
   for (let first = 0; definite && first < size; first += PANEL) {
     const columns = Math.min(PANEL, size - first);
-    const rows = size - first + rowsBelow(first + columns);
+    const triangleFrom = size - first + rowsBelow;
+    const rows = triangleFrom + (inverts ? first + columns : 0);
     const done = blockAt(matrix, first, 0);
     const panel = blockAt(matrix, first, first);
-    yield* addProduct(workspace, { out: panel, left: done, right: done, rows, columns, width: first, scale: -1 });
+    yield* addProduct(workspace, {
+      out: panel,
+      left: done,
+      right: done,
+      rows,
+      columns,
+      width: first,
+      scale: -1,
+      triangleFrom,
+    });
     definite = factorSmall(panel, columns);
-    invertPanel(panel, columns, inverse);
+    invertPanel(panel, columns, inverse.values);
     const out = blockAt(panel, columns, 0);
-    takeColumns(out, rows - columns, columns, held);
-    const [left, right] = [held, inverse].map((values) => ({ values, stride: PANEL }));
-    yield* addProduct(workspace, { out, left, right, rows: rows - columns, columns, width: columns });
+    yield* addProduct(workspace, {
+      out,
+      left: out,
+      right: inverse,
+      rows: rows - columns,
+      columns,
+      width: columns,
+      replaces: true,
+    });
   }
   heap.release(mark);
   return definite;

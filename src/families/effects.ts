@@ -12,7 +12,12 @@ export function checkEffects(given: readonly Spec[], filled: readonly Spec[], op
   if (idle !== undefined) {
     const { model, task, kernel, solver, layers, nu } = filled[0] as Record<string, unknown>;
     const machine = `the ${kernel} kernel and the solver ${solver}, in ${task === 'anomaly' ? 'finding anomalies' : task}`;
-    const setting = model === 'net' ? `the layers ${layers}` : `${nu === undefined ? '' : '`nu`, '}${machine}`;
+    const setting =
+      model === 'auto'
+        ? `auto, in ${task}`
+        : model === 'net'
+          ? `the layers ${layers}`
+          : `${nu === undefined ? '' : '`nu`, '}${machine}`;
     throw optionError(`${optionName(idle)} has no effect with ${setting}. Leave it out.`);
   }
   const forNets = (['engine', 'checkpoint'] as const).find((key) => options[key] !== undefined);

@@ -7,6 +7,8 @@ import type { Dataset } from '../data/dataset.ts';
 import { nets } from '../deep/family.ts';
 import type { Net } from '../deep/net.ts';
 import type { NetSpec } from '../deep/spec.ts';
+import { auto, suitsAuto } from '../kernel-machines/auto/family.ts';
+import type { AutoModel, AutoSpec, FilledAutoSpec } from '../kernel-machines/auto/spec.ts';
 import { kernelMachines } from '../kernel-machines/family.ts';
 import { FORMULATIONS } from '../kernel-machines/formulations/all.ts';
 import { withoutRowNumbers } from '../kernel-machines/gram/numbered-rows.ts';
@@ -19,10 +21,18 @@ import type { Targets, TaskName } from '../model/targets.ts';
 import { TASKS, withTargets } from '../model/targets.ts';
 
 /** What to train, as plain JSON. More kinds of model may join this union. */
-export type Spec = MachineSpec | BoostingSpec | NetSpec;
+export type Spec = AutoSpec | MachineSpec | BoostingSpec | NetSpec;
 
 /** The kind of model that a spec trains. */
-export type ModelOf<Given extends Spec> = Given extends MachineSpec
+export type ModelOf<Given extends Spec> = Given extends AutoSpec
+  ? keyof Given extends keyof AutoSpec
+    ? Given extends { task: 'regression' }
+      ? Regressor<FilledAutoSpec>
+      : AutoModel
+    : NamedModelOf<Given>
+  : NamedModelOf<Given>;
+
+type NamedModelOf<Given extends Spec> = Given extends MachineSpec
   ? Given extends { task: 'regression' }
     ? Regressor<FilledMachineSpec> & KernelMachine
     : Given extends { task: 'anomaly' }
@@ -38,6 +48,7 @@ type AnyFamily = Family<Spec, Model, Targets>;
 
 const FAMILIES: Record<string, AnyFamily> = {
   ...Object.fromEntries(FORMULATIONS.map(({ model }) => [model, kernelMachines])),
+  auto,
   adaboost: boosting,
   'arc-gv': boosting,
   net: nets,
@@ -45,13 +56,13 @@ const FAMILIES: Record<string, AnyFamily> = {
 
 export const MODELS: readonly string[] = Object.keys(FAMILIES);
 
-/** The model of a spec that may name none. */
-export function modelOf({ model, nu, task }: { model?: unknown; nu?: unknown; task?: unknown }): unknown {
+/** The model that a spec names, or else the kernel machine that its options call for. */
+export function machineOr({ model, nu, task }: { model?: unknown; nu?: unknown; task?: unknown }): unknown {
   if (model !== undefined) return model;
   return nu !== undefined ? 'svm' : task === 'anomaly' ? 'odm' : 'ldm';
 }
 
-export function familyOf(model: unknown = modelOf({})): AnyFamily {
+export function familyOf(model: unknown = 'ldm'): AnyFamily {
   if (typeof model === 'string' && Object.hasOwn(FAMILIES, model)) return FAMILIES[model];
   throw optionError(`\`model\`: expected one of ${MODELS.join(', ')} but found ${describeValue(model)}.`);
 }
@@ -60,7 +71,7 @@ export function checkSpec(spec: unknown): Spec {
   if (!isObject(spec) || Array.isArray(spec)) {
     throw optionError(`A spec is an object such as { model: 'svm', C: 10 }, but found ${describeValue(spec)}.`);
   }
-  const model = modelOf(spec);
+  const model = spec.task !== 'anomaly' && suitsAuto(spec) ? 'auto' : machineOr(spec);
   return familyOf(model).check(model as string, spec);
 }
 

@@ -4,7 +4,9 @@ import { counted } from '../base/messages.ts';
 import { nonZeroPositions, pick } from '../base/vectors.ts';
 import type { Precision } from '../compute/job.ts';
 import { addRow, isSparse, selectMatrixRows, toSparse } from '../data/matrix.ts';
-import type { Matrix } from '../data/types.ts';
+import type { Label, Matrix } from '../data/types.ts';
+import type { LinearWeights } from '../model/model.ts';
+import { nested } from '../model/predictions.ts';
 import type { Targets } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import type { Terms } from './gram/source.ts';
@@ -99,4 +101,10 @@ export function checkWeightCount(outputs: number, width: number, models = 1): vo
     `${models > 1 ? `${models} linear models` : 'A linear model'} of ${counted(outputs, 'score')} on ${width} columns would hold ` +
       `more than the limit of ${MAX_CELLS} weights. Renumber the features without gaps, or use \`multiclass: 'one-vs-rest'\`.`,
   );
+}
+
+/** `pairs` are what its outputs tell apart. */
+export function linearWeightsOf({ weights, intercepts }: LinearDecision, pairs: [Label, Label][]): LinearWeights[] {
+  const lines = nested(weights, weights.length / intercepts.length);
+  return pairs.map((classes, pair) => ({ classes, weights: lines[pair], intercept: intercepts[pair] }));
 }

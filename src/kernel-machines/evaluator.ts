@@ -28,7 +28,7 @@ function checked(row: number, outputs: Float64Array): Float64Array {
   return outputs;
 }
 
-function* evaluateLinear(decision: LinearDecision, matrix: Matrix, visit: Visitor): Work {
+export function* evaluateLinear(decision: LinearDecision, matrix: Matrix, visit: Visitor): Work {
   const outputs = new Float64Array(decision.intercepts.length);
   const rows = matrix.shape[0];
   const batch = Math.ceil(BATCH_VALUES / (outputs.length * (1 + matrix.data.length / rows)));

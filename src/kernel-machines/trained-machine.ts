@@ -8,15 +8,13 @@ import type { FeatureInput } from '../data/features.ts';
 import { toDense } from '../data/matrix.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { BaseModel, type ModelCore } from '../model/base-model.ts';
-import { contrastsOf, Decoder } from '../model/decoders/decoder.ts';
-import { contrastLabels } from '../model/decoders/scheme.ts';
+import { Decoder, outputLabels } from '../model/decoders/decoder.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { AsyncPredictOptions, LinearWeights, Model, PredictOptions } from '../model/model.ts';
 import { nested, type Predictions } from '../model/predictions.ts';
 import type { StoredModel } from '../model/stored.ts';
-import { VALUE_SIDES } from '../model/targets.ts';
 import { compressExpansion } from './compression.ts';
-import { type Expansion, isLinear } from './decision.ts';
+import { type Expansion, isLinear, linearWeightsOf } from './decision.ts';
 import { type Evaluator, loadEvaluator, type Visitor } from './evaluator.ts';
 import { fingerprintOf } from './gram/fingerprint.ts';
 import type { Kernel } from './gram/of-spec.ts';
@@ -39,7 +37,7 @@ export class TrainedMachine extends BaseModel<FilledMachineSpec> implements Kern
     const given = model instanceof TrainedMachine ? model.#expansion : undefined;
     if (!(model instanceof TrainedMachine) || !given?.basis) {
       throw new InputError(
-        'Only a model with support vectors can be compressed, which a linear or precomputed kernel does not give.',
+        "Only a model with support vectors can be compressed, which auto, a linear kernel and a precomputed one do not give. Train with `model: 'ldm'`.",
       );
     }
     const before = given.positions.length;
@@ -56,8 +54,7 @@ export class TrainedMachine extends BaseModel<FilledMachineSpec> implements Kern
   }
 
   get pairs(): [Label, Label][] {
-    if (this.task === 'regression') return [[...VALUE_SIDES]];
-    return contrastsOf(this.#parameters.decoding).map((contrast) => contrastLabels(contrast, this.classes));
+    return outputLabels(this.#parameters.decoding, this.classes);
   }
 
   get weightNorm(): number | null {
@@ -70,9 +67,7 @@ export class TrainedMachine extends BaseModel<FilledMachineSpec> implements Kern
 
   get linearWeights(): LinearWeights[] | null {
     const { decision } = this.#parameters;
-    if (!isLinear(decision)) return null;
-    const lines = nested(decision.weights, decision.weights.length / decision.intercepts.length);
-    return this.pairs.map((classes, pair) => ({ classes, weights: lines[pair], intercept: decision.intercepts[pair] }));
+    return isLinear(decision) ? linearWeightsOf(decision, this.pairs) : null;
   }
 
   get supportVectors(): number[][] | null {

@@ -108,3 +108,9 @@ function weightedMedian(sorted: Float64Array, weights: Float64Array): number {
   const passes = countAtMost(cumulative, total / 2 + slack);
   return interpolate(sorted[reaches], sorted[passes], 0.5);
 }
+
+/** The root mean square, or 1 if that is 0. A model's scores may have any scale, so its margins are divided by this to meet another's. */
+export function unitOfMargins(margins: ArrayLike<number>): number {
+  const { mean, variance } = summarizeMargins(margins);
+  return Math.sqrt(mean * mean + variance) || 1;
+}

@@ -16,6 +16,8 @@ export interface Assessment {
   classes: Label[];
   /** Rows whose label is not among `classes` count overall, and in no class. */
   margins: MarginDistribution<Label>;
+  /** In a comparison: what the margins were divided by, which is their root mean square on the training rows. */
+  unit?: number;
   /** ‖w‖, where the model has one. */
   weightNorm: number | null;
   /** 2/‖w‖; null too when w is 0. */

@@ -76,8 +76,15 @@ export async function measureModel(
   return { predictions, figures: { flagged: accuracyOf(allAnomalies, model.classes).accuracy } };
 }
 
-export function assessOutcome(name: string, model: Model, outcome: Outcome, baselineClass?: number): Assessment {
+export function assessOutcome(
+  name: string,
+  model: Model,
+  outcome: Outcome,
+  baselineClass?: number,
+  unit?: number,
+): Assessment {
   const { truth, predicted, classCount, weights } = outcome;
-  const margins = marginsOf(outcome, truth, classCount);
-  return assess({ name, classes: model.classes, truth, predicted, margins, weights, model, baselineClass });
+  const margins = marginsOf(outcome, truth, classCount).map((margin) => margin / (unit ?? 1));
+  const assessment = assess({ name, classes: model.classes, truth, predicted, margins, weights, model, baselineClass });
+  return unit === undefined ? assessment : { ...assessment, unit };
 }

@@ -1,4 +1,5 @@
 import type { Classes } from '../data/classes.ts';
+import type { Dataset } from '../data/dataset.ts';
 import type { Scale } from '../data/preparation/scaling.ts';
 import type { Matrix } from '../data/types.ts';
 import type { Model } from './model.ts';
@@ -18,7 +19,7 @@ export interface Family<Spec extends { model?: string }, Trained extends Model, 
   /** The tasks that take all of a spec's options. */
   tasks(spec: Spec): TaskName[];
   check(model: string, spec: Readonly<Record<string, unknown>>): Spec;
-  scale(spec: Spec): Scale;
+  scale(spec: Spec, data: Dataset): Scale;
   /** Fills in every default, and drops the options that do not apply. */
   fill(spec: Spec, set: TrainingSet<Given>): Spec;
   train(spec: Spec, set: TrainingSet<Given>, options: TrainOptions): Promise<Trained>;

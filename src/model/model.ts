@@ -40,6 +40,13 @@ export type SolverMethod = 'descent' | 'elimination' | 'interior-point' | 'newto
  */
 export type SolverStop = 'converged' | 'slow' | 'stalled' | 'diverged' | 'inseparable' | 'imprecise';
 
+/** What to expect of a model on new rows, from `rows` that had no part in its choices. */
+export interface Estimate {
+  readonly metric: 'accuracy' | 'r2';
+  readonly value: number;
+  readonly rows: number;
+}
+
 /** How training ended. A field is null where a family has no such thing. */
 export interface FitSummary {
   /** The primal objective, summed over a classifier's two-class problems. A regression's is on the scaled target. */
@@ -55,6 +62,8 @@ export interface FitSummary {
   readonly notices: readonly string[];
   /** For a kernel machine: the method that ended the problem with the worst gap, and why. */
   readonly solver?: { readonly method: SolverMethod; readonly stop: SolverStop };
+  /** For `auto`; null where no rows could be held out. */
+  readonly estimate?: Estimate | null;
   /** For a detector: what is subtracted from f(x) to give a row's score. */
   readonly threshold?: number;
   /** For a classifier with `solver: 'nystrom'`, whose `objective` and `gap` are those of the approximate problem. */

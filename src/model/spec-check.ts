@@ -53,7 +53,11 @@ export const CLASSES_ONLY: SpecOption = {
   ...TASK,
   schema: z.literal('classification', 'classification (only svm, ldm and odm have other tasks)'),
 };
-export const SCALE: SpecOption = { ...choice(['none', 'minmax', 'standard', 'robust']), default: 'robust' };
+export const SCALE: SpecOption = {
+  ...choice(['none', 'minmax', 'standard', 'robust', 'blend']),
+  default: 'robust',
+  otherwise: 'robust; auto chooses',
+};
 export const MULTICLASS: SpecOption = { ...choice(['one-vs-one', 'one-vs-rest']), default: 'one-vs-one' };
 
 export const CLASSIFIER_OPTIONS: OptionTable = {

@@ -21,6 +21,7 @@ interface TrainingRows {
   originRows: number;
   /** It takes a pass over the rows, so it waits until they are split. */
   relations(): Relations;
+  scale: Scale;
   preparation: Preparation;
   notices: string[];
   image?: Dataset['image'];
@@ -49,6 +50,7 @@ export function prepareTraining<Given extends Targets>(
     origin: data.origin ?? present,
     originRows: data.originRows ?? present.length,
     relations: () => relationsOf(data),
+    scale,
     preparation,
     notices: [...((targets as Classes).notices ?? []), ...notices],
     image: data.image,

@@ -1,6 +1,7 @@
 import { train } from '../families/train.ts';
 import type { KernelMachine } from '../kernel-machines/kernel-machine.ts';
 import { describeMargins, type MarginProfile } from '../margin/describe.ts';
+import { unitOfMargins } from '../margin/summary.ts';
 import { hasBothSides, type Point } from './scene.ts';
 
 export interface Settings {
@@ -52,7 +53,12 @@ async function fitOne(model: keyof Fits, { settings, points, earlier }: Problem,
   const machine = await train(data, spec, { signal });
   const milliseconds = performance.now() - start;
   const field = await fieldOf(machine);
-  const margins = describeMargins(machine.margins(data), data.y);
+  const own = machine.margins(data);
+  const unit = unitOfMargins(own);
+  const margins = describeMargins(
+    own.map((margin) => margin / unit),
+    data.y,
+  );
   const result = { field, margins, milliseconds, warnings: machine.fit.warnings };
   if (!hasBothSides(earlier)) return result;
   const earlierField = await fieldOf(await train(dataOf(earlier), spec, { signal }));

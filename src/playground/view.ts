@@ -15,7 +15,7 @@ export function say(text: string, isProblem = false): void {
 function figuresOf({ margins: { summary }, milliseconds }: Fit): string {
   const { min, mean, variance, errorRate, count } = summary;
   const errors = counted(Math.round(errorRate * count), 'error');
-  return `Least ${decimal(min)}, mean ${decimal(mean)}, variance ${decimal(variance)}. ${errors}, ${Math.ceil(milliseconds)}\u00a0ms.`;
+  return `In units of their root mean square: least ${decimal(min)}, mean ${decimal(mean)}, variance ${decimal(variance)}. ${errors}, ${Math.ceil(milliseconds)}\u00a0ms.`;
 }
 
 /** Without `fits`, only the points. */

@@ -14,7 +14,6 @@ import { accuracyTable, confusionMatrices, precisionAndRecall } from './predicti
 import { errorsTable, residualFigures, valueFigures } from './residuals.ts';
 import { type Series, toSeries } from './series.ts';
 import { settingsSection } from './settings.ts';
-import { inUnits, unitsOf } from './units.ts';
 import { weightsSection } from './weights.ts';
 
 /** One self-contained HTML page: who won, then each data set's first split in detail. */
@@ -58,15 +57,13 @@ function ofRegressions({ train, test }: Split<ResidualAssessment>): Html {
 }
 
 function ofClassifiers({ train, test }: Split<Assessment>): Html {
-  const units = unitsOf(train);
-  const [drawnTrain, drawnTest] = [inUnits(train, units), inUnits(test, units)];
-  const axes = commonAxes([...drawnTrain, ...drawnTest].map(({ margins }) => margins));
+  const axes = commonAxes([...train, ...test].map(({ margins }) => margins));
   return html`<h3>Training margins</h3><p>${HOW_TO_READ_MARGINS}</p>
-${units.some((unit) => unit !== 1) && note('The scale of a model’s scores does not change its answers, so the figures bring the models to one scale. The tables do not.')}
-${marginFigures(drawnTrain, axes)}${marginStatistics(train)}${statisticsNote(train)}
+${train[0].unit !== undefined && note('The scale of a model’s scores does not change its answers, so each model’s margins are divided by their root mean square on its training rows.')}
+${marginFigures(train, axes)}${marginStatistics(train)}${statisticsNote(train)}
 <h3>Held-out margins</h3>${reading(train, test)}
-${marginFigures(drawnTest, axes)}${marginStatistics(test)}
-<h3>Held-out margins by class</h3>${classMargins(test, axes, drawnTest)}
+${marginFigures(test, axes)}${marginStatistics(test)}
+<h3>Held-out margins by class</h3>${classMargins(test, axes)}
 <h3>Held-out accuracy</h3>${accuracyTable(test)}
 <h3>Held-out precision and recall</h3>${precisionAndRecall(test)}
 <h3>Held-out confusion matrix</h3>${confusionMatrices(test)}`;

@@ -8,6 +8,7 @@ import { messages, page } from './page.ts';
 import { accuracyTable, confusionMatrices, precisionAndRecall } from './predictions.ts';
 import { toSeries } from './series.ts';
 import { settingsSection } from './settings.ts';
+import { inUnits, unitsOf } from './units.ts';
 import { weightsSection } from './weights.ts';
 
 export interface MarginReportInput {
@@ -21,15 +22,16 @@ export interface MarginReportInput {
 export function marginReport({ title, assessments }: MarginReportInput): string {
   if (assessments.length === 0) throw new RangeError('assessments is empty: a report needs at least one.');
   const series = toSeries(assessments);
-  const axes = commonAxes(series.map(({ margins }) => margins));
+  const drawn = inUnits(series, unitsOf(series));
+  const axes = commonAxes(drawn.map(({ margins }) => margins));
   const warnings = series.flatMap((one) => one.warnings.map((warning) => `${one.title}: ${warning}`));
   return page(
     title,
     html`${messages('warnings', warnings)}
 ${accuracyTable(series)}
 <h2>Margins</h2><p>${HOW_TO_READ_MARGINS}</p>
-${marginFigures(series, axes)}${marginStatistics(series)}${statisticsNote(series)}
-<h2>Margins by class</h2>${classMargins(series, axes)}
+${marginFigures(drawn, axes)}${marginStatistics(series)}${statisticsNote(series)}
+<h2>Margins by class</h2>${classMargins(series, axes, drawn)}
 <h2>Precision and recall</h2>${precisionAndRecall(series)}
 <h2>Confusion matrix</h2>${confusionMatrices(series)}
 ${weightsSection(html`<h2>Weights</h2>`, series)}

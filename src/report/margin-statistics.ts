@@ -32,7 +32,7 @@ export function statisticsNote(series: readonly Series[]): Html {
     'NMV is the variance of the margins after dividing by the largest in size. Unlike the mean and the variance, ' +
       'it does not depend on the scale of a model’s scores.',
     series.some(({ weightNorm }) => weightNorm !== null) &&
-      ' A margin divided by ‖w‖ is a distance, and 2/‖w‖ is the geometric margin.',
+      ` ${series[0].unit === undefined ? 'A margin divided by ‖w‖ is a distance, and ' : ''}2/‖w‖ is the geometric margin.`,
     series.some(({ classes }) => classes.length > 2) &&
       ' A model that votes between pairs of classes can win the vote and lose one pair, so a row can be predicted ' +
         'rightly with a margin below 0.',

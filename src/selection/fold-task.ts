@@ -110,7 +110,7 @@ function classScoresOf(outcome: Outcome, pooledRows: number): ClassScores {
 async function runFoldTask(task: FoldTask, whole: TaskData<Labelled>, options: TrainOptions): Promise<FoldScore[]> {
   const { specs, metric, positive, seed } = task;
   const family = familyOf(specs[0].model);
-  const { set, test, heldOut } = prepareFold(whole, task, family.scale(specs[0]));
+  const { set, test, heldOut } = prepareFold(whole, task, family.scale(specs[0], whole.data));
   const seeded = { ...options, seed };
   const tryInFull = async (spec: Spec): Promise<Trial> => {
     const model = await family.train(spec, set, seeded);

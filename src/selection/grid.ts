@@ -1,6 +1,6 @@
 import { optionError } from '../base/errors.ts';
 import { optionName } from '../base/messages.ts';
-import { checkSpec, familyOf, modelOf, type Spec } from '../families/registry.ts';
+import { checkSpec, familyOf, machineOr, type Spec } from '../families/registry.ts';
 import { isObject } from '../model/stored.ts';
 import type { Labelled } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
@@ -44,7 +44,7 @@ function optionsFor(model: unknown, models: readonly unknown[], given: object): 
 export function givenSpecs(grid: unknown, models?: readonly unknown[]): Spec[] {
   if (!isObject(grid) || Array.isArray(grid)) return [checkSpec(grid)];
   const specs = combinations(grid).map((point) =>
-    checkSpec(optionsFor(modelOf(point), models ?? [modelOf(grid)].flat(), point)),
+    checkSpec(optionsFor(machineOr(point), models ?? [machineOr(grid)].flat(), point)),
   );
   if (!specs.some(({ task }) => task === 'anomaly')) return specs;
   throw optionError('Anomalies have no labels to choose settings or models by. Train with one spec instead.');

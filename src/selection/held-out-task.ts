@@ -27,7 +27,7 @@ export const heldOutKind: TaskKind<HeldOutTask> = {
   takesValues: true,
   async run(task, whole, options) {
     const family = familyOf(task.spec.model);
-    const { set, test, testRows } = prepareFold(whole, task, family.scale(task.spec));
+    const { set, test, testRows } = prepareFold(whole, task, family.scale(task.spec, whole.data));
     const model = await family.train(family.fill(task.spec, set), set, {
       ...options,
       seed: task.seed,

@@ -119,7 +119,7 @@ export function checkGridEffects(
   const set = prepareTraining<Labelled>(whole.data, 'none', whole);
   checkEffects(
     distinct,
-    distinct.map((spec) => familyOf(spec.model).fill(spec, set)),
+    distinct.map((spec) => familyOf(spec.model).fill(spec, { ...set, scale: spec.scale ?? 'none' })),
     options,
   );
   return set;
@@ -167,7 +167,7 @@ export async function search(
   const folds = usableFolds(whole, protocol);
   const sets = new Map<Scale, TrainingSet<Labelled>>();
   const setFor = (spec: Spec): TrainingSet<Labelled> => {
-    const scale = familyOf(spec.model).scale(spec);
+    const scale = familyOf(spec.model).scale(spec, whole.data);
     const set = sets.get(scale) ?? prepareTraining<Labelled>(whole.data, scale, whole);
     sets.set(scale, set);
     return set;

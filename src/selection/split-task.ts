@@ -4,12 +4,14 @@ import { pick } from '../base/vectors.ts';
 import { independentBlocks, relationsOf } from '../data/splits/relations.ts';
 import type { Label } from '../data/types.ts';
 import type { Spec } from '../families/registry.ts';
+import { unitOfMargins } from '../margin/summary.ts';
 import { accuracyOf } from '../model/baseline.ts';
 import { assessOutcome, evaluate, evaluateValues } from '../model/evaluation.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { Metric } from '../model/metrics.ts';
 import type { Model } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
+import { marginsOf } from '../model/predictions.ts';
 import type { ResidualAssessment } from '../model/residual-assessment.ts';
 import { assessResiduals } from '../model/residual-assessment.ts';
 import { share } from '../model/spec-check.ts';
@@ -70,9 +72,14 @@ async function detailOf(
       assessResiduals(name, model, await evaluateValues(model, data, options));
     return { train: await on(train), test: await on(test) };
   }
-  const trained = assessOutcome(name, model, await evaluate(model, train.data, options));
+  const outcome = await evaluate(model, train.data, options);
+  const unit = unitOfMargins(marginsOf(outcome, outcome.truth, outcome.classCount));
+  const trained = assessOutcome(name, model, outcome, undefined, unit);
   const majority = model.classes.indexOf(trained.baseline.label);
-  return { train: trained, test: assessOutcome(name, model, await evaluate(model, test.data, options), majority) };
+  return {
+    train: trained,
+    test: assessOutcome(name, model, await evaluate(model, test.data, options), majority, unit),
+  };
 }
 
 async function runSplitTask(task: SplitTask, whole: TaskData<Labelled>, options: TrainOptions): Promise<SplitScore> {

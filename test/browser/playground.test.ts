@@ -64,7 +64,8 @@ describe.skipIf(lacksChromium)('the playground in Chromium', () => {
       const page = await open(address);
       expect(await page.evaluate(() => crossOriginIsolated)).toBe(address === url);
       const mean = Number(/mean ([\d.]+)/.exec((await panels(page)).ldm.figures)[1]);
-      expect(mean).toBeCloseTo(summarizeMargins(model.margins(data)).mean, 2);
+      const summary = summarizeMargins(model.margins(data));
+      expect(mean).toBeCloseTo(summary.mean / Math.sqrt(summary.mean ** 2 + summary.variance), 2);
     }
   });
 

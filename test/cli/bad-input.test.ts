@@ -9,7 +9,7 @@ const folder = temporaryFolder();
 const data = blobs(40);
 const good = toCsv(data);
 const withLine = (text: string) => good.split('\n').with(20, text).join('\n');
-const model = JSON.stringify(await train(data));
+const model = JSON.stringify(await train(data, { model: 'ldm' }));
 
 for (const [name, content] of Object.entries({
   'good.csv': good,

@@ -67,7 +67,16 @@ test('compare prints mean ± std and win/tie/loss', async () => {
 
 test('compress saves a model of the size asked for', async () => {
   const [large, small] = [folder.path('large.json'), folder.path('small.json')];
-  const { supportVectors, test: before } = await cliJson(['train', first, '--test', second, '--out', large]);
+  const { supportVectors, test: before } = await cliJson([
+    'train',
+    first,
+    '--model',
+    'ldm',
+    '--test',
+    second,
+    '--out',
+    large,
+  ]);
   const json = await cliJson(['compress', large, second, '--basis', '10', '--out', small]);
   const accuracy = shareEqual((await readModel(small)).predict(held.x), held.y);
   expect(json).toMatchObject({

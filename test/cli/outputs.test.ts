@@ -18,7 +18,7 @@ const folder = temporaryFolder();
 const TABLE = toCsv(blobs(24));
 const QUICK = ['--kernel', 'linear', '--C', '1', '--repeats', '2'];
 const model = folder.path('model.json');
-await cliJson(['train', folder.write('rows.csv', TABLE), '--out', model]);
+await cliJson(['train', folder.write('rows.csv', TABLE), '--model', 'ldm', '--out', model]);
 
 let homes = 0;
 /** A new folder with rows.csv and these files, and a way to run commands in it. */
@@ -148,7 +148,7 @@ describe.skipIf(process.platform === 'win32').concurrent('who may read an output
   test.for([0o600, 0o640, 0o644, 0o444])('is at most who may read data of mode %d', async (mode) => {
     const { cwd, json } = home();
     chmodSync(`${cwd}/rows.csv`, mode);
-    await json('train', 'rows.csv', '--out', 'm.json');
+    await json('train', 'rows.csv', '--model', 'ldm', '--out', 'm.json');
     await json('export', 'm.json', '--format', 'libsvm', '--out', 'm');
     await json('predict', model, 'rows.csv', '--out', 'p.csv');
     await json('reproduce', 'robustness', 'rows.csv', '--quick', '--out', '.');
@@ -176,7 +176,7 @@ describe.concurrent('what predict writes', () => {
 
   test('has an answer for each row, and their lines where an empty one is passed over', async () => {
     const { json, run } = home();
-    await json('train', caseFile('footer.csv'), '--out', 'm');
+    await json('train', caseFile('footer.csv'), '--model', 'ldm', '--out', 'm');
     expect((await run('predict', 'm', caseFile('footer.new.csv'))).stdout).toMatch(/^label,score\n(.*\n){5}$/);
     const { stdout, stderr } = await run('predict', 'm', caseFile('blank-row.new.csv'));
     expect([stdout, stderr]).toEqual([
@@ -189,7 +189,18 @@ describe.concurrent('what predict writes', () => {
     const { json, run } = home();
     const [people, first] = [caseFile('people.csv'), caseFile('ssn-first.csv')];
     await json('train', first, '--out', 'plain');
-    const { notices } = await json('train', people, '--ignore', 'ssn', '--ignore', 'name,hiv', '--out', 'ignoring');
+    const { notices } = await json(
+      'train',
+      people,
+      '--model',
+      'ldm',
+      '--ignore',
+      'ssn',
+      '--ignore',
+      'name,hiv',
+      '--out',
+      'ignoring',
+    );
     expect(notices).toContainEqual(expect.stringContaining('holds 60 of the training rows'));
     const headers = await Promise.all(
       [
@@ -239,6 +250,8 @@ describe.concurrent('an exported model', () => {
     const { cwd, json } = home({ numbers: '1 1:1\n-1 1:-1\n' });
     const { test: own } = await json(
       'train',
+      '--model',
+      'ldm',
       caseFile('plain.csv'),
       '--test',
       caseFile('plain.test.csv'),
@@ -252,7 +265,7 @@ describe.concurrent('an exported model', () => {
         accuracy: own.accuracy,
       });
     }
-    await json('train', 'numbers', '--scale', 'none', '--out', 'own');
+    await json('train', 'numbers', '--model', 'ldm', '--scale', 'none', '--out', 'own');
     await json('export', 'own', '--format', 'libsvm', '--out', 'm');
     expect(['range', 'labels'].map((ending) => existsSync(`${cwd}/m.${ending}`))).toEqual([false, false]);
   });

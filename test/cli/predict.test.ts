@@ -10,7 +10,7 @@ const folder = temporaryFolder();
 
 async function saved(classes: number) {
   const { x, y } = blobs(45, classes);
-  const model = await train({ x: toRecords(x), y }, { probability: true });
+  const model = await train({ x: toRecords(x), y }, { model: 'ldm', probability: true });
   const held = blobs(20, classes, { seed: 2 });
   await saveModel(model, folder.path(`${classes}.bin`));
   return { model, held, files: [folder.path(`${classes}.bin`), folder.write(`${classes}.csv`, toCsv(held))] };

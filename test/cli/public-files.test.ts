@@ -20,7 +20,15 @@ describe('public files (skipped without ../shared/data/raw)', () => {
 
   test.concurrent.each(readdirSync(raw))('predict repeats the accuracy of train on %s', async (name) => {
     const model = folder.path(`${name}.model`);
-    const trained = await cliJson(['train', raw + name, ...(trainingFlags[name] ?? []), '--out', model]);
+    const trained = await cliJson([
+      'train',
+      raw + name,
+      '--model',
+      'ldm',
+      ...(trainingFlags[name] ?? []),
+      '--out',
+      model,
+    ]);
     const part = name.endsWith('.npz') ? ['--sheet', 'train'] : [];
     const { labels, accuracy } = await cliJson(['predict', model, raw + name, ...part]);
     expect([trained.converged, labels.length, accuracy]).toEqual([true, trained.rows, trained.train.accuracy]);

@@ -9,8 +9,8 @@ const { path, write } = temporaryFolder();
 const unseen = curve(60, { seed: 2 });
 const [training, held] = [write('houses.csv', toCsv(curve(150))), write('held.csv', toCsv(unseen))];
 
-test('a regression is trained, used, described and compressed with no flag', async () => {
-  const trained = await cliJson(['train', training, '--test', held, '--out', path('model.json')]);
+test('a regression is trained, used, described and compressed with no flag for its task', async () => {
+  const trained = await cliJson(['train', training, '--model', 'ldm', '--test', held, '--out', path('model.json')]);
   const values = (await readModel(path('model.json'))).predict(unseen.x);
   const residuals = unseen.y.map((value, row) => value - values[row]);
   const [squares, centre] = [mean(residuals.map((r) => r * r)), mean(unseen.y)];

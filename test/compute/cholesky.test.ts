@@ -18,7 +18,7 @@ test.each([1, 5, 32, 33, 101])(
       values: workspace.heap.copy(Float64Array, [...matrix.to1DArray(), ...below.to1DArray()]),
       stride: size,
     };
-    expect(workspace.runNow(cholesky(workspace, tall, size, () => 7))).toBe(true);
+    expect(workspace.runNow(cholesky(workspace, tall, size, 7))).toBe(true);
 
     const factor = new CholeskyDecomposition(matrix).lowerTriangularMatrix;
     const lower = Array.from(tall.values.subarray(0, size * size), (value, at) => (at % size > at / size ? 0 : value));

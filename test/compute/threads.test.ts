@@ -10,9 +10,9 @@ test.runIf(process.env.MARGINKIT_ENGINE)('MARGINKIT_ENGINE picks the engine', ()
 
 test('a small problem starts no worker, and a large one does', async () => {
   const started = vi.spyOn(platform, 'startThread');
-  await train(blobs(500), {}, { threads: 2 });
+  await train(blobs(500), { model: 'ldm' }, { threads: 2 });
   expect(started).not.toHaveBeenCalled();
-  await train(blobs(4000), {}, { threads: 2 });
+  await train(blobs(4000), { model: 'ldm' }, { threads: 2 });
   expect(started).toHaveBeenCalledOnce();
 });
 

@@ -96,7 +96,7 @@ test.each(everyModel)('$name: an abort ends a long fit with its reason', async (
     signal: controller.signal,
     onProgress: (progress: Progress) => seen.push(progress),
   };
-  setTimeout(() => controller.abort(reason), 20);
+  setTimeout(() => controller.abort(reason), rows > 1000 ? 20 : 0);
   await expect(train(data, spec, options)).rejects.toBe(reason);
   expect(seen).not.toContainEqual(
     expect.objectContaining({ stage: spec.probability ? 'calibrating' : 'training', fraction: 1 }),

@@ -43,11 +43,11 @@ test('after work on threads, an abort and a refusal, nothing keeps the process a
   const result = await scriptJson(`
     import { train, tune } from 'marginkit';
     const data = ${JSON.stringify(blobs(2500, 2, { width: 30 }))};
-    const model = await train(data, {}, { threads: 2 });
+    const model = await train(data, { model: 'ldm' }, { threads: 2 });
     await model.predictAsync(data.x, { threads: 2 });
     await tune(data, { model: 'svm', C: 1, gamma: 1 }, { threads: 2, folds: 3 });
     const aborted = await tune(data, {}, { threads: 2, signal: AbortSignal.timeout(200) }).catch(({ name }) => name);
-    const refused = await train(data, {}, { memory: 0.1 }).catch(({ name }) => name);
+    const refused = await train(data, { model: 'ldm' }, { memory: 0.1 }).catch(({ name }) => name);
     console.log(JSON.stringify([aborted, refused]));`);
   expect(result).toEqual(['TimeoutError', 'InputError']);
 });

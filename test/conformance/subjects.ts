@@ -111,7 +111,18 @@ const nets = (['halfway', 'softmax'] as const).map((loss): Subject => {
   };
 });
 
-export const everyModel: Subject[] = [...kernelMachines, ...boostedModels, ...nets];
+const auto: Subject = {
+  name: 'auto',
+  spec: { model: 'auto' },
+  exact: false,
+  converges: true,
+  calibrates: false,
+  hasPairs: false,
+  tight: { model: 'auto' },
+  slow: { spec: { model: 'auto' }, rows: 10_000 },
+};
+
+export const everyModel: Subject[] = [...kernelMachines, ...boostedModels, ...nets, auto];
 
 export const withClasses = <Given extends Subject>(subjects: Given[]) =>
   subjects.flatMap((subject) => [2, 3].map((classes) => ({ ...subject, classes })));

@@ -9,7 +9,7 @@ test.each([
 ])('$classes classes: a smaller model keeps its answers, and says what it lost', async ({ classes, form }) => {
   const [training, { x: rows, y }] = [blobs(300, classes), blobs(200, classes, { seed: 2 })];
   const x = form(rows);
-  const original = await train({ ...training, x: form(training.x) }, { probability: true });
+  const original = await train({ ...training, x: form(training.x) }, { model: 'ldm', probability: true });
   const stored = JSON.stringify(original);
   const { model, before, after, agreement } = await compress(original, { x, y }, { basis: 40 });
   const [was, now] = [original.predict(x), model.predict(x)];
@@ -30,13 +30,13 @@ test('a basis that spans the feature space loses nothing', async () => {
 });
 
 test('a model that is small enough already is given back', async () => {
-  const original = await train(blobs(20));
+  const original = await train(blobs(20), { model: 'ldm' });
   expect((await compress(original, blobs(20), { basis: 20 })).model).toBe(original);
 });
 
 test('a linear model, a bad size and unlabelled rows are refused', async () => {
   const data = blobs(20);
-  const [linear, rbf] = [await train(data, { kernel: 'linear' }), await train(data)];
+  const [linear, rbf] = [await train(data, { kernel: 'linear' }), await train(data, { model: 'ldm' })];
   expect(await refusalOf(() => compress(linear, data, { basis: 5 }))).toContain('linear');
   expect(await refusalOf(() => compress(rbf, data, { basis: 0 }))).toContain('basis');
   expect(await refusalOf(() => compress(rbf, { x: data.x }, { basis: 5 }))).toContain('no labels');

@@ -73,7 +73,7 @@ test.each([
 
 test('export writes the range and labels beside the model, and predict and margins read it back', async () => {
   const [own, out, iris] = [path('iris.json'), path('iris.model'), sample('iris')];
-  await cliJson(['train', iris, '--out', own]);
+  await cliJson(['train', iris, '--model', 'ldm', '--out', own]);
   const { files } = await cliJson(['export', own, '--format', 'libsvm', '--out', out]);
   expect(files).toEqual({ model: out, range: `${out}.range`, labels: `${out}.labels` });
   const { scores } = await cliJson(['predict', own, iris]);

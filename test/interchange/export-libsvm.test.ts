@@ -51,7 +51,7 @@ describe.skipIf(lacksPrograms)('svm-predict and liblinear-predict, where install
 
   test('from compressed and Nyström models, whose vectors take part in every duel', async () => {
     const data = numbered(blobs(200, 4));
-    await expectOurLabels((await compress(await train(data), data, { basis: 20 })).model);
+    await expectOurLabels((await compress(await train(data, { model: 'ldm' }), data, { basis: 20 })).model);
     await expectOurLabels(await train(data, { solver: 'nystrom', landmarks: 30 }));
   });
 
@@ -87,18 +87,20 @@ describe.skipIf(lacksPrograms)('svm-predict and liblinear-predict, where install
 
   test('when a class had no weight', async () => {
     const classWeight = { 1: 0 };
-    await expectOurLabels(await train(numbered(blobs(120, 4)), { classWeight }));
+    await expectOurLabels(await train(numbered(blobs(120, 4)), { model: 'ldm', classWeight }));
     await expectOurLabels(await train(numbered(blobs(120, 3)), { classWeight, kernel: 'linear' }), 'liblinear');
   });
 
   test('when a column was constant, or far from zero', async () => {
     const moved = ({ x, y }, varying) => ({ x: x.map(([a, b, c]) => [a, 1e9 + b, 7 + varying * c, 0]), y });
-    await expectOurLabels(await train(numbered(moved(blobs(120), 0))), 'libsvm', moved(unseen, 1));
+    await expectOurLabels(await train(numbered(moved(blobs(120), 0)), { model: 'ldm' }), 'libsvm', moved(unseen, 1));
   });
 
   test.each([0, 1])('from a sparse file that counts from %i', async (firstIndex) => {
     const thinned = ({ x, y }) => ({ x: x.map((row) => row.map((value) => (value > 0.2 ? 9 * value : 0))), y });
-    const model = await train(await readData(writeRows('sparse', thinned(blobs(120, 3)), firstIndex)));
+    const model = await train(await readData(writeRows('sparse', thinned(blobs(120, 3)), firstIndex)), {
+      model: 'ldm',
+    });
     const wider = write('wider', toLibsvm(thinned(unseen), firstIndex).replaceAll('\n', ' 9:1.5\n'));
     expect((await theirs(model, 'libsvm', wider)).labels).toEqual(model.predict(await readData(wider)));
   });
@@ -117,13 +119,13 @@ describe.skipIf(lacksPrograms)('svm-predict and liblinear-predict, where install
 });
 
 test('an export, read back with its range file, has the same scores', async () => {
-  const model = await train(numbered(blobs(120, 3)), { scale: 'standard' });
+  const model = await train(numbered(blobs(120, 3)), { model: 'ldm', scale: 'standard' });
   const { bytes, beside } = await exportModel(model, 'libsvm');
   expectClose((await loadModel(bytes, { range: text(beside.range) })).scores(unseen.x), model.scores(unseen.x), 1e-4);
 });
 
 test('text labels are numbered, and listed beside the model', async () => {
-  const { bytes, beside, notices } = await exportModel(await train(blobs(30, 3)), 'libsvm');
+  const { bytes, beside, notices } = await exportModel(await train(blobs(30, 3), { model: 'ldm' }), 'libsvm');
   expect(text(bytes)).toContain('\nlabel 0 1 2\n');
   expect(text(beside.labels)).toBe('0 "a"\n1 "b"\n2 "c"\n');
   expect(notices.join()).toContain('0 is "a"');
@@ -136,7 +138,7 @@ test('what a format cannot hold is refused, with another way', async () => {
     const model = await train(rows, spec, options);
     return refusalOf(() => exportModel(model, format));
   };
-  expect(await refusal('libsvm', withText, {})).toMatch(/column "colour".*onnx/);
+  expect(await refusal('libsvm', withText, { model: 'ldm' })).toMatch(/column "colour".*onnx/);
   expect(await refusal('libsvm', data, { kernel: 'exponential' })).toMatch(/no exponential kernel.*onnx/);
   expect(await refusal('liblinear', data, {})).toMatch(/rbf kernel.*libsvm/);
   expect(await refusal('liblinear', data, { kernel: 'linear' })).toMatch(/3 classes vote.*libsvm/);

@@ -65,7 +65,7 @@ test.each([
 
 test('and those of a compressed model, a sparse one and a precomputed kernel', async () => {
   const data = blobs(120, 3);
-  await expectSame((await compress(await train(data), data, { basis: 15 })).model);
+  await expectSame((await compress(await train(data, { model: 'ldm' }), data, { basis: 15 })).model);
   await expectSame(await train({ ...data, x: toCsr(data.x) }));
   const rows = precomputed(blobs(50, 3, { seed: 2 }), data).x;
   await expectSame(await train(precomputed(data, data), { kernel: 'precomputed' }), rows);
@@ -116,7 +116,10 @@ test('the input is float32 unless that would blur a column', async () => {
   const data = blobs(80);
   const model = await train({ ...data, x: moved(data.x) });
   const outputs = await runOnnx(model, moved(unseen));
-  expect([(await runOnnx(await train(data), unseen)).type, outputs.type]).toEqual(['float32', 'float64']);
+  expect([(await runOnnx(await train(data, { model: 'ldm' }), unseen)).type, outputs.type]).toEqual([
+    'float32',
+    'float64',
+  ]);
   expectOurAnswers(outputs, model, moved(unseen));
 });
 
@@ -186,3 +189,5 @@ test('ranks, gaps, a constant column and pooled categories', async () => {
     exportModel(await train({ x: x.map(([a]) => [Math.exp(12 * a)]), y }, { model: 'svm' }), 'libsvm'),
   ).rejects.toThrow(/ranks column 1.*`scale: 'minmax'`/);
 });
+
+test.each([2, 3])('auto, with %i classes', async (classes) => expectSame(await train(blobs(120, classes))));

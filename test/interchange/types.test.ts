@@ -82,7 +82,7 @@ describe.skipIf(lacksPrograms)('beside LIBSVM and LIBLINEAR, where installed', (
   });
 
   test.each([
-    ['libsvm', 'svm-predict', { task: 'regression' }],
+    ['libsvm', 'svm-predict', { model: 'ldm', task: 'regression' }],
     ['libsvm', 'svm-predict', { task: 'anomaly', kernel: 'rbf' }],
     ['liblinear', 'liblinear-predict', { task: 'regression', kernel: 'linear', model: 'odm' }],
     ['liblinear', 'liblinear-predict', { kernel: 'linear', multiclass: 'one-vs-rest' }],

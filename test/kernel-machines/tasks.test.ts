@@ -21,7 +21,7 @@ test.each([
 
 test('many ordered whole numbers stay classes, with a notice, until an option or a metric says otherwise', async () => {
   const data = labelled(series(300, (row) => Math.round(27 * (row / 299) ** 8)));
-  const model = await train(data);
+  const model = await train(data, { model: 'ldm' });
   expect([model.task, model.fit.notices.join()]).toEqual([
     'classification',
     expect.stringContaining("`task: 'regression'`"),

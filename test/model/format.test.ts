@@ -19,7 +19,7 @@ test.each(['linear.json', 'linear.safetensors'])('%s with a later format version
 });
 
 test('the bytes are safetensors: a padded header, then arrays that fill the rest without gaps', async () => {
-  const bytes = Buffer.from((await train(blobs(9, 3))).toBytes());
+  const bytes = Buffer.from((await train(blobs(9, 3), { model: 'ldm' })).toBytes());
   const start = 8 + Number(bytes.readBigUInt64LE());
   const { __metadata__: metadata, ...arrays } = JSON.parse(bytes.toString('utf8', 8, start));
   expect([start % 8, typeof metadata.marginkit]).toEqual([0, 'string']);
@@ -33,7 +33,7 @@ test('the bytes are safetensors: a padded header, then arrays that fill the rest
 
 test('bytes load from any offset of a buffer, which may then be reused', async () => {
   const data = blobs(9);
-  const model = await train(data);
+  const model = await train(data, { model: 'ldm' });
   const padded = Buffer.concat([Buffer.alloc(3), model.toBytes()]);
   const copy = await loadModel(padded.subarray(3));
   padded.fill(0);
@@ -46,7 +46,7 @@ test('a model with a custom kernel asks for its function again', async () => {
 });
 
 test('a zeroed block or a changed bit anywhere in the bytes is refused, or changes nothing', async () => {
-  const model = await train(blobs(12, 3), { probability: true });
+  const model = await train(blobs(12, 3), { model: 'ldm', probability: true });
   const bytes = model.toBytes();
   for (let at = 0; at < bytes.length; at += 3) {
     const damaged = at % 2 ? bytes.slice().fill(0, at, at + 16) : bytes.with(at, bytes[at] ^ 1);
@@ -57,7 +57,7 @@ test('a zeroed block or a changed bit anywhere in the bytes is refused, or chang
 
 test('JSON still loads when a database has reordered its keys, but not with a changed array', async () => {
   const data = blobs(12);
-  const model = await train(data);
+  const model = await train(data, { model: 'ldm' });
   const reversed = (_, value) =>
     value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
   const stored = JSON.parse(JSON.stringify(model), reversed);

@@ -20,7 +20,7 @@ describe.each(readdirSync(releases))('what %s stored', (release) => {
     const tolerance = file.includes('net') ? 1e-4 : 1e-9;
     const stored = await readModel(`${releases}/${release}/models/${file}`, options);
     for (const model of [stored, await loadModel(stored.toBytes(), options)]) {
-      expect(model.predict(x)).toEqual(wanted.labels);
+      if (model.task !== 'regression') expect(model.predict(x)).toEqual(wanted.labels);
       expectClose(model.scores(x), wanted.scores, tolerance);
       if (wanted.probabilities) expectClose(model.probabilities(x), wanted.probabilities, tolerance);
     }

@@ -23,7 +23,7 @@ function failRename(number: number) {
 }
 
 const folder = temporaryFolder();
-const model = await train(blobs(10));
+const model = await train(blobs(10), { model: 'ldm' });
 
 test('the name picks the form, and either is read whatever its name', async () => {
   await saveModel(model, folder.path('model.JSON'));

@@ -122,10 +122,9 @@ test('a report of nothing is refused', () => {
 });
 
 test('margins of a far larger scale are drawn divided, and tabulated as they are', () => {
-  const large = dataset('sonar', 'tie');
   const margins = madeUpMargins('svm', 'train', 80).map((margin) => 81 * margin);
-  large.results.ldm.firstSplit = { train: assessment('ldm', margins), test: assessment('ldm', margins) };
-  const page = parse(comparisonReport(comparison([large])));
+  const assessments = [assessment('svm', madeUpMargins('svm', 'train', 80)), assessment('ldm', margins)];
+  const page = parse(marginReport({ title: 'Two', assessments }));
   expect(texts(page, 'figcaption').join()).toContain('LDM ÷ 81');
   expect(
     Math.max(...texts(page, '[aria-label="x-axis tick label"] text').map(Number).filter(Number.isFinite)),

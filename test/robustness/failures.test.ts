@@ -64,7 +64,7 @@ describe.skipIf(process.platform === 'win32')('a disk that fills', () => {
   });
 
   test.each(['', '--json'])('fails predict %s > FILE, and claims no rows', async (flag) => {
-    await cliJson(['train', sample('iris'), '--out', folder.path('iris.json')]);
+    await cliJson(['train', sample('iris'), '--model', 'ldm', '--out', folder.path('iris.json')]);
     const script = `ulimit -f 2; exec "$@" ${flag} > labels.csv`;
     const words = ['-c', script, 'sh', process.execPath, CLI, 'predict', 'iris.json', sample('iris')];
     expect(spawnSync('sh', words, { cwd: folder.root, encoding: 'utf8' })).toMatchObject(oneError);

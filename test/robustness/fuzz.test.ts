@@ -126,6 +126,7 @@ test.each([
     name: 'releases/0.2.0/models/encoders.json',
     x: [{ note: 'a fine day', day: '2024-03-01', size: 3, colour: 'red' }],
   },
+  { name: 'releases/0.2.0/models/auto.json', x: [{ age: 40, colour: 'red' }] },
   { name: 'nets/net-v1.safetensors', x: [[1, 0, 0, 0]] },
   { name: 'interchange/iris-v1.json', x: [[5, 3, 1, 0]] },
   { name: 'interchange/iris.model', x: [[5, 3, 1, 0]] },

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { counted } from '../../base/messages.ts';
 import type { Dataset } from '../../data/dataset.ts';
+import { METRICS } from '../../model/metrics.ts';
 import { ResultFolder } from '../../node/output/result-folder.ts';
 import type { LabelledTask } from '../../selection/by-task.ts';
 import type { Comparison, DatasetComparison } from '../../selection/comparison-result.ts';
@@ -65,7 +66,7 @@ function describe({ protocol, datasets, winTieLoss }: Comparison<LabelledTask>):
   return [
     `${counted(repeats, 'random split')} holding out ${figure(100 * testFraction)}% of the rows, tuned by ${folds}-fold cross-validation inside each`,
     ...datasets.flatMap((dataset) => describeDataset(dataset, protocol)),
-    "  * on the first split's held-out rows",
+    `  * on the first split's held-out rows${METRICS[protocol.metric].task === 'regression' ? '' : ", in units of the root mean square of the model's training margins"}`,
     '',
     ...Object.entries(winTieLoss).map(
       ([model, { win, tie, loss }]) =>

@@ -2,20 +2,22 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { optionError } from '../../base/errors.ts';
+import { interruptBy } from '../../base/interruptible.ts';
 import { counted, listed } from '../../base/messages.ts';
 import { engine } from '../../compute/engine.ts';
 import { MEGABYTE } from '../../compute/heap.ts';
 import { engineText } from '../../compute/pool.ts';
-import { checkSpec, type Spec } from '../../families/registry.ts';
+import { checkSpec, machineOr, type Spec } from '../../families/registry.ts';
 import { train } from '../../families/train.ts';
 import type { Figures } from '../../model/evaluation.ts';
 import { measureModel } from '../../model/evaluation.ts';
 import { internalsOf } from '../../model/internals.ts';
+import { METRICS } from '../../model/metrics.ts';
 import type { FitSummary, Model } from '../../model/model.ts';
 import { checkpointFile } from '../../node/checkpoints.ts';
 import { KINDS } from '../../node/output/kinds.ts';
 import type { Shown } from '../figures.ts';
-import { figuresText, reported } from '../figures.ts';
+import { figuresText, metricText, reported } from '../figures.ts';
 import { checkFiles, readLabelled, readTest, readUnlabelled, trainingInputs, writeModel } from '../files.ts';
 import {
   addCommonFlags,
@@ -59,6 +61,8 @@ async function trainInMemory(session: Session, path: string, spec: Spec, flags: 
 
 async function trainStreaming(session: Session, path: string, spec: Spec, flags: Flags): Promise<Trained> {
   const start = performance.now();
+  // Parts are quick to read, and a signal at the very end of a guarded read would leave their files behind.
+  interruptBy(undefined);
   const { trainStream } = await import('../../node/train-stream.ts');
   const { model, rows, features, ...accuracy } = await trainStream(path, spec, {
     ...readOptions(flags),
@@ -92,6 +96,27 @@ function describeFit({ converged, gap, objective, supportVectors, approximation,
   return lines;
 }
 
+function describeChoices(spec: Spec): string[][] {
+  if (!('chosen' in spec && spec.chosen)) return [];
+  const { method, points, kernels } = spec.chosen;
+  if (method === 'linear') return [['Chose', 'a linear model']];
+  const each = kernels.map(({ kernel, metric, ridge }) => `${kernel} (metric ${metric}, ridge ${ridge})`);
+  return [
+    [
+      'Chose',
+      `${counted(points, 'point')}, blended from ${method === 'all-points' ? 'all the' : 'a sample of the'} rows; ${each.join(', ')}`,
+    ],
+  ];
+}
+
+function describeEstimate({ estimate }: Pick<FitSummary, 'estimate'>): string[][] {
+  if (!estimate) return [];
+  const { metric, value, rows } = estimate;
+  return [
+    ['Estimate', `${METRICS[metric].title} ${metricText(metric, value)} on new rows, from ${rows} that were held out`],
+  ];
+}
+
 function describeTargets({ task, classes }: Model, label: string | null): string[][] {
   if (task === 'classification')
     return [['Classes', `${listed(classes.map(String), 12)}${label ? ` (from ${label})` : ''}`]];
@@ -104,7 +129,8 @@ function describeFigures(rows: string, figures: Shown): string[] {
 }
 
 async function run(session: Session, path: string, flags: Flags): Promise<void> {
-  const spec = checkSpec(await specFrom(flags));
+  const given = await specFrom(flags);
+  const spec = checkSpec(flags.stream ? { ...given, model: machineOr(given) } : given);
   if (flags.checkpoint !== undefined && spec.model !== 'net')
     throw optionError('--checkpoint is for --model net. Leave it out.');
   if (flags.checkpoint !== undefined && resolve(flags.checkpoint) === resolve(flags.out ?? '')) {
@@ -153,9 +179,11 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
       ['Data', `${counted(rows, 'row')}, ${counted(features, 'column')}${streamed ? ', streamed' : ''}`],
       ...describeTargets(model, label),
       ['Model', specFlags(model.spec)],
+      ...describeChoices(model.spec as Spec),
       ...describeFit(model.fit),
       ['Time', `${seconds.train.toFixed(2)} s on ${hardware}`],
       describeFigures('Training', onTraining),
+      ...describeEstimate(fit),
       ...(test ? [describeFigures('Test', test)] : []),
       ...(flags.out ? [['Saved', flags.out]] : []),
     ]),

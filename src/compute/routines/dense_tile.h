@@ -22,13 +22,13 @@ INLINE void pack_panels(real *panels, const real *const *columns, int count, int
   }
 }
 
-// dots[r * STRIP + c] = rows[r] . column c
-INLINE void multiply_tile(real *dots, const real *const *rows, const real *panels, int count, int width) {
+// dots[r * STRIP + c] = rows[r] . column c, where the rows start with `zeros` zeros.
+INLINE void multiply_tile(real *dots, const real *const *rows, const real *panels, int count, int width, int zeros) {
   for (int first = 0; first < count; first += TILE_COLUMNS) {
-    const real *panel = panels + (size_t)first * width;
+    const real *panel = panels + (size_t)first * width + zeros * TILE_COLUMNS;
     vec left[TILE_ROWS], right[TILE_ROWS];
     UNROLLED for (int r = 0; r < TILE_ROWS; r++) left[r] = right[r] = splat(0);
-    for (int k = 0; k < width; k++, panel += TILE_COLUMNS) {
+    for (int k = zeros; k < width; k++, panel += TILE_COLUMNS) {
       vec left_columns = load(panel), right_columns = load(panel + LANES);
       UNROLLED for (int r = 0; r < TILE_ROWS; r++) {
         vec value = splat(rows[r][k]);

@@ -117,7 +117,7 @@ ROUTINE(kernel_block, KernelBlockJob) {
       for (int r = 0; r < TILE_ROWS; r++) {
         rows[r] = row_values + (size_t)strip.row_list[smaller(i + r, row_count - 1)] * width;
       }
-      if (!by_differences) multiply_tile(dots, rows, panel, count, width);
+      if (!by_differences) multiply_tile(dots, rows, panel, count, width, 0);
       else if (absolute) difference_tile(dots, rows, panel, count, width, 1);
       else difference_tile(dots, rows, panel, count, width, 0);
       for (int r = 0; r < smaller(TILE_ROWS, row_count - i); r++) finish_row(&strip, i + r, dots + r * STRIP);

@@ -57,6 +57,9 @@ typedef double field;
   __attribute__((visibility("default"))) \
   void EXPANDED_ROUTINE_NAME(name, VARIANT)(uintptr_t heap, const Job *job, int chunk, int thread)
 
+// Starts a routine that is never run in single precision, so that a page does not download that code.
+#define ONLY_IN_DOUBLE if (REAL_BITS == 32) __builtin_trap()
+
 INLINE vec load(const real *from) { return *(const vec *)from; }
 INLINE void store(real *to, vec value) { *(vec *)to = value; }
 INLINE vec splat(real value) { return value - (vec){0}; }

@@ -1,5 +1,5 @@
 import { shuffled } from '../../base/random.ts';
-import { range } from '../../base/vectors.ts';
+import { addScaled, dot, range, scaled, sum } from '../../base/vectors.ts';
 import { isSparse } from '../matrix.ts';
 import type { ColumnSummary } from '../statistics.ts';
 import type { DenseMatrix, Matrix } from '../types.ts';
@@ -82,8 +82,31 @@ function sample(
   return { values, masses, seen: seen.map((weight) => weight || total) };
 }
 
+/** Two values end as far apart as two categories do. */
+function blended(distinct: Float64Array, levels: Float64Array, masses: Map<number, number>): Float64Array {
+  if (distinct.length === 2) return Float64Array.of(0, Math.SQRT2);
+  const shares = distinct.map((value) => masses.get(value) ?? 0);
+  const standardised = (values: Float64Array): Float64Array => {
+    const mean = dot(values, shares) / sum(shares);
+    const deviation =
+      Math.sqrt(
+        dot(
+          values.map((value) => (value - mean) ** 2),
+          shares,
+        ) / sum(shares),
+      ) || 1;
+    return values.map((value) => (value - mean) / deviation);
+  };
+  const spread = distinct.map((value) => (value - distinct[0]) / (distinct[distinct.length - 1] - distinct[0]));
+  return scaled(addScaled(standardised(spread), 1, standardised(levels)), 0.5);
+}
+
 /** Knots at even steps of rank, and at both sides of any value that many rows share. */
-function lineThrough(distinct: Float64Array, masses: Map<number, number>): [knots: number[], levels: number[]] {
+function lineThrough(
+  distinct: Float64Array,
+  masses: Map<number, number>,
+  blends: boolean,
+): [knots: number[], levels: number[]] {
   let below = 0;
   const ranks = distinct.map((value) => {
     const mass = masses.get(value) ?? 0;
@@ -98,14 +121,16 @@ function lineThrough(distinct: Float64Array, masses: Map<number, number>): [knot
     stepOf(at) !== stepOf(at - 1) ||
     stepOf(at) !== stepOf(at + 1);
   const kept = [...distinct.keys()].filter(isKept);
-  return [kept.map((at) => distinct[at]), kept.map((at) => levels[at])];
+  const heights = blends ? blended(distinct, levels, masses) : levels;
+  return [kept.map((at) => distinct[at]), kept.map((at) => heights[at])];
 }
 
-/** Lines for the columns that an outlier or a long tail would squeeze. In sparse rows 0 stays 0. */
+/** Lines for the columns that an outlier or a long tail would squeeze, or with `blends` for all. In sparse rows 0 stays 0. */
 export function fitRanks(
   matrix: DenseMatrix | Matrix,
   summary: ColumnSummary,
-  weights?: Float64Array,
+  weights: Float64Array | undefined,
+  blends: boolean,
 ): Ranks | undefined {
   const { min, max } = summary;
   const { values, masses, seen } = sample(matrix, summary, weights);
@@ -120,10 +145,10 @@ export function fitRanks(
       baseMass > 1e-9 * seen[column] ? base : min[column],
     ]).sort();
     const distinct = sorted.filter((value, at) => value !== sorted[at - 1]);
-    if (!isSqueezed(distinct)) return;
+    if (!blends && !isSqueezed(distinct)) return;
     const byValue = new Map([[base, Math.max(0, baseMass)]]);
     for (const [at, value] of own.entries()) byValue.set(value, (byValue.get(value) ?? 0) + masses[column][at]);
-    const [ownKnots, ownLevels] = lineThrough(distinct, byValue);
+    const [ownKnots, ownLevels] = lineThrough(distinct, byValue, blends);
     const line = {
       columns: Int32Array.of(0),
       starts: Int32Array.of(0, ownKnots.length),

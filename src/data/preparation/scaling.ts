@@ -4,13 +4,14 @@ import type { DenseMatrix, Matrix } from '../types.ts';
 import type { Ranks } from './ranks.ts';
 import { fitRanks, rankOf } from './ranks.ts';
 
-export const SCALES = ['robust', 'minmax', 'standard', 'none'] as const;
+export const SCALES = ['robust', 'blend', 'minmax', 'standard', 'none'] as const;
 
 /**
  * `minmax` maps each training column to 0..1, and `standard` to mean 0 and deviation 1. `robust` is `minmax`, but a column
- * with an outlier or a long tail gets its ranks, and one that never varied is ignored. Only number columns are scaled.
+ * with an outlier or a long tail gets its ranks, and one that never varied is ignored.
+ * `blend` is the mean of the standardised value and its standardised rank. Only number columns are scaled.
  */
-export type Scale = 'robust' | 'minmax' | 'standard' | 'none';
+export type Scale = 'robust' | 'blend' | 'minmax' | 'standard' | 'none';
 
 /** Each array has one number for each input column. */
 export interface Scaling {
@@ -34,13 +35,14 @@ export function fitScaling(matrix: DenseMatrix | Matrix, scale: Scale, weights: 
   for (let j = 0; j < min.length; j++) if (max[j] - min[j] <= ROUNDING * Math.abs(max[j])) max[j] = min[j];
   const ofDense = isSparse(matrix) ? undefined : { fill: mean, low: min, high: max };
   if (scale === 'none') return { ...ofDense };
+  const isRanked = scale === 'robust' || scale === 'blend';
   const divisor =
     scale === 'standard' ? columnVariances(matrix, mean, weights).map(Math.sqrt) : max.map((top, j) => top - min[j]);
   for (let j = 0; j < divisor.length; j++) {
-    if (max[j] === min[j] || divisor[j] === 0) divisor[j] = scale === 'robust' ? Number.POSITIVE_INFINITY : 1;
+    if (max[j] === min[j] || divisor[j] === 0) divisor[j] = isRanked ? Number.POSITIVE_INFINITY : 1;
     else if (divisor[j] === Number.POSITIVE_INFINITY) divisor[j] = Number.NaN;
   }
-  const ranks = scale === 'robust' ? fitRanks(matrix, summary, weights) : undefined;
+  const ranks = isRanked ? fitRanks(matrix, summary, weights, scale === 'blend') : undefined;
   return { ...ofDense, shift: ofDense && (scale === 'standard' ? mean : min).slice(), divisor, ranks };
 }
 

@@ -8,7 +8,7 @@ import { cellsOf, isTable } from '../table.ts';
 type CellVisitor = (row: number, column: number, value: number) => void;
 
 /** Visits the cells of some rows, but for the zeros of sparse ones. */
-function forEachCell(x: Features, rows: Int32Array, visit: CellVisitor): void {
+export function forEachCell(x: Features, rows: Int32Array, visit: CellVisitor): void {
   if (isTable(x)) {
     for (const [column, cells] of x.columns.map(cellsOf).entries()) {
       const { position, name } = x.columns[column];

@@ -51,7 +51,7 @@ async function runMarginsTask(task: MarginsTask, whole: TaskData, options: Train
   const spec: Spec = { scale: 'minmax', ...task.spec };
   const { train, test, seed } = drawSplit(whole, 0.5, task.seed, task.repeat);
   const family = familyOf(spec.model);
-  const model = await family.train(spec, prepareTraining(train.data, family.scale(spec), train), {
+  const model = await family.train(spec, prepareTraining(train.data, family.scale(spec, train.data), train), {
     ...options,
     engine,
     seed,

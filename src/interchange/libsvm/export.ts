@@ -67,7 +67,7 @@ export function exportText(model: Model, format: 'libsvm' | 'liblinear'): Export
   const machine = machineOf(model);
   if (!machine)
     throw new InputError(
-      `${program} holds kernel machines, but this model is ${model.spec.model}. Use \`format: 'onnx'\`.`,
+      `${program} holds svm, ldm and odm, but this model is ${model.spec.model}. Use \`format: 'onnx'\`, or train with \`model: 'ldm'\`.`,
     );
   const { classes, preparation, spec } = machine;
   const { shift, divisor, names, used } = preparation;

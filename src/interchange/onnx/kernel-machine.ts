@@ -1,11 +1,16 @@
 import { dot, range } from '../../base/vectors.ts';
 import { toDense } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
+import { expansionOf } from '../../kernel-machines/auto/members.ts';
+import type { AutoParameters } from '../../kernel-machines/auto/trained-auto.ts';
+import type { Decision } from '../../kernel-machines/decision.ts';
 import { type Expansion, isLinear } from '../../kernel-machines/decision.ts';
 import { layoutFor } from '../../kernel-machines/gram/built-in.ts';
 import type { Machine } from '../machine.ts';
 import { addDecoder, type GraphPredictions } from './decoders.ts';
 import type { Graph, Value } from './graph.ts';
+
+type KernelSpec = Pick<Machine['spec'], 'kernel' | 'gamma' | 'degree' | 'coef0'>;
 
 /** ‖a‖² + ‖b‖² − 2a·b, measured from an origin among the support vectors, since it cancels badly far from that. */
 function squaredDistances(
@@ -54,7 +59,7 @@ function summedDifferences(
   return total as Value;
 }
 
-function kernelValues(graph: Graph, rows: Value, { spec }: Machine, { basis, positions }: Expansion): Value {
+function kernelValues(graph: Graph, rows: Value, spec: KernelSpec, { basis, positions }: Expansion): Value {
   if (!basis) return graph.pick(rows, 1, positions);
   const { kernel, gamma = 0, degree = 1, coef0 = 0 } = spec;
   graph.checkRoom(basis.shape[0] * basis.shape[1]);
@@ -71,8 +76,7 @@ function kernelValues(graph: Graph, rows: Value, { spec }: Machine, { basis, pos
   return graph.op(kernel === 'poly' ? 'Pow' : 'Tanh', kernel === 'poly' ? [inner, degree] : [inner]);
 }
 
-function sums(graph: Graph, rows: Value, machine: Machine): Value {
-  const { decision } = machine;
+function sums(graph: Graph, rows: Value, spec: KernelSpec, decision: Decision): Value {
   const outputs = decision.intercepts.length;
   if (isLinear(decision)) return graph.timesRows(rows, decision.weights, outputs);
   const { positions, terms } = decision;
@@ -83,11 +87,33 @@ function sums(graph: Graph, rows: Value, machine: Machine): Value {
     for (let term = terms.starts[row]; term < terms.starts[row + 1]; term++)
       coefficients[row * outputs + terms.outputs[term]] = terms.coefficients[term];
   }
-  const values = kernelValues(graph, rows, machine, decision);
+  const values = kernelValues(graph, rows, spec, decision);
   return graph.op('MatMul', [values, graph.doubles(coefficients, [positions.length, outputs])]);
 }
 
 export function addKernelMachine(graph: Graph, rows: Value, machine: Machine): GraphPredictions {
-  const outputs = graph.op('Add', [sums(graph, rows, machine), graph.doubles(machine.decision.intercepts)]);
+  const outputs = graph.op('Add', [
+    sums(graph, rows, machine.spec, machine.decision),
+    graph.doubles(machine.decision.intercepts),
+  ]);
   return addDecoder(graph, outputs, machine.decoding);
+}
+
+export function addAuto(graph: Graph, rows: Value, { decision, decoding }: AutoParameters): GraphPredictions {
+  const parts =
+    'weights' in decision
+      ? [sums(graph, rows, { kernel: 'linear' }, decision)]
+      : decision.members.map((member) => {
+          const [{ kernel, stretch }, width] = [member, decision.points.shape[1]];
+          const moved =
+            stretch.length > width
+              ? graph.timesRows(rows, stretch, width)
+              : graph.op('Mul', [rows, graph.doubles(stretch)]);
+          return sums(graph, moved, { kernel, gamma: 1 }, expansionOf(decision, member));
+        });
+  return addDecoder(
+    graph,
+    parts.reduce((total, part) => graph.op('Add', [total, part]), graph.doubles(decision.intercepts)),
+    decoding,
+  );
 }

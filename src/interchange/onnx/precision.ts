@@ -33,6 +33,11 @@ function ofMachine({ decision, spec, preparation }: Machine): Remoteness {
     Math.max(-min[column], max[column]) / (kernelWidth ?? (max[column] - min[column] || Number.POSITIVE_INFINITY));
 }
 
+function ofRange({ low, high, divisor }: Preparation): Remoteness {
+  return (column) =>
+    divisor || !low || !high ? 0 : Math.abs(low[column]) / (high[column] - low[column] || Number.POSITIVE_INFINITY);
+}
+
 function ofNet({ centring: { mean, deviation } }: Net): Remoteness {
   return (column) => Math.abs(mean[column]) / deviation;
 }
@@ -41,7 +46,11 @@ function ofNet({ centring: { mean, deviation } }: Net): Remoteness {
 export function blurredColumn(model: Model, machine: Machine | undefined, preparation: Preparation): number {
   const { width, shift, divisor, fill, ranks } = preparation;
   const encodings = categoryEncodings(preparation);
-  const remoteness = machine ? ofMachine(machine) : ofNet(model as Net);
+  const remoteness = machine
+    ? ofMachine(machine)
+    : model.spec.model === 'net'
+      ? ofNet(model as Net)
+      : ofRange(preparation);
   for (let column = 0, encoded = 0, next = 0; column < width; column++) {
     if (encodings[next]?.column === column) {
       encoded += categoryEncoder.width(encodings[next++]);

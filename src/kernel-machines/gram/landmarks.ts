@@ -45,7 +45,7 @@ export function* landmarkFeatures(
   yield* source.store(rows, landmarks, features, stride, range(rows.length));
   heap.release(mark);
   for (let i = 0; i < count; i++) tall.values[i * stride + i] = tall.values[i * stride + i] * (1 + JITTER) || 1;
-  if (!(yield* cholesky(workspace, tall, count, () => rows.length))) {
+  if (!(yield* cholesky(workspace, tall, count, rows.length))) {
     throw new InputError(
       "The kernel is not positive definite on these rows, so it cannot be approximated. Use `kernel: 'rbf'`.",
     );

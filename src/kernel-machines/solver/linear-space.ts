@@ -155,7 +155,7 @@ export class LinearSpace implements RowSpace<LinearReached> {
     const factor = { values: tall, stride: width };
     const { values } = blockAt(factor, width, 0);
     for (let i = 0; i < size; i++) rows.addRow(values, i * width, 1, i, 1);
-    if (!(yield* cholesky(workspace, factor, width, () => size))) return undefined;
+    if (!(yield* cholesky(workspace, factor, width, size))) return undefined;
     const whitened = new LinearRows(workspace.heap, denseStore(norms, values), 0);
     return { of: variance, factor, solver: new Solver(new LinearSpace(this.#context, whitened)) };
   }

@@ -1,13 +1,15 @@
+import type { Label } from '../../data/types.ts';
 import type { ClassWeight } from '../class-weights.ts';
 import { isWeighted } from '../class-weights.ts';
 import type { Predictions } from '../predictions.ts';
 import { emptyPredictions } from '../predictions.ts';
 import type { Sigmoids } from '../probability.ts';
 import type { TaskName } from '../targets.ts';
+import { VALUE_SIDES } from '../targets.ts';
 import { ONE_VS_ONE } from './one-vs-one.ts';
 import { ONE_VS_REST } from './one-vs-rest.ts';
 import type { Contrast, Multiclass, Scheme } from './scheme.ts';
-import { firstGreatest } from './scheme.ts';
+import { contrastLabels, firstGreatest } from './scheme.ts';
 
 /** How a model's outputs become its answers. Without classes, its one output is the answer. */
 export interface Decoding {
@@ -80,3 +82,9 @@ export class Decoder {
     if (!labelsByVote) predicted[row] = firstGreatest(line);
   }
 }
+
+/** What each output tells apart. It is positive for the second. */
+export const outputLabels = (decoding: Decoding, classes: readonly Label[]): [Label, Label][] =>
+  decoding.task === 'regression'
+    ? [[...VALUE_SIDES]]
+    : contrastsOf(decoding).map((contrast) => contrastLabels(contrast, classes));

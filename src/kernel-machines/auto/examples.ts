@@ -1,0 +1,52 @@
+import { dot, pick, range, scaled, sum } from '../../base/vectors.ts';
+import type { Workspace } from '../../compute/workspace.ts';
+import { selectMatrixRows } from '../../data/matrix.ts';
+import { BuiltInSource, layoutFor } from '../gram/built-in.ts';
+import type { RowStore } from '../gram/row-store.ts';
+import { loadRows } from '../gram/row-store.ts';
+import type { Dense, KernelMetric } from './members.ts';
+import { kernelOfMetric } from './members.ts';
+
+/** Rows to fit by least squares. */
+export interface Examples {
+  x: Dense;
+  /** For each output, a target a row: ±1 for a class, or the standardised value. */
+  targets: Float64Array[];
+  /** Their mean is 1. */
+  weights: Float64Array;
+}
+
+export function selectExamples({ x, targets, weights }: Examples, rows: Int32Array): Examples {
+  const own = pick(weights, rows);
+  return {
+    x: selectMatrixRows(x, rows) as Dense,
+    targets: targets.map((values) => pick(values, rows)),
+    weights: scaled(own, own.length / sum(own)),
+  };
+}
+
+/** Each output's weighted mean, and its targets less that. */
+export function centred({ targets, weights }: Examples): { means: Float64Array; residuals: Float64Array[] } {
+  const means = Float64Array.from(targets, (values) => dot(values, weights) / weights.length);
+  return { means, residuals: targets.map((values, output) => values.map((value) => value - means[output])) };
+}
+
+/** Kernel values between two lists of stretched rows, which it puts in the heap. */
+export function sourceOf(
+  workspace: Workspace,
+  metric: KernelMetric,
+  rows: Dense,
+  columns: Dense = rows,
+): BuiltInSource {
+  const kernel = kernelOfMetric(metric);
+  const layout = layoutFor(rows, kernel);
+  const load = (matrix: Dense): RowStore => loadRows(workspace.heap, matrix, range(matrix.shape[0]), layout, 'f64');
+  const store = load(rows);
+  return new BuiltInSource(workspace, kernel, store, columns === rows ? store : load(columns));
+}
+
+export function transposed({ data, shape: [rows, width] }: Dense, stride = rows): Dense {
+  const out = new Float64Array(width * stride);
+  for (let row = 0; row < rows; row++) for (let k = 0; k < width; k++) out[k * stride + row] = data[row * width + k];
+  return { data: out, shape: [width, stride] };
+}

@@ -1,0 +1,141 @@
+import { deriveSeed, shuffled } from '../../base/random.ts';
+import { scaled } from '../../base/vectors.ts';
+import type { Work } from '../../compute/job.ts';
+import type { Workspace } from '../../compute/workspace.ts';
+import { selectMatrixRows } from '../../data/matrix.ts';
+import type { Shape } from '../../data/types.ts';
+import type { Labelled } from '../../model/targets.ts';
+import type { TrainingSet } from '../../model/training-set.ts';
+import { selectTrainingRows } from '../../model/training-set.ts';
+import type { LinearDecision } from '../decision.ts';
+import { linearDecision } from '../decision.ts';
+import { fill } from '../defaults.ts';
+import type { MachineSpec } from '../spec.ts';
+import { fitOutputs } from '../training/outputs.ts';
+import { allConverged, boundariesOf } from '../training/summary.ts';
+import type { Examples } from './examples.ts';
+import { centred, selectExamples } from './examples.ts';
+import { fitOnPoints, nuggetOf } from './fit-points.ts';
+import type { AutoDecision, Dense, Ensemble, Member } from './members.ts';
+import type { Learnt } from './metric.ts';
+import { learnMetric, meanOfLearnt, metricOf } from './metric.ts';
+import { blendedPoints } from './points.ts';
+import type { Chosen, ChosenKernel } from './spec.ts';
+
+/** One way for `auto` to fit some of a training set's rows. */
+export interface Learner {
+  /** Makes every choice from `rows` alone, and fits them. */
+  tryOn(rows: Int32Array, onShare: (share: number) => void): Work<AutoDecision>;
+  /** Fits all the rows, with the mean of those choices. */
+  finish(onShare: (share: number) => void): Work<{ decision: AutoDecision; chosen: Chosen; warnings: string[] }>;
+}
+
+/** The metric and the ridge are learnt from up to this many rows. */
+const LEARNING_ROWS = 1500;
+/** A metric over all pairs of columns needs more rows than columns, and is slow past this many. */
+const WIDEST_FULL = 256;
+
+/** How much of the nugget joins the ridge. */
+const NUGGET_SHARE = 0.25;
+
+/** As many as are quick to fit and light to store. */
+const mostPoints = ([rows, width]: Shape): number =>
+  Math.floor(Math.min(3000, 3e6 / width, Math.max(1200, Math.sqrt(2e11 / rows))));
+
+function formsFor([rows, width]: Shape): ChosenKernel[] {
+  const forms: Omit<ChosenKernel, 'ridge'>[] = [
+    { kernel: 'laplacian', metric: 'diagonal' },
+    { kernel: 'exponential', metric: width <= Math.min(WIDEST_FULL, rows / 2) ? 'full' : 'diagonal' },
+  ];
+  return forms.map((form) => ({ ...form, ridge: 0.064 }));
+}
+
+const learningSample = (examples: Examples, seed: number): Examples =>
+  selectExamples(examples, shuffled(examples.weights.length, seed).subarray(0, LEARNING_ROWS));
+
+export function kernelLearner(workspace: Workspace, all: Examples, seed: number): Learner {
+  const forms = formsFor(all.x.shape);
+  const history = forms.map((): Learnt[] => []);
+  const most = mostPoints(all.x.shape);
+
+  function* fitRows(
+    examples: Examples,
+    learnt: Learnt[],
+    onShare: (share: number) => void,
+  ): Work<{ decision: Ensemble; isAll: boolean }> {
+    const sample = selectMatrixRows(examples.x, shuffled(examples.weights.length, seed).subarray(0, 200)) as Dense;
+    const metrics = learnt.map((each) => metricOf(each, sample));
+    const { points, isAll } = yield* workspace.scoped(blendedPoints(workspace, examples.x, metrics[0], most, seed));
+    const members: Member[] = [];
+    for (const [at, metric] of metrics.entries()) {
+      const work = fitOnPoints(
+        workspace,
+        examples,
+        points,
+        metric,
+        learnt[at].ridge + NUGGET_SHARE * (yield* workspace.scoped(nuggetOf(workspace, sample, points, metric))),
+        (share) => onShare((at + share) / metrics.length),
+      );
+      members.push({ ...metric, coefficients: scaled(yield* workspace.scoped(work), 1 / metrics.length) });
+    }
+    return { decision: { points, members, intercepts: centred(examples).means }, isAll };
+  }
+
+  return {
+    *tryOn(rows, onShare) {
+      const examples = selectExamples(all, rows);
+      const sample = learningSample(examples, deriveSeed(seed, history[0].length));
+      const learnt: Learnt[] = [];
+      for (const [at, form] of forms.entries()) {
+        learnt.push(yield* learnMetric(workspace, sample, form));
+        history[at].push(learnt[at]);
+        onShare((at + 1) / forms.length / 2);
+      }
+      return (yield* fitRows(examples, learnt, (share) => onShare((1 + share) / 2))).decision;
+    },
+    *finish(onShare) {
+      const learnt: Learnt[] = [];
+      for (const [at, form] of forms.entries()) {
+        learnt.push(
+          history[at].length > 0
+            ? meanOfLearnt(history[at])
+            : yield* learnMetric(workspace, learningSample(all, seed), form),
+        );
+      }
+      const { decision, isAll } = yield* fitRows(all, learnt, onShare);
+      const kernels = learnt.map(({ moments, ...chosen }) => chosen);
+      return {
+        decision,
+        chosen: { method: isAll ? 'all-points' : 'some-points', points: decision.points.shape[0], kernels },
+        warnings: [],
+      };
+    },
+  };
+}
+
+/** An SVM of each class against the rest, or for a regression ODM. */
+export function linearLearner(workspace: Workspace, all: TrainingSet<Labelled>, seed: number): Learner {
+  const given: MachineSpec =
+    all.task === 'regression'
+      ? { model: 'odm', kernel: 'linear' }
+      : { model: 'svm', kernel: 'linear', multiclass: 'one-vs-rest' };
+  function* fitRows(
+    set: TrainingSet<Labelled>,
+    onProgress: (share: number) => void,
+  ): Work<{ decision: LinearDecision; warnings: string[] }> {
+    const spec = fill(given, set);
+    const [fits] = yield* workspace.scoped(fitOutputs(workspace, set, [spec], { seed, onProgress }));
+    const warnings = allConverged(fits)
+      ? []
+      : ["The linear fit did not converge. Give `model: 'svm'` to choose its settings."];
+    return { decision: linearDecision(boundariesOf(fits), set.matrix.shape[1], set.matrix), warnings };
+  }
+  return {
+    *tryOn(rows, onShare) {
+      return (yield* fitRows(selectTrainingRows(all, rows), onShare)).decision;
+    },
+    *finish(onShare) {
+      return { ...(yield* fitRows(all, onShare)), chosen: { method: 'linear', points: 0, kernels: [] } };
+    },
+  };
+}

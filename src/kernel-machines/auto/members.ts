@@ -1,0 +1,99 @@
+import { addScaled, range } from '../../base/vectors.ts';
+import type { Workspace } from '../../compute/workspace.ts';
+import { selectMatrixRows, toDense } from '../../data/matrix.ts';
+import type { DenseMatrix } from '../../data/types.ts';
+import type { Expansion, LinearDecision } from '../decision.ts';
+import type { Evaluator } from '../evaluator.ts';
+import { evaluateLinear, loadEvaluator } from '../evaluator.ts';
+import type { BuiltInKernel } from '../gram/built-in.ts';
+import type { ChosenKernel } from './spec.ts';
+
+export type Dense = DenseMatrix<Float64Array>;
+
+/** k(a, b) = exp(−‖R(a − b)‖), in the kernel's norm. */
+export interface KernelMetric {
+  kernel: ChosenKernel['kernel'];
+  /** R, row after row; or only its diagonal. */
+  stretch: Float64Array;
+}
+
+/** One kernel's part of the outputs: for each point, a coefficient for each output. */
+export interface Member extends KernelMetric {
+  coefficients: Float64Array;
+}
+
+/** The outputs are the intercepts plus the members' sums over the points. */
+export interface Ensemble {
+  points: Dense;
+  members: Member[];
+  intercepts: Float64Array;
+}
+
+export type AutoDecision = Ensemble | LinearDecision;
+
+export const kernelOfMetric = ({ kernel }: KernelMetric): BuiltInKernel => ({
+  kind: kernel,
+  gamma: 1,
+  degree: 0,
+  coef0: 0,
+  offset: 0,
+});
+
+/** R·x for each row. A full R is upper triangular. */
+export function stretched({ data, shape }: Dense, { stretch }: KernelMetric): Dense {
+  const width = shape[1];
+  const out = new Float64Array(data.length);
+  for (let from = 0; from < data.length; from += width) {
+    for (let k = 0; k < width; k++) {
+      if (stretch.length === width) out[from + k] = stretch[k] * data[from + k];
+      else {
+        let total = 0;
+        for (let j = k; j < width; j++) total += stretch[k * width + j] * data[from + j];
+        out[from + k] = total;
+      }
+    }
+  }
+  return { data: out, shape };
+}
+
+/** A member as a kernel machine on stretched rows. */
+export function expansionOf({ points, intercepts }: Ensemble, member: Member): Expansion {
+  const [count, outputs] = [points.shape[0], intercepts.length];
+  const terms = {
+    starts: range(count + 1).map((point) => point * outputs),
+    outputs: range(count * outputs).map((term) => term % outputs),
+    coefficients: member.coefficients,
+  };
+  return {
+    basis: stretched(points, member),
+    positions: range(count),
+    terms,
+    intercepts: new Float64Array(outputs),
+    precision: 'f64',
+  };
+}
+
+const BATCH_ROWS = 2048;
+
+export function loadAutoEvaluator(workspace: Workspace, decision: AutoDecision): Evaluator {
+  if ('weights' in decision) return (matrix, visit) => evaluateLinear(decision, matrix, visit);
+  const { members, intercepts } = decision;
+  const evaluators = members.map((member) =>
+    loadEvaluator(workspace, expansionOf(decision, member), kernelOfMetric(member)),
+  );
+  return function* (matrix, visit) {
+    const [[rows], outputs] = [matrix.shape, intercepts.length];
+    for (let first = 0; first < rows; first += BATCH_ROWS) {
+      const batch = range(Math.min(BATCH_ROWS, rows - first)).map((at) => first + at);
+      const x = toDense(selectMatrixRows(matrix, batch));
+      const sums = new Float64Array(batch.length * outputs);
+      for (const [at, evaluate] of evaluators.entries()) {
+        yield* evaluate(stretched(x, members[at]), (row, own) => {
+          for (let output = 0; output < outputs; output++) sums[row * outputs + output] += own[output];
+        });
+      }
+      for (const [at, row] of batch.entries())
+        visit(row, addScaled(sums.subarray(at * outputs, (at + 1) * outputs), 1, intercepts));
+    }
+  };
+}

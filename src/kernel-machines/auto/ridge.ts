@@ -1,0 +1,80 @@
+import { dot } from '../../base/vectors.ts';
+import type { Block } from '../../compute/cholesky.ts';
+import { addProduct, blockAt, cholesky } from '../../compute/cholesky.ts';
+import type { Work } from '../../compute/job.ts';
+import { padded } from '../../compute/job.ts';
+import type { Workspace } from '../../compute/workspace.ts';
+import type { Examples } from './examples.ts';
+import { centred } from './examples.ts';
+
+// Least squares with a kernel, which is ODM without its band: it minimises the margins' variance about 1.
+// The coefficients are α = (K + ρW⁻¹)⁻¹·y, and the error of row i when it is left out is αᵢ / [(K + ρW⁻¹)⁻¹]ᵢᵢ.
+
+export const RIDGES = [0.001, 0.004, 0.016, 0.064, 0.25, 1, 4, 16];
+
+export interface RidgeFit {
+  /** A place in `RIDGES`. */
+  step: number;
+  /** The mean squared held-out error. */
+  error: number;
+  /** For each output, α. */
+  coefficients: Float64Array[];
+}
+
+export function* fitRidge(workspace: Workspace, gram: Block, examples: Examples, step: number): Work<RidgeFit> {
+  const { heap } = workspace;
+  const { weights } = examples;
+  const size = weights.length;
+  const { residuals } = centred(examples);
+  const outputs = residuals.length;
+  const mark = heap.mark();
+  // Below the matrix stand the targets and the identity. The factorisation turns them into L⁻¹y and L⁻ᵀ.
+  const stride = padded(size) + 8;
+  const values = heap.zeros(Float64Array, (2 * size + outputs) * stride);
+  const system = { values, stride };
+  const [solved, inverse] = [blockAt(system, size, 0), blockAt(system, size + outputs, 0)];
+  for (let i = 0; i < size; i++) {
+    values.set(gram.values.subarray(i * gram.stride, i * gram.stride + i + 1), i * stride);
+    values[i * stride + i] += RIDGES[step] / weights[i];
+    inverse.values[i * stride + i] = 1;
+  }
+  for (const [output, targets] of residuals.entries()) solved.values.set(targets, output * stride);
+  if (!(yield* cholesky(workspace, system, size, outputs, true)))
+    throw new Error('A ridge matrix is not positive definite.');
+  const out = { values: heap.zeros(Float64Array, outputs * size), stride: outputs };
+  yield* addProduct(workspace, {
+    out,
+    left: inverse,
+    right: solved,
+    rows: size,
+    columns: outputs,
+    width: size,
+    triangleFrom: 0,
+  });
+  const coefficients = residuals.map((_, output) => weights.map((_, row) => out.values[row * outputs + output]));
+
+  let error = 0;
+  for (let i = 0; i < size; i++) {
+    const line = inverse.values.subarray(i * stride + i, i * stride + size);
+    const weight = weights[i] / dot(line, line) ** 2;
+    for (const alpha of coefficients) error += weight * alpha[i] ** 2;
+  }
+  heap.release(mark);
+  return { step, error: error / size, coefficients };
+}
+
+/** Walks along the ridges from `step`, while the held-out error falls. */
+export function* bestRidge(workspace: Workspace, gram: Block, examples: Examples, step: number): Work<RidgeFit> {
+  let best = yield* fitRidge(workspace, gram, examples, step);
+  for (const direction of [-1, 1]) {
+    while (best.step + direction in RIDGES) {
+      const next = yield* fitRidge(workspace, gram, examples, best.step + direction);
+      if (!(next.error < best.error)) break;
+      const isFlat = next.error > 0.997 * best.error;
+      best = next;
+      if (isFlat) break;
+    }
+    if (best.step !== step) break;
+  }
+  return best;
+}
