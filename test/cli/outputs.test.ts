@@ -188,7 +188,7 @@ describe.concurrent('what predict writes', () => {
   test('has no column that was ignored, there or in training, unless it is kept', async () => {
     const { json, run } = home();
     const [people, first] = [caseFile('people.csv'), caseFile('ssn-first.csv')];
-    await json('train', first, '--out', 'plain');
+    await json('train', first, '--model', 'ldm', '--out', 'plain');
     const { notices } = await json(
       'train',
       people,

@@ -140,7 +140,7 @@ test('what a format cannot hold is refused, with another way', async () => {
   };
   expect(await refusal('libsvm', withText, { model: 'ldm' })).toMatch(/column "colour".*onnx/);
   expect(await refusal('libsvm', data, { kernel: 'exponential' })).toMatch(/no exponential kernel.*onnx/);
-  expect(await refusal('liblinear', data, {})).toMatch(/rbf kernel.*libsvm/);
+  expect(await refusal('liblinear', data, { model: 'ldm' })).toMatch(/rbf kernel.*libsvm/);
   expect(await refusal('liblinear', data, { kernel: 'linear' })).toMatch(/3 classes vote.*libsvm/);
   expect(await refusal('libsvm', data, { model: 'adaboost', rounds: 2 })).toMatch(/adaboost.*onnx/);
   expect(await refusal('onnx', data, { kernel: 'custom' }, { kernel: (a, b) => a[0] * b[0] })).toMatch(/custom kernel/);
