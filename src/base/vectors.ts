@@ -95,3 +95,15 @@ export function placeAmong(values: Int32Array, value: number): number {
   }
   return values[low] === value ? low : -1;
 }
+
+/** 0 to count − 1, in runs of up to `size`. */
+export function* batchesOf(count: number, size: number): Iterable<Int32Array> {
+  for (let first = 0; first < count; first += size) yield range(Math.min(size, count - first)).map((at) => first + at);
+}
+
+/** Where each key stands, with the keys in order of first appearance. */
+export function positionsByKey<Key>(keys: ArrayLike<Key>): Map<Key, number[]> {
+  const positions = new Map<Key, number[]>();
+  for (let at = 0; at < keys.length; at++) if (!positions.get(keys[at])?.push(at)) positions.set(keys[at], [at]);
+  return positions;
+}

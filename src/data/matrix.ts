@@ -109,3 +109,13 @@ export function rowNorm(matrix: Matrix, row: number): number {
   for (let at = isSparse(matrix) ? matrix.indptr[row] : row * shape[1]; at < end; at++) total += data[at] * data[at];
   return total;
 }
+
+/** Each column as a line of `stride` numbers, padded with zeros. */
+export function transposed(
+  { data, shape: [rows, width] }: DenseMatrix<Float64Array>,
+  stride = rows,
+): DenseMatrix<Float64Array> {
+  const out = new Float64Array(width * stride);
+  for (let row = 0; row < rows; row++) for (let k = 0; k < width; k++) out[k * stride + row] = data[row * width + k];
+  return { data: out, shape: [width, stride] };
+}

@@ -5,6 +5,7 @@ import type { Work } from '../compute/job.ts';
 import { selectMatrixRows } from '../data/matrix.ts';
 import { independentRows } from '../data/splits/relations.ts';
 import type { Matrix } from '../data/types.ts';
+import { weightByClass } from './class-weights.ts';
 import type { Decoding } from './decoders/decoder.ts';
 import { contrastsOf } from './decoders/decoder.ts';
 import type { Contrast } from './decoders/scheme.ts';
@@ -38,8 +39,7 @@ export function* calibrateOutputs(
 ): Work<Calibration> {
   const { classes, classIndex, weights } = set;
   const contrasts = contrastsOf(decoding);
-  const counts = classes.map(() => 0);
-  for (const index of classIndex) counts[index]++;
+  const counts = weightByClass(set);
   const splitter = splitterOfSet(set);
   const apart = independentRows(classIndex, classes.length, set.relations());
   const isRare = (index: number): boolean =>

@@ -1,5 +1,6 @@
 import { optionError } from '../base/errors.ts';
 import { describeValue, listed } from '../base/messages.ts';
+import type { Classes } from '../data/classes.ts';
 import { findAcrossTypes } from '../data/classes.ts';
 import type { Label } from '../data/types.ts';
 import type { TrainingSet } from './training-set.ts';
@@ -16,6 +17,13 @@ export interface WeightedClasses {
   weights: Float64Array;
   /** Each class's rows of positive weight. */
   members: Int32Array[];
+}
+
+/** Each class's total weight; without weights, its rows. */
+export function weightByClass({ classes, classIndex }: Classes, weights?: Float64Array): number[] {
+  const totals = classes.map(() => 0);
+  for (let row = 0; row < classIndex.length; row++) totals[classIndex[row]] += weights ? weights[row] : 1;
+  return totals;
 }
 
 /** `totals` are the classes' total row weights. */
@@ -37,8 +45,7 @@ export function classFactors(classes: Label[], totals: number[], given: ClassWei
 }
 
 export function weighClasses(set: TrainingSet, classWeight: ClassWeight): WeightedClasses {
-  const totals = set.classes.map(() => 0);
-  for (let row = 0; row < set.weights.length; row++) totals[set.classIndex[row]] += set.weights[row];
+  const totals = weightByClass(set, set.weights);
   const factors = classFactors(set.classes, totals, classWeight);
   const weights = set.weights.map((weight, row) => weight * factors[set.classIndex[row]]);
   const members = set.classes.map((): number[] => []);

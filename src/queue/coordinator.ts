@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { positionsByKey } from '../base/vectors.ts';
 import { columnsInUse } from '../data/disclosure.ts';
 import type { Labelled } from '../model/targets.ts';
 import { checksumOf } from '../node/checksum.ts';
@@ -79,8 +80,7 @@ export class Coordinator {
     jobs: PendingJob[],
     { signal, onProgress, onResult }: RunOptions,
   ): Promise<ResultOf<Task>[]> {
-    const positions = new Map<string, number[]>();
-    for (const [at, { id }] of jobs.entries()) if (!positions.get(id)?.push(at)) positions.set(id, [at]);
+    const positions = positionsByKey(jobs.map(({ id }) => id));
     const results: ResultOf<Task>[] = [];
     let done = 0;
     const distinct = Array.from(positions.values(), ([first]) => jobs[first]);

@@ -1,6 +1,7 @@
 import { errorInData } from '../base/errors.ts';
 import { independentRows, relationsOf } from '../data/splits/relations.ts';
 import { familyOf, type Spec } from '../families/registry.ts';
+import { weightByClass } from '../model/class-weights.ts';
 import type { Metric } from '../model/metrics.ts';
 import type { Labelled } from '../model/targets.ts';
 import type { FoldScore, FoldTask, Measured } from './fold-task.ts';
@@ -16,18 +17,10 @@ export interface FoldProtocol {
 
 export type RunFolds = (tasks: FoldTask[]) => Promise<FoldScore[][]>;
 
-export function classCounts({ classes, classIndex }: TaskData): number[] {
-  const counts = classes.map(() => 0);
-  for (const position of classIndex) counts[position]++;
-  return counts;
-}
+export const classCounts = (whole: TaskData): number[] => weightByClass(whole);
 
 /** Each class's rows, by their weights. */
-export function classTotals({ data, classes, classIndex }: TaskData): number[] {
-  const totals = classes.map(() => 0);
-  for (let row = 0; row < classIndex.length; row++) totals[classIndex[row]] += data.weights?.[row] ?? 1;
-  return totals;
-}
+export const classTotals = (whole: TaskData): number[] => weightByClass(whole, whole.data.weights);
 
 /** Any metric of classes but accuracy says nothing on a fold of one class, so there are only as many folds as can hold two. */
 export function usableFolds(whole: TaskData<Labelled>, { folds, metric }: FoldProtocol): number {

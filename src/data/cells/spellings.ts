@@ -1,4 +1,4 @@
-import { pick, range, sum } from '../../base/vectors.ts';
+import { pick, positionsByKey, range, sum } from '../../base/vectors.ts';
 import type { Features, SparseFeatures } from '../features.ts';
 import { selectFeatureRows } from '../features.ts';
 import { isSparse, toDense } from '../matrix.ts';
@@ -51,11 +51,7 @@ function areToldApart(x: Features, one: number[], other: number[], skipped?: Col
  */
 export function usualSpellings(texts: readonly string[], codes: Int32Array, x: Features, skipped?: Column): Int32Array {
   const usual = range(texts.length);
-  const byKey = new Map<string, number[]>();
-  for (const [code, text] of texts.entries()) {
-    const key = spellingKey(text);
-    if (!byKey.get(key)?.push(code)) byKey.set(key, [code]);
-  }
+  const byKey = positionsByKey(texts.map(spellingKey));
   if (byKey.size === texts.length) return usual;
   const counts = new Int32Array(texts.length);
   const rows = texts.map((): number[] => []);

@@ -130,9 +130,12 @@ const isStray = (cell: Cell, mark: DecimalMark): boolean =>
   !Number.isFinite(numberIn(cell, mark)) && !isMissingNumber(String(cell));
 
 function inferColumn(name: string, position: number, cells: readonly Cell[], mark: DecimalMark): Column {
-  const isText = cells.some((cell) => isStray(cell, mark));
-  const values = isText ? undefined : Float64Array.from(cells, (cell) => numberIn(cell, mark));
-  if (!values || !(values.some(Number.isFinite) || cells.every((cell) => isMissing(String(cell))))) {
+  const values = new Float64Array(cells.length);
+  const hasStray = cells.some((cell, row) => {
+    values[row] = numberIn(cell, mark);
+    return !Number.isFinite(values[row]) && !isMissingNumber(String(cell));
+  });
+  if (hasStray || !(values.some(Number.isFinite) || cells.every((cell) => isMissing(String(cell))))) {
     return wordsColumn(name, position, cells, 'text');
   }
   const mayBeCodes = cells.some((cell) => typeof cell === 'string' && /^(?:[0+]\d|\d{16}\d*$)/.test(cell));

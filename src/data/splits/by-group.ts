@@ -1,15 +1,13 @@
 import { dataError } from '../../base/errors.ts';
 import { counted } from '../../base/messages.ts';
 import { shuffled } from '../../base/random.ts';
-import { zeroed } from '../../base/vectors.ts';
+import { positionsByKey, zeroed } from '../../base/vectors.ts';
 import type { Split, Splitter } from './splitter.ts';
 import { partition } from './splitter.ts';
 
 /** The rows of each group, with the groups in random order. */
 function shuffledGroups(groups: Int32Array, seed: number): number[][] {
-  const members = new Map<number, number[]>();
-  for (const [row, group] of groups.entries()) if (!members.get(group)?.push(row)) members.set(group, [row]);
-  const all = [...members.values()];
+  const all = [...positionsByKey(groups).values()];
   return Array.from(shuffled(all.length, seed), (at) => all[at]);
 }
 

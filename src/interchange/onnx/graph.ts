@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors.ts';
+import { transposed } from '../../data/matrix.ts';
 import { type Attribute, type ElementType, type GraphParts, type Port, type Tensor, TYPES } from './protobuf.ts';
 
 /** A value's name in the graph. Where an operation takes one, a number stands for a constant double. */
@@ -78,9 +79,7 @@ export class Graph {
   timesRows(value: Value, matrix: Float64Array, rows: number): Value {
     const width = matrix.length / rows;
     this.checkRoom(matrix.length);
-    const turned = new Float64Array(matrix.length);
-    for (let row = 0; row < rows; row++)
-      for (let j = 0; j < width; j++) turned[j * rows + row] = matrix[row * width + j];
+    const turned = transposed({ data: matrix, shape: [rows, width] }).data;
     return this.op('MatMul', [value, this.doubles(turned, [width, rows])]);
   }
 

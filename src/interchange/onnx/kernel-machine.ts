@@ -1,4 +1,4 @@
-import { dot, range } from '../../base/vectors.ts';
+import { batchesOf, dot } from '../../base/vectors.ts';
 import { toDense } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
 import { expansionOf } from '../../kernel-machines/auto/members.ts';
@@ -43,8 +43,7 @@ function summedDifferences(
 ): Value {
   const size = Math.ceil(width / MOST_PARTS);
   let total: Value | undefined;
-  for (let first = 0; first < width; first += size) {
-    const columns = range(Math.min(size, width - first)).map((at) => first + at);
+  for (const columns of batchesOf(width, size)) {
     const { length } = columns;
     const part = new Float64Array(count * length).map(
       (_, at) => vectors[Math.floor(at / length) * width + columns[at % length]],

@@ -44,9 +44,3 @@ export function sourceOf(
   const store = load(rows);
   return new BuiltInSource(workspace, kernel, store, columns === rows ? store : load(columns));
 }
-
-export function transposed({ data, shape: [rows, width] }: Dense, stride = rows): Dense {
-  const out = new Float64Array(width * stride);
-  for (let row = 0; row < rows; row++) for (let k = 0; k < width; k++) out[k * stride + row] = data[row * width + k];
-  return { data: out, shape: [width, stride] };
-}

@@ -1,4 +1,4 @@
-import { largest, pick, range } from '../../base/vectors.ts';
+import { batchesOf, largest, pick, range } from '../../base/vectors.ts';
 import { addProduct, blockAt, cholesky, solveUpper } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
 import { padded } from '../../compute/job.ts';
@@ -70,9 +70,9 @@ export function* fitOnPoints(
       lowerOnly: true,
     });
   }
-  for (let first = 0; first < rows; first += BATCH_ROWS) {
-    yield* workspace.scoped(addBatch(range(Math.min(BATCH_ROWS, rows - first)).map((at) => first + at)));
-    onShare(first / rows);
+  for (const batch of batchesOf(rows, BATCH_ROWS)) {
+    yield* workspace.scoped(addBatch(batch));
+    onShare(batch[0] / rows);
   }
   if (!(yield* cholesky(workspace, normal, count, outputs)))
     throw new Error('The least-squares matrix is not positive definite.');

@@ -1,4 +1,4 @@
-import { addScaled, range } from '../../base/vectors.ts';
+import { addScaled, batchesOf, range } from '../../base/vectors.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { selectMatrixRows, toDense } from '../../data/matrix.ts';
 import type { DenseMatrix } from '../../data/types.ts';
@@ -83,8 +83,7 @@ export function loadAutoEvaluator(workspace: Workspace, decision: AutoDecision):
   );
   return function* (matrix, visit) {
     const [[rows], outputs] = [matrix.shape, intercepts.length];
-    for (let first = 0; first < rows; first += BATCH_ROWS) {
-      const batch = range(Math.min(BATCH_ROWS, rows - first)).map((at) => first + at);
+    for (const batch of batchesOf(rows, BATCH_ROWS)) {
       const x = toDense(selectMatrixRows(matrix, batch));
       const sums = new Float64Array(batch.length * outputs);
       for (const [at, evaluate] of evaluators.entries()) {

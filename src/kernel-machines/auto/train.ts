@@ -7,7 +7,7 @@ import { compute } from '../../compute/pool.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { selectMatrixRows, toDense } from '../../data/matrix.ts';
 import type { Split } from '../../data/splits/splitter.ts';
-import { classFactors, TOO_FEW_CLASSES, weighClasses } from '../../model/class-weights.ts';
+import { classFactors, TOO_FEW_CLASSES, weighClasses, weightByClass } from '../../model/class-weights.ts';
 import type { Decoding } from '../../model/decoders/decoder.ts';
 import { calibrated, Decoder, decodingOf } from '../../model/decoders/decoder.ts';
 import { metricValue } from '../../model/metrics.ts';
@@ -94,8 +94,7 @@ function calibration(
   outputs: Float64Array[],
 ): { units: Logits; decoding: Decoding } {
   const { classes, classIndex, weights } = set;
-  const totals = new Float64Array(classes.length);
-  for (const [row, index] of classIndex.entries()) totals[index] += weights[row];
+  const totals = Float64Array.from(weightByClass(set, weights));
   const factors = classFactors(classes, [...totals], spec.classWeight ?? null);
   const { slope, offsets } = fitLogits(
     outputs,
