@@ -84,9 +84,9 @@ export function grown<Values extends Numbers>(values: Values, length: number): V
 }
 
 /** Where `value` stands among the ascending `values`, or −1. */
-export function placeAmong(values: Int32Array, value: number): number {
+export function placeAmong(values: Numbers, value: number): number {
   const guess = value - values[0];
-  if (guess >= 0 && guess < values.length && values[guess] === value) return guess;
+  if (Number.isInteger(guess) && guess >= 0 && guess < values.length && values[guess] === value) return guess;
   let [low, high] = [0, values.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

@@ -59,24 +59,43 @@ function chanceOfEquality(x: Features, rows: Int32Array): number {
   return chance;
 }
 
+export interface EqualRows {
+  /** For each row, the first that has the same features. */
+  readonly firsts: Int32Array;
+  /** Those first rows. */
+  readonly distinct: Int32Array;
+  /** That two rows are equal, were their columns independent. */
+  chance(): number;
+}
+
+export function equalRows(x: Features): EqualRows {
+  const hashes = rowHashes(x);
+  // Open addressing, which is several times as quick as a Map. A slot holds one more than its row.
+  const slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * hashes.length + 1)));
+  const firsts = range(hashes.length).map((row) => {
+    let slot = mix(hashes[row]) & (slots.length - 1);
+    while (slots[slot] > 0 && hashes[slots[slot] - 1] !== hashes[row]) slot = (slot + 1) % slots.length;
+    slots[slot] ||= row + 1;
+    return slots[slot] - 1;
+  });
+  const distinct = firsts.filter((first, row) => first === row);
+  const chance = (): number =>
+    chanceOfEquality(x, pick(distinct, shuffled(distinct.length, 0).subarray(0, SAMPLED_ROWS)));
+  return { firsts, distinct, chance };
+}
+
 /**
  * For each row, the first that has the same features; or undefined if none is a copy. Where a few columns have a few
  * values each, equal rows are no copies: new rows will equal them too. Nor is a row that makes up a fifth of all.
  */
 export function copiesOf(x: Features): Int32Array | undefined {
   const [rows] = x.shape;
-  const firstOf = new Map<number, number>();
+  const { firsts, distinct, chance } = equalRows(x);
+  if (distinct.length === rows || distinct.length < 5) return undefined;
   const sizes = new Int32Array(rows);
-  const firsts = Int32Array.from(rowHashes(x), (hash, row) => {
-    const first = firstOf.get(hash) ?? row;
-    if (sizes[first]++ === 0) firstOf.set(hash, row);
-    return first;
-  });
-  if (firstOf.size === rows || firstOf.size < 5) return undefined;
-  const distinct = Int32Array.from(firstOf.values());
-  const sample = pick(distinct, shuffled(distinct.length, 0).subarray(0, SAMPLED_ROWS));
+  for (const first of firsts) sizes[first]++;
   // By chance alone a row would have this many equals, against the number that the rows have.
-  const expected = chanceOfEquality(x, sample) * rows;
+  const expected = chance() * rows;
   const found = sizes.reduce((total, size) => total + size * (size - 1), 0) / rows;
   if (expected > Math.min(0.5, found / 4)) return undefined;
   return firsts.map((first, row) => (sizes[first] > rows / 5 ? row : first));
