@@ -1,14 +1,32 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
-/** These mock a module, count threads, set TensorFlow.js's backend, or import helpers that set up a folder. */
-const NEED_FRESH_MODULES = [
-  'test/{deep,docs,named-sets}/*.test.ts',
-  'test/{compute/threads,data/files,node/*}.test.ts',
+const FILES = readdirSync(new URL('test', import.meta.url), { recursive: true })
+  .filter((path) => path.endsWith('.test.ts'))
+  .map((path) => `test/${path.replaceAll('\\', '/')}`);
+/** The files whose paths under `test` start in one of these ways. */
+const under = (...starts) => FILES.filter((path) => starts.some((start) => path.startsWith(`test/${start}`)));
+const without = (files, others) => files.filter((path) => !others.includes(path));
+
+/** `npm run test:slow` runs these, and `npm test` all the others. */
+const SLOW = [
+  ...FILES.filter((path) => path.endsWith('.slow.test.ts')),
+  // Other programs: browsers, Redis, compilers, Python and the stand-ins for a GPU.
+  ...under('browser/', 'docs/', 'queue/queue', 'queue/privacy', 'bench.', 'package.', 'interchange/types'),
+  ...under('deep/package', 'deep/engines'),
+  // Simulations, studies and large fits.
+  ...under('selection/honesty', 'robustness/fuzz', 'robustness/failures', 'kernel-machines/precision'),
+  ...under('compute/threads', 'node/train-stream', 'deep/study', 'experiments/sweep-commands', 'experiments/verdicts'),
+  // Commands by the dozen.
+  ...under('cli/reproduce', 'cli/outputs', 'cli/figures', 'cli/public-files'),
 ];
-const NUMERICAL = ['test/{compute,kernel-machines,conformance,model}/*.test.ts'];
-/** These are about reading input and starting a process, which no engine takes part in. */
-const WITHOUT_KERNELS = ['test/conformance/{inputs,process}.test.ts', 'test/model/damage.test.ts'];
+/** These mock a module, count threads, set TensorFlow.js's backend, or import helpers that set up a folder. */
+const NEED_FRESH_MODULES = under('deep/', 'docs/', 'named-sets/', 'node/', 'compute/threads', 'data/files');
+/** No engine takes part in reading input or starting a process. */
+const NUMERICAL = without(
+  under('compute/', 'kernel-machines/', 'trees/', 'auto/', 'conformance/', 'model/', 'deep/cpu'),
+  under('conformance/inputs', 'conformance/process', 'model/damage'),
+);
 
 const project = (name, settings, env = {}) => ({
   define: { SOURCE_HASH: '"unbuilt"' },
@@ -21,26 +39,33 @@ const project = (name, settings, env = {}) => ({
     ...settings,
   },
 });
-const wasm = { MARGINKIT_ENGINE: 'wasm' };
 
-// Most files share their process, which spares loading and warming up the source for each. Everything runs on the
-// engine that the package picks; where that is the native one, whatever reaches the routines runs on WebAssembly too.
+/** Most files share their process, which spares loading and warming up the source for each. */
+const projects = (name, files, env) => [
+  project(`${name}-shared`, { isolate: false, include: without(files, NEED_FRESH_MODULES) }, env),
+  project(`${name}-fresh`, { include: files.filter((path) => NEED_FRESH_MODULES.includes(path)) }, env),
+];
+
+// Everything runs on the engine that the package picks. Where that is the native one, the slow tier also runs whatever
+// reaches the routines on WebAssembly.
 export default defineConfig({
   test: {
     maxWorkers: '100%',
     projects: [
-      project('shared', { isolate: false, include: ['test/**/*.test.ts'], exclude: NEED_FRESH_MODULES }),
-      project('fresh', { include: NEED_FRESH_MODULES }),
+      ...projects('quick', without(FILES, SLOW)),
+      ...projects('slow', SLOW),
       ...(existsSync(new URL('build/routines.node', import.meta.url))
-        ? [
-            project(
-              'wasm shared',
-              { isolate: false, include: NUMERICAL, exclude: [...NEED_FRESH_MODULES, ...WITHOUT_KERNELS] },
-              wasm,
-            ),
-            project('wasm fresh', { include: ['test/compute/threads.test.ts', 'test/deep/cpu*.test.ts'] }, wasm),
-          ]
+        ? projects('slow-wasm', NUMERICAL, { MARGINKIT_ENGINE: 'wasm' })
         : []),
+      // It installs from the registry, so it keeps the machine's proxy and certificates.
+      {
+        test: {
+          name: 'slow-at-install',
+          include: ['test/install/*.check.ts'],
+          testTimeout: 300_000,
+          hookTimeout: 600_000,
+        },
+      },
     ],
   },
 });

@@ -16,7 +16,7 @@ const folder = temporaryFolder();
 const tarball = folder.path(`marginkit-${JSON.parse(readFileSync(`${root}package.json`, 'utf8')).version}.tgz`);
 const repository = folder.path('marginkit.git');
 /** The first of these cannot require an ES module. */
-const NODES = ['20.5', '24'];
+const NODES = ['20.5', '22', '24'];
 const nodeOf = (version: string) => `${root}build/nodes/${version}/bin/node`;
 
 /** Only this check needs them, and they are large. */
