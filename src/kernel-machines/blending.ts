@@ -4,7 +4,7 @@ import type { Work } from '../compute/job.ts';
 import { padded } from '../compute/job.ts';
 import type { Workspace } from '../compute/workspace.ts';
 import { addRow, dotRow, isSparse, selectMatrixRows } from '../data/matrix.ts';
-import { columnVariances, summarizeColumns } from '../data/statistics.ts';
+import { columnVariances, summarizeColumns, totalVariance } from '../data/statistics.ts';
 import type { Matrix } from '../data/types.ts';
 import type { KernelSource } from './gram/source.ts';
 
@@ -15,9 +15,9 @@ const MOST_CANDIDATES = 8192;
 const BATCH_ROWS = 256;
 
 /** One number a row, which is the same for rows that differ only by rounding. */
-function signaturesOf(matrix: Matrix): Float64Array {
+function signaturesOf(matrix: Matrix, unit: number): Float64Array {
   const direction = Float64Array.from(range(matrix.shape[1]), (k) => 1 + deriveSeed(k) / 2 ** 32);
-  return Float64Array.from(range(matrix.shape[0]), (row) => Math.round(1e9 * dotRow(matrix, row, direction)));
+  return Float64Array.from(range(matrix.shape[0]), (row) => Math.round((1e9 * dotRow(matrix, row, direction)) / unit));
 }
 
 /** The places of the greatest values, but for `own`, which comes first. */
@@ -93,7 +93,8 @@ export interface Blended {
 
 /** Points that each blend one row with its nearest. None equals a row that occurs fewer than four times. */
 export function* blendedPoints(workspace: Workspace, x: Matrix, blending: Blending): Work<Blended> {
-  const signatures = signaturesOf(x);
+  const unit = Math.sqrt(totalVariance(x)) || 1;
+  const signatures = signaturesOf(x, unit);
   const counts = new Map<number, number>();
   const distinct = blending.order.filter(
     (row) => counts.set(signatures[row], (counts.get(signatures[row]) ?? 0) + 1).get(signatures[row]) === 1,
@@ -116,7 +117,7 @@ export function* blendedPoints(workspace: Workspace, x: Matrix, blending: Blendi
   }
   const points = blend(candidates, lists);
   if (!isSparse(points)) restoreSpread(points, selectMatrixRows(candidates, range(count)));
-  const own = signaturesOf(points);
+  const own = signaturesOf(points, unit);
   const kept = range(count).filter((point) => ![-1, 0, 1].some((slack) => isRareRow(own[point] + slack)));
   return { points: selectMatrixRows(points, kept), anchors: pick(distinct, kept), isAll: count === distinct.length };
 }

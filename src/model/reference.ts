@@ -1,7 +1,9 @@
-import { pick, range, sum } from '../base/vectors.ts';
+import { pick } from '../base/vectors.ts';
 import { originsOf } from '../data/preparation/origins.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
+import { copiesOf } from '../data/splits/copies.ts';
 import { ArrayReader } from './array-reader.ts';
+import { averagedQuantiles } from './averaged-quantiles.ts';
 import type { Metadata } from './metadata.ts';
 import { checkMetadata } from './metadata.ts';
 import type { Predictions } from './predictions.ts';
@@ -17,7 +19,7 @@ import type { TrainingSet } from './training-set.ts';
 
 /** What rows that had no part in a fit got from it. */
 export interface HeldOutRecord {
-  /** Ascending quantiles of their margins, evenly spaced. A regression's are the residuals' sizes with their sign turned. */
+  /** Ascending quantiles of their margins, evenly spaced, and none a row's own. A regression's are the residuals' sizes with their sign turned. */
   margins: Float64Array;
   scores: Profile;
 }
@@ -43,14 +45,13 @@ export function heldOutRecord(set: TrainingSet<Targets>, rows: Int32Array, predi
       : predictions.scores.map((score, at) =>
           set.task === 'regression' ? -Math.abs(set.values[rows[at]] - score) : score,
         );
-  const order = range(rows.length).sort((i, j) => margins[i] - margins[j]);
-  const quantiles = new Float64Array(Math.min(rows.length, MOST_MARGINS));
-  const step = sum(weights) / quantiles.length;
-  for (let at = 0, next = 0, below = 0; at < quantiles.length; at++) {
-    while (next < order.length && below <= (at + 0.5) * step) below += weights[order[next++]];
-    quantiles[at] = margins[order[next - 1]];
-  }
-  return { margins: quantiles, scores: profileOf(scoreSignals(predictions, classCount), weights) };
+  const [copies, seen] = [copiesOf(set.matrix), new Set<number>()];
+  const counts = Float64Array.from(rows, (row) => Number(seen.size < seen.add(copies?.[row] ?? row).size));
+  const quantiles = averagedQuantiles(margins, weights, counts, Math.min(rows.length, MOST_MARGINS));
+  return {
+    margins: set.task === 'regression' ? quantiles.map((margin) => Math.min(0, margin)) : quantiles,
+    scores: profileOf(scoreSignals(predictions, classCount), weights),
+  };
 }
 
 export function storeReference({ columns, heldOut, positive }: Reference): StoredModel {

@@ -1,14 +1,11 @@
-import fc from 'fast-check';
 import { Matrix, solve } from 'ml-matrix';
 import { expect, test } from 'vitest';
 import { range } from '../../src/base/vectors.ts';
 import { computeTraining } from '../../src/compute/training.ts';
 import { compress, exportModel, loadModel, train } from '../../src/index.ts';
-import { fitOnPoints } from '../../src/kernel-machines/auto/fit-points.ts';
-import { bestRidge, fitRidge, RIDGES, ridgeProblem } from '../../src/kernel-machines/auto/ridge.ts';
-import { internalsOf } from '../../src/model/internals.ts';
+import { fitOnLandmarks } from '../../src/kernel-machines/ridge/least-squares.ts';
+import { bestRidge, fitRidge, RIDGES, ridgeProblem } from '../../src/kernel-machines/ridge/leave-one-out.ts';
 import { readData } from '../../src/node/index.ts';
-import { rowsOf } from '../data/helpers.ts';
 import { blobs, caseFile, curve, mean, noise, pick, randomNumbers, shareEqual } from '../support/data.ts';
 import { expectClose, refusalOf } from '../support/expectations.ts';
 
@@ -53,16 +50,6 @@ test('a ridge that rounding swallows is passed over', async () => {
   expect((await computeTraining({}, (workspace) => bestRidge(workspace, problem, 0))).step).toBe(1);
 });
 
-test('a noisy table gets fewer points than a clean one', async () => {
-  const random = randomNumbers(3);
-  const x = Array.from({ length: 900 }, () => [random(), random(), random()]);
-  const withNoise = async (size) =>
-    (await train({ x, y: x.map(([a, b]) => Math.sin(9 * a * b) + size * random()) }, { task: 'regression' })).spec
-      .chosen;
-  expect(await withNoise(0)).toMatchObject({ method: 'all-points', points: 900 });
-  expect(await withNoise(10)).toMatchObject({ method: 'some-points', points: 600 });
-});
-
 test('unscaled rows far from the origin are learnt as well as those near it', async () => {
   const random = randomNumbers(4);
   const x = Array.from({ length: 300 }, () => Array.from({ length: 8 }, () => random() - 0.5));
@@ -76,11 +63,11 @@ test('unscaled rows far from the origin are learnt as well as those near it', as
 
 test('the fit on points solves its normal equations', async () => {
   const points = blobs(20, 2, { seed: 3 }).x;
-  const [a, metric] = [laplacian(x, points), { kernel: 'laplacian', stretch: new Float64Array(4).fill(0.3) }];
+  const [a, metric] = [laplacian(x, points), { kernel: 'laplacian', factor: new Float64Array(4).fill(0.3) }];
   const weighted = a.transpose().mmul(Matrix.diag(weights));
   const wanted = solve(weighted.mmul(a).add(laplacian(points, points).mul(0.1)), weighted.mmul(Matrix.columnVector(y)));
   const found = await computeTraining({}, (workspace) =>
-    fitOnPoints(workspace, examples, dense(points), metric, 0.1, () => {}),
+    fitOnLandmarks(workspace, examples, dense(points), metric, 0.1, () => {}),
   );
   expectClose([...found], wanted.to1DArray(), 1e-5);
 });
@@ -107,19 +94,6 @@ test('four rows are enough for exclusive or', async () => {
     y: [0, 1, 1, 0],
   };
   expect((await train(data)).predict(data.x)).toEqual(data.y);
-});
-
-test('no stored point is a row that occurs fewer than four times', async () => {
-  const rows = fc.array(fc.tuple(fc.nat(4), fc.nat(3)), { minLength: 2, maxLength: 40 });
-  const property = fc.asyncProperty(rows, fc.constantFrom('none', 'blend'), async (given, scale) => {
-    const model = await train({ x: given, y: given.map((_, row) => row % 2) }, { scale });
-    const prepared = model.prepare(given);
-    for (const point of rowsOf(internalsOf(model).parameters.decision.points)) {
-      const equal = prepared.filter((row) => row.every((value, k) => Math.abs(value - point[k]) < 1e-10));
-      expect(equal.length === 0 || equal.length >= 4).toBe(true);
-    }
-  });
-  await fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
 test.each([

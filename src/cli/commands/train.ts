@@ -101,12 +101,7 @@ function describeChoices(spec: Spec): string[][] {
   const { method, points, kernels } = spec.chosen;
   if (method === 'linear') return [['Chose', 'a linear model']];
   const each = kernels.map(({ kernel, metric, ridge }) => `${kernel} (metric ${metric}, ridge ${ridge})`);
-  return [
-    [
-      'Chose',
-      `${counted(points, 'point')}, blended from ${method === 'all-points' ? 'all the' : 'a sample of the'} rows; ${each.join(', ')}`,
-    ],
-  ];
+  return [['Chose', `${counted(points, 'landmark')}; ${each.join(', ')}`]];
 }
 
 function describeEstimate({ estimate }: Pick<FitSummary, 'estimate'>): string[][] {

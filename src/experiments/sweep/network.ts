@@ -2,7 +2,7 @@ import { dot, nonZeroPositions, range, scaled, sum } from '../../base/vectors.ts
 import type { Block } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
-import { bestRidge } from '../../kernel-machines/auto/ridge.ts';
+import { bestRidge } from '../../kernel-machines/ridge/leave-one-out.ts';
 import { KernelSpace } from '../../kernel-machines/solver/kernel-space.ts';
 import type { DualPoint, Problem } from '../../kernel-machines/solver/problem.ts';
 import { coefficientsOf } from '../../kernel-machines/solver/problem.ts';

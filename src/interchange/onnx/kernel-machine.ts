@@ -1,11 +1,11 @@
 import { batchesOf, dot } from '../../base/vectors.ts';
 import { toDense } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
-import { expansionOf } from '../../kernel-machines/auto/members.ts';
 import type { AutoParameters } from '../../kernel-machines/auto/trained-auto.ts';
 import type { Decision } from '../../kernel-machines/decision.ts';
 import { type Expansion, isLinear } from '../../kernel-machines/decision.ts';
 import { layoutFor } from '../../kernel-machines/gram/built-in.ts';
+import { expansionOf } from '../../kernel-machines/ridge/kernel-sum.ts';
 import type { Machine } from '../machine.ts';
 import { addDecoder, type GraphPredictions } from './decoders.ts';
 import type { Graph, Value } from './graph.ts';
@@ -102,12 +102,12 @@ export function addAuto(graph: Graph, rows: Value, { decision, decoding }: AutoP
   const parts =
     'weights' in decision
       ? [sums(graph, rows, { kernel: 'linear' }, decision)]
-      : decision.members.map((member) => {
-          const [{ kernel, stretch }, width] = [member, decision.points.shape[1]];
+      : decision.kernels.map((member) => {
+          const [{ kernel, factor }, width] = [member, decision.landmarks.shape[1]];
           const moved =
-            stretch.length > width
-              ? graph.timesRows(rows, stretch, width)
-              : graph.op('Mul', [rows, graph.doubles(stretch)]);
+            factor.length > width
+              ? graph.timesRows(rows, factor, width)
+              : graph.op('Mul', [rows, graph.doubles(factor)]);
           return sums(graph, moved, { kernel, gamma: 1 }, expansionOf(decision, member));
         });
   return addDecoder(

@@ -1,5 +1,5 @@
 import { deriveSeed, shuffled, shuffledByWeight } from '../../base/random.ts';
-import { pick, range, scaled, sum } from '../../base/vectors.ts';
+import { pick, scaled, sum } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { selectMatrixRows } from '../../data/matrix.ts';
@@ -10,17 +10,17 @@ import { selectTrainingRows } from '../../model/training-set.ts';
 import type { LinearDecision } from '../decision.ts';
 import { linearDecision } from '../decision.ts';
 import { fill } from '../defaults.ts';
+import type { Examples } from '../ridge/examples.ts';
+import { centred, selectExamples } from '../ridge/examples.ts';
+import type { AutoDecision, Dense, KernelMetric, KernelSum, KernelTerm } from '../ridge/kernel-sum.ts';
+import { loadAutoEvaluator, transformed } from '../ridge/kernel-sum.ts';
+import { landmarksOf, nearGroups } from '../ridge/landmarks.ts';
+import { fitOnLandmarks, unexplainedShare } from '../ridge/least-squares.ts';
+import type { Learnt } from '../ridge/metric.ts';
+import { learnMetric, meanOfLearnt, metricOf } from '../ridge/metric.ts';
 import type { MachineSpec } from '../spec.ts';
 import { fitOutputs } from '../training/outputs.ts';
 import { allConverged, boundariesOf } from '../training/summary.ts';
-import type { Examples } from './examples.ts';
-import { centred, selectExamples } from './examples.ts';
-import { fitOnPoints, nuggetOf } from './fit-points.ts';
-import type { AutoDecision, Dense, Ensemble, KernelMetric, Member } from './members.ts';
-import { loadAutoEvaluator } from './members.ts';
-import type { Learnt } from './metric.ts';
-import { learnMetric, meanOfLearnt, metricOf } from './metric.ts';
-import { pointsFor } from './points.ts';
 import type { Chosen, ChosenKernel } from './spec.ts';
 
 /** One way for `auto` to fit some of a training set's rows. */
@@ -36,16 +36,16 @@ const LEARNING_ROWS = 1500;
 /** A metric over all pairs of columns needs more rows than columns, and is slow past this many. */
 const WIDEST_FULL = 256;
 
-/** How much of the nugget joins the ridge. */
-const NUGGET_SHARE = 0.25;
+/** How much of what the landmarks cannot express joins the ridge. */
+const UNEXPLAINED_IN_RIDGE = 0.1;
 
-/** A model on this many points is tried on up to that many rows, to see where points are needed. */
-const [PILOT_POINTS, SURVEYED_ROWS] = [500, 30_000];
+/** A model on this many landmarks is tried on up to that many rows, to see where landmarks are needed. */
+const [PILOT_LANDMARKS, SURVEYED_ROWS] = [500, 30_000];
 /** As many as are quick to fit and light to store. */
-const mostPoints = ([rows, width]: Shape): number =>
+const mostLandmarks = ([rows, width]: Shape): number =>
   Math.floor(Math.min(3000, 3e6 / width, Math.max(1200, Math.sqrt(2e11 / rows))));
 /** Three for each degree of freedom. A noisy table gets a smooth fit, which has few. */
-const enoughPoints = (rows: number, learnt: Learnt[]): number =>
+const enoughLandmarks = (rows: number, learnt: Learnt[]): number =>
   Math.max(600, Math.round(3 * rows * Math.max(...learnt.map(({ leverage }) => leverage))));
 
 function formsFor([rows, width]: Shape): ChosenKernel[] {
@@ -63,53 +63,59 @@ export function kernelLearner(workspace: Workspace, all: Examples, seed: number)
   const forms = formsFor(all.x.shape);
   const history = forms.map((): Learnt[] => []);
 
-  /** Where not every row gets a point, those that a small model gets wrong come first: they lie where detail is needed. */
-  function* orderOfNeed(examples: Examples, metric: KernelMetric, ridge: number, most: number): Work<Int32Array> {
-    const order = shuffled(examples.weights.length, seed);
-    if (order.length <= most) return order;
-    const rows = order.subarray(0, SURVEYED_ROWS);
-    const surveyed = selectExamples(examples, rows);
-    const { points } = yield* pointsFor(workspace, surveyed.x, metric, PILOT_POINTS, range(rows.length));
-    const coefficients = yield* workspace.scoped(fitOnPoints(workspace, surveyed, points, metric, ridge, () => {}));
-    const pilot = { points, members: [{ ...metric, coefficients }], intercepts: centred(surveyed).means };
-    const errors = new Float64Array(rows.length);
+  /** Where not every group gets a landmark, those that a small model gets wrong are likelier to: they lie where detail is needed. */
+  function* sampleLandmarksByResidual(
+    examples: Examples,
+    metric: KernelMetric,
+    ridge: number,
+    most: number,
+  ): Work<{ landmarks: Dense; isAll: boolean }> {
+    const different = shuffled(examples.weights.length, seed).filter((row) => examples.counts[row] > 0);
+    const surveyed = selectExamples(examples, different.subarray(0, SURVEYED_ROWS));
+    const groups = nearGroups(transformed(surveyed.x, metric));
+    const landmarksAt = (places: Int32Array): Dense =>
+      landmarksOf(
+        surveyed.x,
+        Array.from(places, (at) => groups[at]),
+      );
+    if (groups.length <= most) return { landmarks: landmarksOf(surveyed.x, groups), isAll: true };
+    const landmarks = landmarksAt(shuffled(groups.length, seed).subarray(0, PILOT_LANDMARKS));
+    const coefficients = yield* workspace.scoped(
+      fitOnLandmarks(workspace, surveyed, landmarks, metric, ridge, () => {}),
+    );
+    const pilot = { landmarks, kernels: [{ ...metric, coefficients }], intercepts: centred(surveyed).means };
+    const errors = new Float64Array(surveyed.weights.length);
     yield* loadAutoEvaluator(workspace, pilot)(surveyed.x, (row, outputs) => {
       for (const [output, targets] of surveyed.targets.entries())
         errors[row] += surveyed.weights[row] * (outputs[output] - targets[row]) ** 2;
     });
-    const floor = (0.1 * sum(errors)) / rows.length || 1;
-    rows.set(
-      pick(
-        rows,
-        shuffledByWeight(
-          errors.map((error) => error + floor),
-          seed,
-        ),
-      ),
-    );
-    return order;
+    const floor = (0.1 * sum(errors)) / groups.length || 1;
+    const needs = Float64Array.from(groups, (rows) => sum(pick(errors, rows)) + floor);
+    return { landmarks: landmarksAt(shuffledByWeight(needs, seed).subarray(0, most)), isAll: false };
   }
 
   function* fitRows(
     examples: Examples,
     learnt: Learnt[],
     onShare: (share: number) => void,
-  ): Work<{ decision: Ensemble; isAll: boolean }> {
+  ): Work<{ decision: KernelSum; isAll: boolean }> {
     const sample = selectMatrixRows(examples.x, shuffled(examples.weights.length, seed).subarray(0, 200)) as Dense;
     const metrics = learnt.map((each) => metricOf(each, sample));
-    const most = Math.min(mostPoints(all.x.shape), enoughPoints(examples.weights.length, learnt));
-    const order = yield* workspace.scoped(orderOfNeed(examples, metrics[1], learnt[1].ridge, most));
-    const { points, isAll } = yield* pointsFor(workspace, examples.x, metrics[0], most, order);
-    const members: Member[] = [];
+    const most = Math.min(mostLandmarks(all.x.shape), enoughLandmarks(examples.weights.length, learnt));
+    // The kernels share their landmarks: the means of two groupings could differ by one row.
+    const { landmarks, isAll } = yield* workspace.scoped(
+      sampleLandmarksByResidual(examples, metrics[1], learnt[1].ridge, most),
+    );
+    const kernels: KernelTerm[] = [];
     for (const [at, metric] of metrics.entries()) {
-      const nugget = yield* workspace.scoped(nuggetOf(workspace, sample, points, metric));
-      const ridge = learnt[at].ridge + NUGGET_SHARE * nugget;
-      const work = fitOnPoints(workspace, examples, points, metric, ridge, (share) =>
+      const unexplained = yield* workspace.scoped(unexplainedShare(workspace, sample, landmarks, metric));
+      const ridge = learnt[at].ridge + UNEXPLAINED_IN_RIDGE * unexplained;
+      const work = fitOnLandmarks(workspace, examples, landmarks, metric, ridge, (share) =>
         onShare((at + share) / metrics.length),
       );
-      members.push({ ...metric, coefficients: scaled(yield* workspace.scoped(work), 1 / metrics.length) });
+      kernels.push({ ...metric, coefficients: scaled(yield* workspace.scoped(work), 1 / metrics.length) });
     }
-    return { decision: { points, members, intercepts: centred(examples).means }, isAll };
+    return { decision: { landmarks, kernels, intercepts: centred(examples).means }, isAll };
   }
 
   return {
@@ -137,7 +143,7 @@ export function kernelLearner(workspace: Workspace, all: Examples, seed: number)
       const kernels = learnt.map(({ moments, leverage, ...chosen }) => chosen);
       return {
         decision,
-        chosen: { method: isAll ? 'all-points' : 'some-points', points: decision.points.shape[0], kernels },
+        chosen: { method: isAll ? 'all-points' : 'some-points', points: decision.landmarks.shape[0], kernels },
         warnings: [],
       };
     },

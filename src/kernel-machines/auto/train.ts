@@ -1,11 +1,12 @@
 import { InputError } from '../../base/errors.ts';
 import { checkCells, MAX_CELLS } from '../../base/limits.ts';
 import { deriveSeed } from '../../base/random.ts';
-import { addScaled, concatenated, largest, nonZeroPositions, pick, scaled, sum } from '../../base/vectors.ts';
+import { addScaled, concatenated, largest, nonZeroPositions, pick, range, scaled, sum } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
 import { bytesToTrainOn, computeTraining } from '../../compute/training.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { selectMatrixRows, toDense } from '../../data/matrix.ts';
+import { copiesOf } from '../../data/splits/copies.ts';
 import type { Split } from '../../data/splits/splitter.ts';
 import { classFactors, TOO_FEW_CLASSES, weighClasses, weightByClass } from '../../model/class-weights.ts';
 import type { Decoding } from '../../model/decoders/decoder.ts';
@@ -22,12 +23,12 @@ import type { Labelled } from '../../model/targets.ts';
 import { classesOf, strataOf } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
 import { selectTrainingRows, splitterOfSet } from '../../model/training-set.ts';
+import type { AutoDecision } from '../ridge/kernel-sum.ts';
+import { loadAutoEvaluator } from '../ridge/kernel-sum.ts';
 import type { Learner } from './learners.ts';
 import { kernelLearner, linearLearner } from './learners.ts';
 import type { Logits } from './logits.ts';
 import { fitLogits } from './logits.ts';
-import type { AutoDecision } from './members.ts';
-import { loadAutoEvaluator } from './members.ts';
 import type { FilledAutoSpec } from './spec.ts';
 import { WIDEST } from './spec.ts';
 import { ONE_OUTPUT_A_CLASS, TrainedAuto } from './trained-auto.ts';
@@ -55,8 +56,8 @@ function splitsOf(set: TrainingSet<Labelled>, seed: number): Split[] {
 function rescaled(decision: AutoDecision, { slope, offsets }: Logits): AutoDecision {
   const intercepts = addScaled(offsets.slice(), slope, decision.intercepts);
   if ('weights' in decision) return { weights: scaled(decision.weights, slope), intercepts };
-  const members = decision.members.map((member) => ({ ...member, coefficients: scaled(member.coefficients, slope) }));
-  return { ...decision, members, intercepts };
+  const kernels = decision.kernels.map((member) => ({ ...member, coefficients: scaled(member.coefficients, slope) }));
+  return { ...decision, kernels, intercepts };
 }
 
 function learnerFor(
@@ -70,7 +71,11 @@ function learnerFor(
   if (width > WIDEST || rows * width > MAX_CELLS / 2 || preparation.encodings.some(({ kind }) => kind === 'words')) {
     return { learner: linearLearner(workspace, set, seed), units: asTheyAre };
   }
-  const examples = { x: toDense(matrix), weights };
+  const examples = {
+    x: toDense(matrix),
+    weights,
+    counts: Float64Array.from(copiesOf(matrix) ?? range(rows), (first, row) => Number(first === row)),
+  };
   if (set.task === 'regression') {
     const { mean, variance } = momentsOf(set.values, weights);
     const slope = Math.sqrt(variance) || 1;

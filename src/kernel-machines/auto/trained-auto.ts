@@ -14,8 +14,8 @@ import type { Predictions } from '../../model/predictions.ts';
 import type { StoredModel } from '../../model/stored.ts';
 import { demand } from '../../model/stored.ts';
 import { linearWeightsOf } from '../decision.ts';
-import type { AutoDecision, Dense } from './members.ts';
-import { loadAutoEvaluator } from './members.ts';
+import type { AutoDecision, Dense } from '../ridge/kernel-sum.ts';
+import { loadAutoEvaluator } from '../ridge/kernel-sum.ts';
 import type { AutoSpec, ChosenKernel, FilledAutoSpec } from './spec.ts';
 
 export const ONE_OUTPUT_A_CLASS = { multiclass: 'one-vs-rest' } as const;
@@ -65,11 +65,14 @@ export class TrainedAuto extends BaseModel<FilledAutoSpec> {
     const { head, arrays } = storeDecoding(decoding);
     const { intercepts } = decision;
     if ('weights' in decision) return { head, arrays: { ...arrays, intercepts, weights: decision.weights } };
-    const ofMembers = decision.members.flatMap(({ stretch, coefficients }, at) => [
-      [`stretch${at}`, stretch],
+    const ofMembers = decision.kernels.flatMap(({ factor, coefficients }, at) => [
+      [`stretch${at}`, factor],
       [`coefficients${at}`, coefficients],
     ]);
-    return { head, arrays: { ...arrays, intercepts, points: decision.points.data, ...Object.fromEntries(ofMembers) } };
+    return {
+      head,
+      arrays: { ...arrays, intercepts, points: decision.landmarks.data, ...Object.fromEntries(ofMembers) },
+    };
   }
 }
 
@@ -95,10 +98,10 @@ export function restoreAuto(given: AutoSpec, stored: StoredModel): TrainedAuto {
       decision: { intercepts, weights: read.numbers('weights', outputs * width) },
     });
   const points: Dense = { data: read.numbers('points', chosen.points * width), shape: [chosen.points, width] };
-  const members = chosen.kernels.map(({ kernel, metric }, at) => ({
+  const kernels = chosen.kernels.map(({ kernel, metric }, at) => ({
     kernel,
-    stretch: read.numbers(`stretch${at}`, metric === 'full' ? width * width : width),
+    factor: read.numbers(`stretch${at}`, metric === 'full' ? width * width : width),
     coefficients: read.numbers(`coefficients${at}`, chosen.points * outputs),
   }));
-  return new TrainedAuto(core, { decoding, decision: { points, members, intercepts } });
+  return new TrainedAuto(core, { decoding, decision: { landmarks: points, kernels, intercepts } });
 }

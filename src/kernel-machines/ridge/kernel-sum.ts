@@ -6,30 +6,29 @@ import type { Expansion, LinearDecision } from '../decision.ts';
 import type { Evaluator } from '../evaluator.ts';
 import { LINEAR_KERNEL, loadEvaluator, visitorOf } from '../evaluator.ts';
 import type { BuiltInKernel } from '../gram/built-in.ts';
-import type { ChosenKernel } from './spec.ts';
 
 export type Dense = DenseMatrix<Float64Array>;
 
 /** k(a, b) = exp(−‖R(a − b)‖), in the kernel's norm. */
 export interface KernelMetric {
-  kernel: ChosenKernel['kernel'];
-  /** R, row after row; or only its diagonal. */
-  stretch: Float64Array;
+  kernel: 'exponential' | 'laplacian';
+  /** The metric factor R, row after row; or only its diagonal. */
+  factor: Float64Array;
 }
 
-/** One kernel's part of the outputs: for each point, a coefficient for each output. */
-export interface Member extends KernelMetric {
+/** One kernel's part of the outputs: for each landmark, a coefficient for each output. */
+export interface KernelTerm extends KernelMetric {
   coefficients: Float64Array;
 }
 
-/** The outputs are the intercepts plus the members' sums over the points. */
-export interface Ensemble {
-  points: Dense;
-  members: Member[];
+/** The outputs are the intercepts plus the kernels' sums over the landmarks. */
+export interface KernelSum {
+  landmarks: Dense;
+  kernels: KernelTerm[];
   intercepts: Float64Array;
 }
 
-export type AutoDecision = Ensemble | LinearDecision;
+export type AutoDecision = KernelSum | LinearDecision;
 
 export const kernelOfMetric = ({ kernel }: KernelMetric): BuiltInKernel => ({
   kind: kernel,
@@ -40,12 +39,12 @@ export const kernelOfMetric = ({ kernel }: KernelMetric): BuiltInKernel => ({
 });
 
 /** R·x for each row. A full R is upper triangular. */
-export function stretched({ data, shape }: Dense, { stretch }: KernelMetric): Dense {
+export function transformed({ data, shape }: Dense, { factor }: KernelMetric): Dense {
   const width = shape[1];
   const out = new Float64Array(data.length);
-  if (stretch.length === width) {
+  if (factor.length === width) {
     for (let from = 0; from < data.length; from += width)
-      for (let k = 0; k < width; k++) out[from + k] = stretch[k] * data[from + k];
+      for (let k = 0; k < width; k++) out[from + k] = factor[k] * data[from + k];
     return { data: out, shape };
   }
   // Four rows go at once, so that an addition need not wait for the one before it. The last row may be repeated.
@@ -58,11 +57,11 @@ export function stretched({ data, shape }: Dense, { stretch }: KernelMetric): De
       let ofC = 0;
       let ofD = 0;
       for (let j = k; j < width; j++) {
-        const factor = stretch[k * width + j];
-        ofA += factor * data[a + j];
-        ofB += factor * data[b + j];
-        ofC += factor * data[c + j];
-        ofD += factor * data[d + j];
+        const entry = factor[k * width + j];
+        ofA += entry * data[a + j];
+        ofB += entry * data[b + j];
+        ofC += entry * data[c + j];
+        ofD += entry * data[d + j];
       }
       out[a + k] = ofA;
       out[b + k] = ofB;
@@ -73,16 +72,16 @@ export function stretched({ data, shape }: Dense, { stretch }: KernelMetric): De
   return { data: out, shape };
 }
 
-/** A member as a kernel machine on stretched rows. */
-export function expansionOf({ points, intercepts }: Ensemble, member: Member): Expansion {
-  const [count, outputs] = [points.shape[0], intercepts.length];
+/** A member as a kernel machine on transformed rows. */
+export function expansionOf({ landmarks, intercepts }: KernelSum, member: KernelTerm): Expansion {
+  const [count, outputs] = [landmarks.shape[0], intercepts.length];
   const terms = {
-    starts: range(count + 1).map((point) => point * outputs),
+    starts: range(count + 1).map((landmark) => landmark * outputs),
     outputs: range(count * outputs).map((term) => term % outputs),
     coefficients: member.coefficients,
   };
   return {
-    basis: stretched(points, member),
+    basis: transformed(landmarks, member),
     positions: range(count),
     terms,
     intercepts: new Float64Array(outputs),
@@ -94,8 +93,8 @@ const BATCH_ROWS = 2048;
 
 export function loadAutoEvaluator(workspace: Workspace, decision: AutoDecision): Evaluator {
   if ('weights' in decision) return loadEvaluator(workspace, decision, LINEAR_KERNEL);
-  const { members, intercepts } = decision;
-  const evaluators = members.map((member) =>
+  const { kernels, intercepts } = decision;
+  const evaluators = kernels.map((member) =>
     loadEvaluator(workspace, expansionOf(decision, member), kernelOfMetric(member)),
   );
   return function* (matrix, receiver) {
@@ -105,7 +104,7 @@ export function loadAutoEvaluator(workspace: Workspace, decision: AutoDecision):
       const x = toDense(selectMatrixRows(matrix, batch));
       const sums = new Float64Array(batch.length * outputs);
       for (const [at, evaluate] of evaluators.entries()) {
-        yield* evaluate(stretched(x, members[at]), (row, own) => {
+        yield* evaluate(transformed(x, kernels[at]), (row, own) => {
           for (let output = 0; output < outputs; output++) sums[row * outputs + output] += own[output];
         });
       }

@@ -8,19 +8,19 @@ import { BuiltInSource, layoutFor } from '../gram/built-in.ts';
 import { loadRows } from '../gram/row-store.ts';
 import type { Examples } from './examples.ts';
 import { centred, sourceOf } from './examples.ts';
-import type { Dense, KernelMetric } from './members.ts';
-import { kernelOfMetric, stretched } from './members.ts';
+import type { Dense, KernelMetric } from './kernel-sum.ts';
+import { kernelOfMetric, transformed } from './kernel-sum.ts';
 
 const BATCH_ROWS = 256;
 
 /**
- * Least squares on points Z that are not the rows: with A = K(X, Z), it solves (AᵀWA + ρ·K(Z, Z))·α = AᵀWy. The rows
- * pass through in batches, so time grows as they do, and memory does not. It gives a coefficient for each point and output.
+ * Least squares on landmarks Z that are not the rows: with A = K(X, Z), it solves (AᵀWA + ρ·K(Z, Z))·α = AᵀWy. The rows
+ * pass through in batches, so time grows as they do, and memory does not. It gives a coefficient for each landmark and output.
  */
-export function* fitOnPoints(
+export function* fitOnLandmarks(
   workspace: Workspace,
   examples: Examples,
-  points: Dense,
+  landmarks: Dense,
   metric: KernelMetric,
   ridge: number,
   onShare: (share: number) => void,
@@ -28,10 +28,10 @@ export function* fitOnPoints(
   const { heap } = workspace;
   const { x, weights } = examples;
   const { residuals } = centred(examples);
-  const [[rows], [count], outputs] = [x.shape, points.shape, residuals.length];
+  const [[rows], [count], outputs] = [x.shape, landmarks.shape, residuals.length];
   if (count === 0) return new Float64Array(0);
   const kernel = kernelOfMetric(metric);
-  const z = stretched(points, metric);
+  const z = transformed(landmarks, metric);
   const layout = layoutFor(z, kernel);
   const store = loadRows(heap, z, range(count), layout, 'f64');
   // The targets are further lines of Aᵀ, so one product gives both sides of the equations.
@@ -40,14 +40,14 @@ export function* fitOnPoints(
   yield* workspace.scoped(new BuiltInSource(workspace, kernel, store, store).storeSquare(range(count), normal.values));
   for (let i = 0; i < count; i++) {
     for (let j = 0; j <= i; j++) normal.values[i * stride + j] *= ridge;
-    // Points may nearly coincide.
+    // Landmarks may nearly coincide.
     normal.values[i * stride + i] += 1e-11 * rows + 1e-8;
   }
   const lines = { values: heap.reserve(Float64Array, (count + outputs) * BATCH_ROWS), stride: BATCH_ROWS };
   const isWeighted = weights.some((weight) => weight !== weights[0]);
   function* addBatch(batch: Int32Array): Work {
     const own = range(batch.length);
-    const columns = loadRows(heap, stretched(selectMatrixRows(x, batch) as Dense, metric), own, layout, 'f64');
+    const columns = loadRows(heap, transformed(selectMatrixRows(x, batch) as Dense, metric), own, layout, 'f64');
     yield* new BuiltInSource(workspace, kernel, store, columns).store(
       range(count),
       own,
@@ -79,22 +79,27 @@ export function* fitOnPoints(
   const coefficients = new Float64Array(count * outputs);
   for (let output = 0; output < outputs; output++) {
     const alpha = solveUpper(normal, blockAt(normal, count + output, 0).values.slice(0, count));
-    for (let point = 0; point < count; point++) coefficients[point * outputs + output] = alpha[point];
+    for (let landmark = 0; landmark < count; landmark++) coefficients[landmark * outputs + output] = alpha[landmark];
     yield;
   }
   return coefficients;
 }
 
 /**
- * About how much of a row's own kernel function the points cannot express: the mean of 1 − k(row, nearest point).
+ * About how much of a row's own kernel function the landmarks cannot express: the mean of 1 − k(row, nearest landmark).
  * Among the rows themselves that part absorbs noise, as a ridge does.
  */
-export function* nuggetOf(workspace: Workspace, sample: Dense, points: Dense, metric: KernelMetric): Work<number> {
-  const [[rows], [count]] = [sample.shape, points.shape];
+export function* unexplainedShare(
+  workspace: Workspace,
+  sample: Dense,
+  landmarks: Dense,
+  metric: KernelMetric,
+): Work<number> {
+  const [[rows], [count]] = [sample.shape, landmarks.shape];
   if (count === 0) return 0;
   const stride = padded(count);
   const values = workspace.heap.reserve(Float64Array, rows * stride);
-  yield* sourceOf(workspace, metric, stretched(sample, metric), stretched(points, metric)).store(
+  yield* sourceOf(workspace, metric, transformed(sample, metric), transformed(landmarks, metric)).store(
     range(rows),
     range(count),
     values,

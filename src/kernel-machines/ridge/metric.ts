@@ -9,16 +9,22 @@ import type { Workspace } from '../../compute/workspace.ts';
 import { selectMatrixRows, transposed } from '../../data/matrix.ts';
 import type { Examples } from './examples.ts';
 import { sourceOf } from './examples.ts';
-import type { Dense, KernelMetric } from './members.ts';
-import { stretched } from './members.ts';
-import { bestRidge, fitRidge, RIDGES, ridgeProblem } from './ridge.ts';
-import type { ChosenKernel } from './spec.ts';
+import type { Dense, KernelMetric } from './kernel-sum.ts';
+import { transformed } from './kernel-sum.ts';
+import { bestRidge, fitRidge, RIDGES, ridgeProblem } from './leave-one-out.ts';
 
 // The metric stretches the directions in which the scores change. It is the mean outer product of their gradients, as in
 // Radhakrishnan, Beaglehole, Pandit and Belkin (Science, 2024).
 
+/** A kernel, whether its metric mixes the columns or only weighs each, and its ridge. */
+export interface KernelForm {
+  kernel: KernelMetric['kernel'];
+  metric: 'full' | 'diagonal';
+  ridge: number;
+}
+
 /** A metric before its root is taken: M = RᵀR, or its diagonal, with a trace of 1. */
-export interface Learnt extends ChosenKernel {
+export interface Learnt extends KernelForm {
   moments: Float64Array;
   /** That of the `RidgeFit`. */
   leverage: number;
@@ -54,22 +60,22 @@ function meanDistance({ data, shape: [rows, width] }: Dense, kernel: KernelMetri
 /** `sample` is some rows in random order. */
 export function metricOf({ kernel, moments }: Pick<Learnt, 'kernel' | 'moments'>, sample: Dense): KernelMetric {
   const width = sample.shape[1];
-  let stretch = moments.map(Math.sqrt);
+  let factor = moments.map(Math.sqrt);
   if (moments.length > width) {
-    const factor = { values: moments.slice(), stride: width };
-    factorSmall(factor, width);
-    stretch = stretch.map((_, at) =>
-      at % width < Math.floor(at / width) ? 0 : factor.values[(at % width) * width + Math.floor(at / width)],
+    const lower = { values: moments.slice(), stride: width };
+    factorSmall(lower, width);
+    factor = factor.map((_, at) =>
+      at % width < Math.floor(at / width) ? 0 : lower.values[(at % width) * width + Math.floor(at / width)],
     );
   }
   const few = selectMatrixRows(sample, range(Math.min(200, sample.shape[0]))) as Dense;
   return {
     kernel,
-    stretch: scaled(stretch, 1 / (WIDTHS[kernel] * meanDistance(stretched(few, { kernel, stretch }), kernel))),
+    factor: scaled(factor, 1 / (WIDTHS[kernel] * meanDistance(transformed(few, { kernel, factor }), kernel))),
   };
 }
 
-/** Rows of gradients with respect to the stretched rows `z`. It spoils `gram`. */
+/** Rows of gradients with respect to the transformed rows `z`. It spoils `gram`. */
 function* gradientsOf(
   workspace: Workspace,
   { kernel }: KernelMetric,
@@ -120,14 +126,14 @@ function* productOf(workspace: Workspace, left: Dense, right: Dense): Work<Dense
 function* momentsOfGradients(
   workspace: Workspace,
   gradients: Dense,
-  { stretch }: KernelMetric,
+  { factor }: KernelMetric,
   isFull: boolean,
 ): Work<Float64Array | undefined> {
   const [rows, width] = gradients.shape;
   const byColumn =
-    stretch.length > width
-      ? yield* productOf(workspace, transposed({ data: stretch, shape: [width, width] }), gradients)
-      : transposed(stretched(gradients, { kernel: 'laplacian', stretch }));
+    factor.length > width
+      ? yield* productOf(workspace, transposed({ data: factor, shape: [width, width] }), gradients)
+      : transposed(transformed(gradients, { kernel: 'laplacian', factor }));
   const diagonal = Float64Array.from(range(width), (k) => {
     const line = byColumn.data.subarray(k * rows, (k + 1) * rows);
     return dot(line, line);
@@ -146,7 +152,7 @@ const precisionFor = ({ data }: Dense, weights: Float64Array): Precision =>
   largest(weights) < 30 && data.every((value) => Math.abs(value) < 100) ? 'f32' : 'f64';
 
 /** Learns a metric of that form, and a ridge, from rows in random order. The walk among the ridges starts at `ridge`. */
-export function* learnMetric(workspace: Workspace, examples: Examples, form: ChosenKernel): Work<Learnt> {
+export function* learnMetric(workspace: Workspace, examples: Examples, form: KernelForm): Work<Learnt> {
   const { kernel, metric: shape } = form;
   const [size, width] = examples.x.shape;
   const stride = padded(size);
@@ -155,7 +161,7 @@ export function* learnMetric(workspace: Workspace, examples: Examples, form: Cho
   let best = { moments, step: RIDGES.indexOf(form.ridge), error: Number.POSITIVE_INFINITY, leverage: 1 };
   function* round(count: number): Work<Float64Array | undefined> {
     const metric = metricOf({ kernel, moments }, examples.x);
-    const z = stretched(examples.x, metric);
+    const z = transformed(examples.x, metric);
     const precision = precisionFor(z, examples.weights);
     const gram = { values: workspace.heap.reserve<Reals>(realsOf(precision), size * stride), stride };
     yield* sourceOf(workspace, metric, z, z, precision).storeSquare(range(size), gram.values);

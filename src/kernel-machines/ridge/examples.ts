@@ -5,8 +5,8 @@ import { selectMatrixRows } from '../../data/matrix.ts';
 import { BuiltInSource, layoutFor } from '../gram/built-in.ts';
 import type { RowStore } from '../gram/row-store.ts';
 import { loadRows } from '../gram/row-store.ts';
-import type { Dense, KernelMetric } from './members.ts';
-import { kernelOfMetric } from './members.ts';
+import type { Dense, KernelMetric } from './kernel-sum.ts';
+import { kernelOfMetric } from './kernel-sum.ts';
 
 /** Rows to fit by least squares. */
 export interface Examples {
@@ -15,14 +15,17 @@ export interface Examples {
   targets: Float64Array[];
   /** Their mean is 1. */
   weights: Float64Array;
+  /** 0 for a row that is a copy of an earlier one. */
+  counts: Float64Array;
 }
 
-export function selectExamples({ x, targets, weights }: Examples, rows: Int32Array): Examples {
+export function selectExamples({ x, targets, weights, counts }: Examples, rows: Int32Array): Examples {
   const own = pick(weights, rows);
   return {
     x: selectMatrixRows(x, rows) as Dense,
     targets: targets.map((values) => pick(values, rows)),
     weights: scaled(own, own.length / sum(own)),
+    counts: pick(counts, rows),
   };
 }
 
@@ -32,7 +35,7 @@ export function centred({ targets, weights }: Examples): { means: Float64Array; 
   return { means, residuals: targets.map((values, output) => values.map((value) => value - means[output])) };
 }
 
-/** Kernel values between two lists of stretched rows, which it puts in the heap. */
+/** Kernel values between two lists of transformed rows, which it puts in the heap. */
 export function sourceOf(
   workspace: Workspace,
   metric: KernelMetric,
