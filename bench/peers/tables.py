@@ -10,7 +10,10 @@ import pandas as pd
 peer, path, task = sys.argv[1:]
 threads = int(os.environ["OMP_NUM_THREADS"])
 table = pd.read_csv(path, keep_default_na=False, na_values=[""])
-x, y = table.iloc[:, :-1], table.iloc[:, -1]
+x, y = table.iloc[:, :-1].copy(), table.iloc[:, -1]
+for name in x:
+    if not pd.api.types.is_numeric_dtype(x[name]) and x[name].dropna().astype(str).str.match(r"\d{4}-\d\d-\d\d").all():
+        x[name] = (pd.to_datetime(x[name], utc=True, format="ISO8601") - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
 texts = [name for name in x if not pd.api.types.is_numeric_dtype(x[name])]
 x = x.astype({name: object for name in texts}).fillna({name: "" for name in texts})
 is_test = np.arange(len(table)) % 3 == 2
