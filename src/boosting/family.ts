@@ -47,7 +47,7 @@ export const boosting: Family<BoostingSpec, BoostedModel> = {
   defaultGrid: () => ({ depth: [1, 2, 4], rounds: [25, 50, 100, 200, 400] }),
   sharingKey: ({ rounds, ...shared }) => JSON.stringify(shared),
   train: (spec, set, options) => trainEnsemble(fill(spec), set, options),
-  tryOut: (specs, set, heldOut, options) => tryEnsembles(specs.map(fill), set, heldOut, options),
+  tryOut: (specs, set, heldOut, options) => tryEnsembles(specs.map(fill), set, heldOut.matrix, options),
 
   load(given, stored) {
     demand(

@@ -6,9 +6,10 @@ import { finish } from '../compute/steps.ts';
 import { type DataInput, toDataset } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import type { Label, Matrix } from '../data/types.ts';
-import { BaseModel, type ModelCore, truthOf } from '../model/base-model.ts';
+import { type ModelCore, truthOf } from '../model/base-model.ts';
 import { contrastsOf } from '../model/decoders/decoder.ts';
 import { contrastLabels } from '../model/decoders/scheme.ts';
+import { MatrixModel } from '../model/matrix-model.ts';
 import type { AsyncPredictOptions, PredictOptions } from '../model/model.ts';
 import { marginsOf, type Predictions } from '../model/predictions.ts';
 import type { StoredModel } from '../model/stored.ts';
@@ -30,7 +31,7 @@ function checkRounds(rounds: readonly number[], most: number): void {
   }
 }
 
-export class TrainedEnsemble extends BaseModel<FilledBoostingSpec> implements BoostedModel {
+export class TrainedEnsemble extends MatrixModel<FilledBoostingSpec> implements BoostedModel {
   readonly #ensemble: Ensemble;
 
   constructor(core: ModelCore<FilledBoostingSpec>, ensemble: Ensemble) {

@@ -24,7 +24,7 @@ export const nets: Family<NetSpec, Net> = {
   async tryOut(specs, set, heldOut, options) {
     const { tryNet } = await import('./train.ts');
     const trials: Trial[] = [];
-    for (const spec of specs) trials.push(await tryNet(fill(spec, set), set, heldOut, options));
+    for (const spec of specs) trials.push(await tryNet(fill(spec, set), set, heldOut.matrix, options));
     return trials;
   },
 

@@ -4,9 +4,10 @@ import type { FeatureInput } from '../data/features.ts';
 import { outputWidth } from '../data/preparation/shape.ts';
 import type { Matrix } from '../data/types.ts';
 import { ArrayReader } from '../model/array-reader.ts';
-import { BaseModel, type ModelCore, restoreCore } from '../model/base-model.ts';
+import { type ModelCore, restoreCore } from '../model/base-model.ts';
 import type { Decoding } from '../model/decoders/decoder.ts';
 import { restoreDecoding, storeDecoding } from '../model/decoders/store.ts';
+import { MatrixModel } from '../model/matrix-model.ts';
 import type { AsyncPredictOptions, PredictOptions } from '../model/model.ts';
 import { nested, type Predictions } from '../model/predictions.ts';
 import { demand, type StoredModel } from '../model/stored.ts';
@@ -29,7 +30,7 @@ export interface NetContents {
 }
 
 /** It predicts on the CPU wherever it was trained, since only there can results be read at once. */
-class TrainedNet extends BaseModel<FilledNetSpec> implements Net {
+class TrainedNet extends MatrixModel<FilledNetSpec> implements Net {
   readonly #contents: NetContents;
   readonly #engine: NetEngine;
 

@@ -1,7 +1,6 @@
 import { optionError } from '../base/errors.ts';
 import { deriveSeed } from '../base/random.ts';
 import { concatenated } from '../base/vectors.ts';
-import { selectMatrixRows } from '../data/matrix.ts';
 import { originsOf } from '../data/preparation/origins.ts';
 import { weightByClass } from '../model/class-weights.ts';
 import { internalsOf } from '../model/internals.ts';
@@ -42,7 +41,7 @@ async function crossValidated(spec: Spec, set: TrainingSet<Targets>, options: Tr
   for (const [fold, { train, test }] of folds.entries()) {
     const quiet = { ...options, checkpoint: undefined, onProgress: undefined };
     const model = await familyOf(spec.model).train(spec, selectTrainingRows(set, train), quiet);
-    parts.push(await internalsOf(model).predictMatrixAsync(selectMatrixRows(set.matrix, test), options));
+    parts.push(await internalsOf(model).predictViewsAsync(set.views.select(test), options));
     options.onProgress?.({ stage: 'keeping margins', fraction: (fold + 1) / folds.length });
   }
   const predictions = {
@@ -61,7 +60,7 @@ export async function finalFit(
   const model = await familyOf(spec.model).train(spec, set, options);
   const { reference } = internalsOf(model);
   reference.metadata = checkMetadata(options.metadata);
-  reference.columns = columnProfile(watchedOf(originsOf(set.preparation)), set.matrix, set.weights);
+  reference.columns = columnProfile(watchedOf(originsOf(set.preparation)), set.views, set.weights);
   if (set.task === 'classification') reference.positive = positiveClass(set.classes, weightByClass(set, set.weights));
   if (options.keepMargins) reference.heldOut ??= await crossValidated(spec, set, options);
   return model;

@@ -42,7 +42,7 @@ const LEAST_ROWS = 10;
 /** Says, without labels, whether new rows still look like those that a model was fitted on, and which columns moved. */
 export async function drift(model: Model, x: FeatureInput | DataInput, options: DriftOptions = {}): Promise<Drift> {
   checkOptionNames('drift', options, ['against', ...RUN_OPTIONS]);
-  const { reference, matrixOf, predictMatrixAsync } = internalsOf(model);
+  const { reference, viewsOf, predictViewsAsync } = internalsOf(model);
   const origins = originsOfModel(model);
   const watched = watchedOf(origins);
   const sampled = (given: FeatureInput | DataInput): Dataset => {
@@ -53,13 +53,13 @@ export async function drift(model: Model, x: FeatureInput | DataInput, options: 
     return pickRows(data, pick(present, rowsToWatch(present.length, watched.inputs.length / 10)));
   };
   const old = options.against && sampled(options.against);
-  const profile = old ? profileOf(watched.signalsOf(matrixOf(old)), old.weights) : reference.columns;
+  const profile = old ? profileOf(watched.signalsOf(viewsOf(old).matrix), old.weights) : reference.columns;
   if (!profile) throw optionError('This model does not remember its training rows. Give them as `against`.');
 
   const whole = toDataset(x);
   const data = sampled(whole);
-  const matrix = matrixOf(data, options);
-  const { values, limitAt } = distancesFrom(profile, watched.signalsOf(matrix), data.weights);
+  const views = viewsOf(data, options);
+  const { values, limitAt } = distancesFrom(profile, watched.signalsOf(views.matrix), data.weights);
   const limit = Math.max(LEAST_SHIFT, limitAt(COLUMNS_CHANCE / values.length));
   const columns = Array.from(positionsByKey(watched.inputs), ([input, signals]) => {
     const value = largest(pick(values, signals));
@@ -68,7 +68,7 @@ export async function drift(model: Model, x: FeatureInput | DataInput, options: 
 
   let scores: Shift | null = null;
   if (reference.heldOut && !old) {
-    const signals = scoreSignals(await predictMatrixAsync(matrix, options), model.classes.length);
+    const signals = scoreSignals(await predictViewsAsync(views, options), model.classes.length);
     const distances = distancesFrom(reference.heldOut.scores, signals, data.weights);
     const value = largest(distances.values);
     scores = { value, drifted: value > SCORES_ALLOWANCE + distances.limitAt(SCORES_CHANCE / distances.values.length) };

@@ -5,6 +5,7 @@ import type { DataInput } from '../data/dataset.ts';
 import { toDataset } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import { isSparse, stacked, toDense, toSparse } from '../data/matrix.ts';
+import { viewsOfMatrix } from '../data/preparation/views.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { checkSeed } from '../families/train.ts';
 import { internalsOf } from '../model/internals.ts';
@@ -77,15 +78,15 @@ export async function explain(
   options: ExplainOptions = {},
 ): Promise<Explanation> {
   checkOptionNames('explain', options, RUN_OPTIONS);
-  const { matrixOf, predictMatrix, predictMatrixAsync } = internalsOf(model);
+  const { viewsOf, predictViews, predictViewsAsync } = internalsOf(model);
   if ((model.spec as { kernel?: string }).kernel === 'precomputed')
     throw new InputError("A precomputed kernel's rows have no columns of their own to explain it by.");
   const [data, seed, origins] = [toDataset(x), checkSeed(options.seed), originsOfModel(model)];
-  const matrix = matrixOf(data, options);
+  const { matrix } = viewsOf(data, options);
   const [[count, width], classCount] = [matrix.shape, model.classes.length];
   // One row is done before a model could be loaded for the threads.
   const answersFor = (rows: Matrix): Predictions | Promise<Predictions> =>
-    count === 1 ? predictMatrix(rows) : predictMatrixAsync(rows, options);
+    count === 1 ? predictViews(viewsOfMatrix(rows)) : predictViewsAsync(viewsOfMatrix(rows), options);
   const found = await answersFor(matrix);
   const scoreIn = ({ scores }: Predictions, at: number, row: number): number =>
     classCount > 2 ? scores[at * classCount + found.predicted[row]] : scores[at];

@@ -27,7 +27,7 @@ export const kernelMachines: Family<MachineSpec, KernelMachine, Targets> = {
     (await import('./train.ts')).tryMachines(
       specs.map((spec) => fill(spec, set)),
       set,
-      heldOut,
+      heldOut.matrix,
       options,
     ),
 

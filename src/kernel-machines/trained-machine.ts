@@ -7,9 +7,10 @@ import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import { toDense } from '../data/matrix.ts';
 import type { Label, Matrix } from '../data/types.ts';
-import { BaseModel, type ModelCore } from '../model/base-model.ts';
+import type { ModelCore } from '../model/base-model.ts';
 import { Decoder, outputLabels } from '../model/decoders/decoder.ts';
 import { internalsOf } from '../model/internals.ts';
+import { MatrixModel } from '../model/matrix-model.ts';
 import type { AsyncPredictOptions, LinearWeights, Model, PredictOptions } from '../model/model.ts';
 import { nested, type Predictions } from '../model/predictions.ts';
 import type { StoredModel } from '../model/stored.ts';
@@ -22,7 +23,7 @@ import type { KernelMachine } from './kernel-machine.ts';
 import { type MachineParameters, storeParameters } from './parameters.ts';
 import type { FilledMachineSpec } from './spec.ts';
 
-export class TrainedMachine extends BaseModel<FilledMachineSpec> implements KernelMachine {
+export class TrainedMachine extends MatrixModel<FilledMachineSpec> implements KernelMachine {
   readonly #parameters: MachineParameters;
   readonly #kernel: Kernel;
 

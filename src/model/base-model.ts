@@ -3,12 +3,12 @@ import { classIndices } from '../data/classes.ts';
 import { type DataInput, type Dataset, toDataset } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import { toDense } from '../data/matrix.ts';
-import { applyPreparation } from '../data/preparation/apply.ts';
 import { farColumns } from '../data/preparation/far-columns.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import { featureNames } from '../data/preparation/shape.ts';
 import { restorePreparation, storePreparation } from '../data/preparation/store.ts';
-import type { Label, Matrix } from '../data/types.ts';
+import { PreparedRows, type Views } from '../data/preparation/views.ts';
+import type { Label } from '../data/types.ts';
 import { INTERNALS, internalsOf } from './internals.ts';
 import type { Metadata } from './metadata.ts';
 import type { AsyncPredictOptions, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
@@ -34,7 +34,7 @@ function deepFreeze<Value>(value: Value): Value {
   return value;
 }
 
-/** The part of a model that is the same in every family: from rows to a matrix, and from predictions to labels. */
+/** The part of a model that is the same in every family: from rows to views, and from predictions to labels. */
 export abstract class BaseModel<Spec extends { readonly model: string; readonly task?: TaskName }>
   implements Model<Spec>
 {
@@ -55,17 +55,19 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
       preparation,
       parameters,
       reference: {},
-      matrixOf: (x, options) => this.matrixOf(x, options),
-      predictMatrix: (matrix) => this.predictMatrix(matrix),
-      predictMatrixAsync: (matrix, options) => this.predictMatrixAsync(matrix, options),
-      predictions: (x, options = {}) => this.predictMatrixAsync(this.matrixOf(x, options), options),
+      viewsOf: (x, options) => this.viewsOf(x, options),
+      predictViews: (views) => this.predictViews(views),
+      predictViewsAsync: (views, options) => this.predictViewsAsync(views, options),
+      predictions: (x, options = {}) => this.predictViewsAsync(this.viewsOf(x, options), options),
     });
   }
 
   abstract get weightNorm(): number | null;
   abstract get linearWeights(): LinearWeights[] | null;
-  protected abstract predictMatrix(matrix: Matrix): Predictions;
-  protected abstract predictMatrixAsync(matrix: Matrix, options: AsyncPredictOptions): Promise<Predictions>;
+  /** Asks for the view that the model takes, so that bad rows are refused, and notices given, before it predicts. */
+  protected abstract makeView(views: Views): unknown;
+  protected abstract predictViews(views: Views): Predictions;
+  protected abstract predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions>;
   /** The family's own part of the stored form. */
   protected abstract storeParameters(): StoredModel;
 
@@ -78,37 +80,37 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   }
 
   prepare(x: Rows, options?: PredictOptions): number[][] {
-    const { data, shape } = toDense(this.#inputOf(x, options));
+    const { data, shape } = toDense(this.#inputOf(x, options).matrix);
     return nested(data, shape[1]);
   }
 
   predict(x: Rows, options?: PredictOptions): Label[] {
-    return this.#labels(this.predictMatrix(this.#inputOf(x, options)));
+    return this.#labels(this.predictViews(this.#inputOf(x, options)));
   }
 
   scores<Score extends number | number[] = number>(x: Rows, options?: PredictOptions): Score[] {
-    return publicScores(this.predictMatrix(this.#inputOf(x, options)), this.classes.length) as Score[];
+    return publicScores(this.predictViews(this.#inputOf(x, options)), this.classes.length) as Score[];
   }
 
   margins(input: DataInput, options?: PredictOptions): number[] {
     const data = toDataset(input);
     if (this.task === 'regression') {
-      const { scores } = this.predictMatrix(this.#inputOf(data, options));
+      const { scores } = this.predictViews(this.#inputOf(data, options));
       return Array.from(valuesOf(data), (value, row) => value - scores[row]);
     }
     const truth = truthOf(decoded(data, this.#preparation), this.classes, options);
-    return Array.from(marginsOf(this.predictMatrix(this.#inputOf(data, options)), truth, this.classes.length));
+    return Array.from(marginsOf(this.predictViews(this.#inputOf(data, options)), truth, this.classes.length));
   }
 
   probabilities(x: Rows, options?: PredictOptions): number[][] {
-    const { probabilities } = this.predictMatrix(this.#inputOf(x, options));
+    const { probabilities } = this.predictViews(this.#inputOf(x, options));
     if (probabilities) return nested(probabilities, this.classes.length);
     if (this.task !== 'classification') throw new InputError('Only a classifier has probabilities.');
     throw new InputError('This model has no probabilities. Train it with `probability: true`.');
   }
 
   async predictAsync(x: Rows, options?: AsyncPredictOptions): Promise<Label[]> {
-    return this.#labels(await this.predictMatrixAsync(this.#inputOf(x, options), options ?? {}));
+    return this.#labels(await this.predictViewsAsync(this.#inputOf(x, options), options ?? {}));
   }
 
   async scoresAsync<Score extends number | number[] = number>(
@@ -116,7 +118,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     options?: AsyncPredictOptions,
   ): Promise<Score[]> {
     return publicScores(
-      await this.predictMatrixAsync(this.#inputOf(x, options), options ?? {}),
+      await this.predictViewsAsync(this.#inputOf(x, options), options ?? {}),
       this.classes.length,
     ) as Score[];
   }
@@ -129,18 +131,20 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     return toSafetensors(this.#stored());
   }
 
-  /** `matrixOf`, for a caller's options. */
-  #inputOf(x: Rows, options?: PredictOptions): Matrix {
+  /** `viewsOf`, for a caller's options. */
+  #inputOf(x: Rows, options?: PredictOptions): Views {
     checkOptionNames('Predicting', options, RUN_OPTIONS);
-    return this.matrixOf(x, options);
+    return this.viewsOf(x, options);
   }
 
-  protected matrixOf(x: Rows, options?: PredictOptions): Matrix {
+  protected viewsOf(x: Rows, options?: PredictOptions): Views {
     const data = toDataset(x);
-    const { matrix, notices } = applyPreparation(this.#preparation, data);
+    const views = new PreparedRows(this.#preparation, data);
+    this.makeView(views);
+    const { notices } = views;
     if (options?.onNotice && this.task !== 'anomaly') notices.push(...farColumns(this.#preparation, data));
     for (const notice of notices) options?.onNotice?.(notice);
-    return matrix;
+    return views;
   }
 
   #labels({ predicted, scores }: Predictions): Label[] {

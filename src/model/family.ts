@@ -1,7 +1,7 @@
 import type { Classes } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { Scale } from '../data/preparation/scaling.ts';
-import type { Matrix } from '../data/types.ts';
+import type { Views } from '../data/preparation/views.ts';
 import type { Model } from './model.ts';
 import type { CheckpointStore, LoadOptions, TrainOptions } from './options.ts';
 import type { Predictions } from './predictions.ts';
@@ -15,6 +15,8 @@ export type Trial = { predictions: Predictions; converged: boolean } | { failure
 
 /** All that training, loading and tuning need to know of a kind of model. */
 export interface Family<Spec extends { model?: string }, Trained extends Model, Given extends Targets = Classes> {
+  /** The view of the rows that it takes; `matrix` by default. */
+  view?: 'matrix' | 'coded';
   options(model: string): OptionTable;
   /** The tasks that take all of a spec's options. */
   tasks(spec: Spec): TaskName[];
@@ -29,7 +31,7 @@ export interface Family<Spec extends { model?: string }, Trained extends Model, 
   /** Specs with the same key can be tried together, sharing work. */
   sharingKey(spec: Spec): string;
   /** Trains on `set` and predicts `heldOut` with each of some specs that share a key. */
-  tryOut(specs: Spec[], set: TrainingSet<Given>, heldOut: Matrix, options: TrainOptions): Promise<Trial[]>;
+  tryOut(specs: Spec[], set: TrainingSet<Given>, heldOut: Views, options: TrainOptions): Promise<Trial[]>;
   /** For a family that keeps checkpoints: how the run in one prepared its rows. */
   settingsOfRun?(store: CheckpointStore): Promise<{ scale?: Scale; asPublished?: boolean }>;
 }

@@ -2,7 +2,7 @@ import { InputError } from '../base/errors.ts';
 import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
-import type { Matrix } from '../data/types.ts';
+import type { Views } from '../data/preparation/views.ts';
 import type { AsyncPredictOptions, Model, PredictOptions } from './model.ts';
 import type { Predictions } from './predictions.ts';
 import type { Reference } from './reference.ts';
@@ -15,9 +15,9 @@ export interface ModelInternals<Parameters = unknown> {
   /** It is filled in before the model is handed out. */
   readonly reference: Reference;
   /** Rows as the model's family takes them. */
-  matrixOf(x: FeatureInput | DataInput, options?: PredictOptions): Matrix;
-  predictMatrix(matrix: Matrix): Predictions;
-  predictMatrixAsync(matrix: Matrix, options: AsyncPredictOptions): Promise<Predictions>;
+  viewsOf(x: FeatureInput | DataInput, options?: PredictOptions): Views;
+  predictViews(views: Views): Predictions;
+  predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions>;
   /** Labels, scores and probabilities from one pass. */
   predictions(x: FeatureInput | DataInput, options?: AsyncPredictOptions): Promise<Predictions>;
 }

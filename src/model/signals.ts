@@ -1,7 +1,8 @@
 import { mix } from '../base/random.ts';
 import { pick, range } from '../base/vectors.ts';
-import { selectMatrixRows, toDense, toSparse } from '../data/matrix.ts';
+import { toDense, toSparse } from '../data/matrix.ts';
 import type { Origins } from '../data/preparation/origins.ts';
+import type { Views } from '../data/preparation/views.ts';
 import type { Matrix } from '../data/types.ts';
 import type { Predictions } from './predictions.ts';
 import type { Profile, Signals } from './profile.ts';
@@ -66,7 +67,7 @@ export function rowsToWatch(rows: number, signals: number): Int32Array {
   return range(count).map((at) => Math.floor((at * rows) / count) + ((mix(at) >>> 0) % Math.floor(rows / count)));
 }
 
-export function columnProfile(watched: Watched, matrix: Matrix, weights?: Float64Array): Profile {
-  const rows = rowsToWatch(matrix.shape[0], watched.inputs.length);
-  return profileOf(watched.signalsOf(selectMatrixRows(matrix, rows)), weights && pick(weights, rows));
+export function columnProfile(watched: Watched, views: Views, weights?: Float64Array): Profile {
+  const rows = rowsToWatch(views.count, watched.inputs.length);
+  return profileOf(watched.signalsOf(views.select(rows).matrix), weights && pick(weights, rows));
 }

@@ -1,10 +1,10 @@
 import { nonZeroPositions, pick, range } from '../base/vectors.ts';
 import type { Classes } from '../data/classes.ts';
 import { type Dataset, pickRows } from '../data/dataset.ts';
-import { selectMatrixRows } from '../data/matrix.ts';
 import { fitPreparation } from '../data/preparation/fit.ts';
 import type { Scale } from '../data/preparation/scaling.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
+import type { Views } from '../data/preparation/views.ts';
 import type { Relations } from '../data/splits/relations.ts';
 import { relationsOf, selectRelations, splitterFor } from '../data/splits/relations.ts';
 import type { Splitter } from '../data/splits/splitter.ts';
@@ -13,7 +13,9 @@ import type { Targets } from './targets.ts';
 import { selectTargets, strataOf } from './targets.ts';
 
 interface TrainingRows {
-  matrix: Matrix;
+  views: Views;
+  /** `views.matrix`. Spreading a set makes it, which `changedSet` does not. */
+  readonly matrix: Matrix;
   /** All positive. */
   weights: Float64Array;
   /** Each row's position in the data as first given, and how many rows that had. */
@@ -23,6 +25,7 @@ interface TrainingRows {
   relations(): Relations;
   scale: Scale;
   preparation: Preparation;
+  /** Making a view may add to them. */
   notices: string[];
   image?: Dataset['image'];
 }
@@ -39,37 +42,42 @@ export function prepareTraining<Given extends Targets>(
   const present = given.weights ? nonZeroPositions(given.weights) : range(given.x.shape[0]);
   const data = present.length === given.x.shape[0] ? given : pickRows(given, present);
   // A preparation may store the classes, but it must never store a quantity's values.
-  const { preparation, matrix, notices } = fitPreparation(
-    targets.task === 'classification' ? data : { ...data, y: undefined },
-    scale,
-  );
+  const views = fitPreparation(targets.task === 'classification' ? data : { ...data, y: undefined }, scale);
+  const { preparation, notices } = views;
+  notices.unshift(...((targets as Classes).notices ?? []));
   return {
     ...selectTargets(targets, present),
-    matrix,
+    views,
+    get matrix() {
+      return this.views.matrix;
+    },
     weights: data.weights ?? new Float64Array(present.length).fill(1),
     origin: data.origin ?? present,
     originRows: data.originRows ?? present.length,
     relations: () => relationsOf(data),
     scale,
     preparation,
-    notices: [...((targets as Classes).notices ?? []), ...notices],
+    notices,
     image: data.image,
   };
 }
+
+/** The set with some fields replaced. It makes no view. */
+export const changedSet = <Set extends TrainingRows>(set: Set, changes: Partial<TrainingRows>): Set =>
+  Object.assign(Object.defineProperties({}, Object.getOwnPropertyDescriptors(set)) as Set, changes);
 
 /** Some of the rows, under the same preparation. */
 export function selectTrainingRows<Given extends Targets>(
   set: TrainingSet<Given>,
   rows: Int32Array,
 ): TrainingSet<Given> {
-  return {
-    ...set,
+  return changedSet<TrainingSet<Given>>(set, {
     ...selectTargets<Given>(set, rows),
-    matrix: selectMatrixRows(set.matrix, rows),
+    views: set.views.select(rows),
     weights: pick(set.weights, rows),
     origin: pick(set.origin, rows),
     relations: () => selectRelations(set.relations(), rows),
-  };
+  });
 }
 
 export const splitterOfSet = (set: TrainingSet<Targets>): Splitter =>

@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
-import { applyPreparation } from '../data/preparation/apply.ts';
 import type { Scale } from '../data/preparation/scaling.ts';
-import type { Matrix } from '../data/types.ts';
+import { PreparedRows, type Views } from '../data/preparation/views.ts';
 import { familyOf, type Spec } from '../families/registry.ts';
 import type { Trial } from '../model/family.ts';
 import { internalsOf } from '../model/internals.ts';
@@ -54,7 +53,7 @@ export interface PreparedFold {
   testRows: Int32Array;
   set: TrainingSet<Labelled>;
   test: TaskData<Labelled>;
-  heldOut: Matrix;
+  heldOut: Views;
 }
 
 const lastFolds = new WeakMap<TaskData<Labelled>, PreparedFold>();
@@ -77,7 +76,7 @@ export function prepareFold(
     testRows: split.test,
     set,
     test,
-    heldOut: applyPreparation(set.preparation, test.data).matrix,
+    heldOut: new PreparedRows(set.preparation, test.data),
   };
   lastFolds.set(whole, prepared);
   return prepared;

@@ -14,7 +14,7 @@ import type { Model } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { positiveClass } from '../model/positive-class.ts';
 import type { Labelled } from '../model/targets.ts';
-import { prepareTraining, type TrainingSet } from '../model/training-set.ts';
+import { changedSet, prepareTraining, type TrainingSet } from '../model/training-set.ts';
 import {
   CHOICES,
   type Choice,
@@ -121,9 +121,11 @@ export function checkGridEffects(
   const shapeOf = (spec: Spec): string => JSON.stringify(spec, (_, value) => (typeof value === 'number' ? 0 : value));
   const distinct = [...new Map(given.map((spec) => [shapeOf(spec), spec])).values()];
   const set = prepareTraining<Labelled>(whole.data, 'none', whole);
+  // The set's notices are to tell of the views that these models take.
+  for (const { model } of distinct) void set.views[familyOf(model).view ?? 'matrix'];
   checkEffects(
     distinct,
-    distinct.map((spec) => familyOf(spec.model).fill(spec, { ...set, scale: spec.scale ?? 'none' })),
+    distinct.map((spec) => familyOf(spec.model).fill(spec, changedSet(set, { scale: spec.scale ?? 'none' }))),
     options,
   );
   return set;

@@ -5,7 +5,7 @@ import { crc32 } from '../../src/base/crc32.ts';
 import { boosting } from '../../src/boosting/family.ts';
 import { encodeClasses } from '../../src/data/classes.ts';
 import { toDataset } from '../../src/data/dataset.ts';
-import { applyPreparation } from '../../src/data/preparation/apply.ts';
+import { PreparedRows } from '../../src/data/preparation/views.ts';
 import { type BoostingSpec, loadModel, train, tune } from '../../src/index.ts';
 import { internalsOf } from '../../src/model/internals.ts';
 import { prepareTraining } from '../../src/model/training-set.ts';
@@ -118,7 +118,7 @@ test.each([2, 3])('with %i classes, margins by round and tried specs are those o
   expect(models[0].marginsByRound(fresh)[6]).toEqual(models[2].margins(fresh));
 
   const set = prepareTraining(toDataset(data), 'minmax', encodeClasses(toDataset(data)));
-  const trials = await boosting.tryOut(specs, set, applyPreparation(set.preparation, toDataset(fresh)).matrix, {});
+  const trials = await boosting.tryOut(specs, set, new PreparedRows(set.preparation, toDataset(fresh)), {});
   const predictionss = await Promise.all(models.map((model) => internalsOf(model).predictions(fresh)));
   expect(trials).toEqual(predictionss.map((predictions) => ({ predictions, converged: true })));
   expect(new Set(specs.map(boosting.sharingKey)).size).toBe(1);

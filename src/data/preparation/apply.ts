@@ -4,8 +4,9 @@ import { placeAmong } from '../../base/vectors.ts';
 import type { Dataset } from '../dataset.ts';
 import type { SparseFeatures } from '../features.ts';
 import { isSparse, toDense, toSparse } from '../matrix.ts';
-import { columnsOf, isTable } from '../table.ts';
+import { type Column, columnsOf, isTable } from '../table.ts';
 import type { DenseMatrix, Matrix } from '../types.ts';
+import { type CodedColumn, codeColumns, codeMatrix } from './coded.ts';
 import { encodeColumns, overflow } from './encode.ts';
 import { matchColumns, matchNames, wrongWidth } from './match.ts';
 import type { Ranks } from './ranks.ts';
@@ -16,29 +17,42 @@ import { inputWidth, outputWidth, type Preparation } from './shape.ts';
 /** Treats any rows as the training rows were treated. The matrix may share arrays with `data`, so never write to it. */
 export function applyPreparation(preparation: Preparation, data: Dataset): { matrix: Matrix; notices: string[] } {
   const notices: string[] = [];
-  const matrix = prepare(preparation, data, notices);
-  return { matrix, notices };
+  return { matrix: matrixOf(preparation, data, notices), notices };
 }
 
-function prepare(preparation: Preparation, data: Dataset, notices: string[]): Matrix {
-  const { x } = data;
-  const sparse = preparation.layout === 'sparse';
-  if (x.shape[0] === 0) {
+export function matrixOf(preparation: Preparation, data: Dataset, notices: string[]): Matrix {
+  if (data.x.shape[0] === 0) {
     const empty = { data: new Float64Array(0), shape: [0, outputWidth(preparation)] as const };
-    return sparse ? toSparse(empty) : empty;
+    return preparation.layout === 'sparse' ? toSparse(empty) : empty;
   }
-  if (isTable(x)) return encodeColumns(preparation, matchColumns(preparation, x, data), data, notices);
+  const inputs = inputsOf(preparation, data, notices);
+  if (!('shape' in inputs)) return encodeColumns(preparation, inputs, data, notices);
+  return isSparse(inputs) ? scaleSparse(preparation, inputs, data) : scaleDense(preparation, inputs, data);
+}
 
+/** Without rows there are no columns. */
+export function codedOf(preparation: Preparation, data: Dataset, notices: string[]): CodedColumn[] {
+  if (data.x.shape[0] === 0) return [];
+  const inputs = inputsOf(preparation, data, notices);
+  return 'shape' in inputs ? codeMatrix(inputs) : codeColumns(preparation, inputs, data, notices);
+}
+
+/** The model's input columns: one by one where encoders have to see them, or else as a matrix in the model's layout. */
+function inputsOf(
+  preparation: Preparation,
+  data: Dataset,
+  notices: string[],
+): readonly Column[] | DenseMatrix | SparseFeatures {
+  const { x } = data;
+  if (isTable(x)) return matchColumns(preparation, x, data);
   if (preparation.used && !isSparse(x) && x.shape[1] !== inputWidth(preparation))
     throw wrongWidth(preparation, x.shape[1], data);
   const aligned = isSparse(x) || preparation.used ? alignSparse(preparation, toSparse(x), data, notices) : x;
   if (aligned.shape[1] !== preparation.width) throw wrongWidth(preparation, aligned.shape[1], data);
   const hasEncoders = preparation.encodings.length > 0;
-  if (sparse && !hasEncoders) return scaleSparse(preparation, toSparse(aligned), data);
+  if (preparation.layout === 'sparse' && !hasEncoders) return toSparse(aligned);
   const dense = isSparse(aligned) ? toDense(aligned) : aligned;
-  return hasEncoders
-    ? encodeColumns(preparation, columnsOf(dense), data, notices)
-    : scaleDense(preparation, dense, data);
+  return hasEncoders ? columnsOf(dense) : dense;
 }
 
 /** Gives sparse rows the training width and numbering. */

@@ -9,25 +9,17 @@ import { isIdentifier } from '../identifiers.ts';
 import { isSparse } from '../matrix.ts';
 import { summarizeColumns } from '../statistics.ts';
 import { allColumns, type Column, isTable, type NumberColumn, type Table } from '../table.ts';
-import type { Matrix } from '../types.ts';
-import { applyPreparation } from './apply.ts';
-import { encodeColumns } from './encode.ts';
 import { isGrowing } from './far-columns.ts';
 import type { Scale, Scaling } from './scaling.ts';
 import { fitScaling, joinedScaling, SCALES } from './scaling.ts';
 import { inputName, outputWidth, type Preparation, type SourceLayout, withLayout } from './shape.ts';
-
-interface Fitted {
-  preparation: Preparation;
-  matrix: Matrix;
-  notices: string[];
-}
+import { PreparedRows } from './views.ts';
 
 /** Sparse rows that are wider than this, and than twice their values, keep only the columns in use. */
 const WIDE = 2 ** 16;
 
-/** Learns encoding, imputation and scaling from the weighted rows, and applies them to those rows. */
-export function fitPreparation(data: Dataset, scale: Scale, { keepsWidth = false } = {}): Fitted {
+/** Learns encoding, imputation and scaling from the weighted rows, and gives those rows under them. */
+export function fitPreparation(data: Dataset, scale: Scale, { keepsWidth = false } = {}): PreparedRows {
   const { x, weights } = data;
   if (!SCALES.includes(scale))
     throw optionError(`\`scale\` must be one of ${SCALES.join(', ')}, but it is ${describeValue(scale)}.`);
@@ -62,7 +54,7 @@ export function fitPreparation(data: Dataset, scale: Scale, { keepsWidth = false
     };
   } else preparation = { ...common, layout: 'dense', ...fitScaling(x, scale, weights) };
   checkScaling(preparation, data);
-  return { preparation, ...applyPreparation(preparation, data) };
+  return new PreparedRows(preparation, data);
 }
 
 function commonFields({
@@ -94,7 +86,7 @@ function checkScaling(preparation: Preparation, data: Dataset): void {
   );
 }
 
-function fitTable(data: Dataset, table: Table, scale: Scale): Fitted {
+function fitTable(data: Dataset, table: Table, scale: Scale): PreparedRows {
   const notices: string[] = [];
   const columns = table.columns.filter((column) => {
     const reason = reasonToLeaveOut(column, table, data);
@@ -124,7 +116,7 @@ function fitTable(data: Dataset, table: Table, scale: Scale): Fitted {
   const preparation = withLayout(dense);
   checkScaling(preparation, data);
   if (outputWidth(preparation) === 0) throw noFeatures(data);
-  return { preparation, matrix: encodeColumns(preparation, columns, data, notices), notices };
+  return new PreparedRows(preparation, data, notices);
 }
 
 function reasonToLeaveOut(column: Column, table: Table, { y, weights }: Dataset): string | undefined {

@@ -10,14 +10,15 @@ import type { FeatureInput } from '../../data/features.ts';
 import { isSparse, toSparse } from '../../data/matrix.ts';
 import { applyPreparation } from '../../data/preparation/apply.ts';
 import type { Preparation } from '../../data/preparation/shape.ts';
+import { type Views, viewsOfMatrix } from '../../data/preparation/views.ts';
 import { isTable } from '../../data/table.ts';
 import type { Label, Matrix } from '../../data/types.ts';
 import { isLinear } from '../../kernel-machines/decision.ts';
 import { type Evaluator, loadEvaluator, type Visitor } from '../../kernel-machines/evaluator.ts';
 import { storeParameters } from '../../kernel-machines/parameters.ts';
-import { BaseModel } from '../../model/base-model.ts';
 import { Decoder, decodingOf } from '../../model/decoders/decoder.ts';
 import { internalsOf } from '../../model/internals.ts';
+import { MatrixModel } from '../../model/matrix-model.ts';
 import type { AsyncPredictOptions, LinearWeights, PredictOptions } from '../../model/model.ts';
 import { classPairs, pairOf } from '../../model/pairs.ts';
 import type { Predictions } from '../../model/predictions.ts';
@@ -44,7 +45,7 @@ function preparationOf({ features, labels }: ModelFile, classes: Label[], ranges
 }
 
 /** A model of LIBSVM's or LIBLINEAR's, which answers as they do. */
-export class ImportedModel extends BaseModel<ImportedSpec> {
+export class ImportedModel extends MatrixModel<ImportedSpec> {
   readonly #file: ModelFile;
   readonly #ranges: Ranges | undefined;
   /** Each class's place in the file. */
@@ -108,7 +109,11 @@ export class ImportedModel extends BaseModel<ImportedSpec> {
     });
   }
 
-  protected override matrixOf(x: FeatureInput | DataInput, options?: PredictOptions): Matrix {
+  protected override viewsOf(x: FeatureInput | DataInput, options?: PredictOptions): Views {
+    return viewsOfMatrix(this.#matrixOf(x, options));
+  }
+
+  #matrixOf(x: FeatureInput | DataInput, options?: PredictOptions): Matrix {
     const data = toDataset(x);
     const least = internalsOf(this).preparation;
     const given = !isTable(data.x) && isSparse(data.x) ? data.x : undefined;

@@ -70,7 +70,10 @@ export const auto: Family<AutoSpec, AutoModel, Labelled> = {
     const trials: Trial[] = [];
     for (const spec of specs) {
       const model = (await auto.train(spec, set, options)) as TrainedAuto;
-      trials.push({ predictions: await model.predictMatrixAsync(heldOut, options), converged: model.fit.converged });
+      trials.push({
+        predictions: await model.predictMatrixAsync(heldOut.matrix, options),
+        converged: model.fit.converged,
+      });
     }
     return trials;
   },

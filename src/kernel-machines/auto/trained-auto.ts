@@ -5,10 +5,11 @@ import { outputWidth } from '../../data/preparation/shape.ts';
 import type { Matrix } from '../../data/types.ts';
 import { ArrayReader } from '../../model/array-reader.ts';
 import type { ModelCore } from '../../model/base-model.ts';
-import { BaseModel, restoreCore } from '../../model/base-model.ts';
+import { restoreCore } from '../../model/base-model.ts';
 import type { Decoding } from '../../model/decoders/decoder.ts';
 import { Decoder, outputCountOf, outputLabels } from '../../model/decoders/decoder.ts';
 import { restoreDecoding, storeDecoding } from '../../model/decoders/store.ts';
+import { MatrixModel } from '../../model/matrix-model.ts';
 import type { AsyncPredictOptions, LinearWeights } from '../../model/model.ts';
 import type { Predictions } from '../../model/predictions.ts';
 import type { StoredModel } from '../../model/stored.ts';
@@ -25,7 +26,7 @@ export interface AutoParameters {
   decoding: Decoding;
 }
 
-export class TrainedAuto extends BaseModel<FilledAutoSpec> {
+export class TrainedAuto extends MatrixModel<FilledAutoSpec> {
   readonly #parameters: AutoParameters;
 
   constructor(core: ModelCore<FilledAutoSpec>, parameters: AutoParameters) {

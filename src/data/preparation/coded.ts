@@ -1,0 +1,70 @@
+import type { Dataset } from '../dataset.ts';
+import { ENCODERS } from '../encoders/all.ts';
+import { isSparse } from '../matrix.ts';
+import type { Column } from '../table.ts';
+import type { DenseMatrix, Matrix, NumericArray, SparseMatrix } from '../types.ts';
+import type { Preparation } from './shape.ts';
+
+/** Row r has `values[offset + r * stride]`, so a column of a matrix needs no copy. NaN is a gap. */
+export interface CodedNumbers {
+  readonly kind: 'numbers';
+  readonly values: NumericArray;
+  readonly offset: number;
+  readonly stride: number;
+}
+
+/** A category by its number, below `count`; −1 for one that is not known. */
+export interface CodedCategories {
+  readonly kind: 'codes';
+  readonly codes: Int32Array;
+  readonly count: number;
+}
+
+/** Many columns of numbers, mostly zeros. With `codes`, row r has the vector `codes[r]`, or zeros for −1. */
+export interface CodedVectors {
+  readonly kind: 'vectors';
+  readonly vectors: SparseMatrix<Float64Array, Int32Array>;
+  readonly codes?: Int32Array;
+}
+
+/**
+ * A column that is neither scaled, imputed nor spread over 0/1 columns. `input` is the user's column that it comes
+ * from. That of sparse rows is −1: each of their entries is an input column.
+ */
+export type CodedColumn = (CodedNumbers | CodedCategories | CodedVectors) & { readonly input: number };
+
+export const numbersColumn = (input: number, values: NumericArray): CodedColumn => ({
+  kind: 'numbers',
+  input,
+  values,
+  offset: 0,
+  stride: 1,
+});
+
+export function codeMatrix(matrix: DenseMatrix | Matrix): CodedColumn[] {
+  if (isSparse(matrix)) return [{ kind: 'vectors', input: -1, vectors: matrix }];
+  const [coded, stride] = [[] as CodedColumn[], matrix.shape[1]];
+  for (let input = 0; input < stride; input++)
+    coded.push({ kind: 'numbers', input, values: matrix.data, offset: input, stride });
+  return coded;
+}
+
+/** `columns` has one for each of the model's inputs. */
+export function codeColumns(
+  { encodings }: Preparation,
+  columns: readonly Column[],
+  data: Dataset,
+  notices: string[],
+): CodedColumn[] {
+  const coded: CodedColumn[] = [];
+  for (let input = 0, next = 0; input < columns.length; input++) {
+    const encoding = encodings[next]?.column === input ? encodings[next++] : { kind: 'number' as const };
+    const encoder = ENCODERS[encoding.kind];
+    const encoded = encoder.apply(encoding, columns[input], { data, notices });
+    if ('numbers' in encoded) coded.push(numbersColumn(input, encoded.numbers));
+    else if ('columns' in encoded) coded.push(...encoded.columns.map((values) => numbersColumn(input, values)));
+    else if ('vectors' in encoded) coded.push({ kind: 'vectors', input, ...encoded });
+    else coded.push({ kind: 'codes', input, codes: encoded.codes, count: encoder.width(encoding) });
+  }
+  return coded;
+}

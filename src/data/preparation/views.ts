@@ -1,0 +1,75 @@
+import type { Dataset } from '../dataset.ts';
+import { pickRows } from '../dataset.ts';
+import { selectMatrixRows } from '../matrix.ts';
+import type { Matrix } from '../types.ts';
+import { codedOf, matrixOf } from './apply.ts';
+import type { CodedColumn } from './coded.ts';
+import { codeMatrix } from './coded.ts';
+import type { Preparation } from './shape.ts';
+
+/** Some rows, in the forms that models take. Each is made when it is first asked for, and may share the data's arrays. */
+export interface Views {
+  readonly count: number;
+  /** Encoded, imputed and scaled: dense, or sparse where it is mostly zeros. */
+  readonly matrix: Matrix;
+  readonly coded: readonly CodedColumn[];
+  select(rows: Int32Array): Views;
+}
+
+/** Rows under a preparation. */
+export class PreparedRows implements Views {
+  readonly preparation: Preparation;
+  /** Making a view adds what there is to say of it. */
+  readonly notices: string[];
+  readonly #data: Dataset;
+  #matrix: Matrix | undefined;
+  #coded: CodedColumn[] | undefined;
+
+  constructor(preparation: Preparation, data: Dataset, notices: string[] = []) {
+    this.preparation = preparation;
+    this.#data = data;
+    this.notices = notices;
+  }
+
+  get count(): number {
+    return this.#data.x.shape[0];
+  }
+
+  get matrix(): Matrix {
+    this.#matrix ??= matrixOf(this.preparation, this.#data, this.notices);
+    return this.#matrix;
+  }
+
+  get coded(): CodedColumn[] {
+    this.#coded ??= codedOf(this.preparation, this.#data, this.notices);
+    return this.#coded;
+  }
+
+  /** A few rows never cost a view of them all. */
+  select(rows: Int32Array): Views {
+    let apart: Views | undefined;
+    const alone = (): Views => (apart ??= new PreparedRows(this.preparation, pickRows(this.#data, rows)));
+    let matrix: Matrix | undefined;
+    const picked = (): Matrix => (matrix ??= this.#matrix ? selectMatrixRows(this.#matrix, rows) : alone().matrix);
+    return {
+      count: rows.length,
+      get matrix() {
+        return picked();
+      },
+      get coded() {
+        return alone().coded;
+      },
+      select: (some) => this.select(some.map((at) => rows[at])),
+    };
+  }
+}
+
+/** Rows that are a matrix already. */
+export const viewsOfMatrix = (matrix: Matrix): Views => ({
+  count: matrix.shape[0],
+  matrix,
+  get coded() {
+    return codeMatrix(matrix);
+  },
+  select: (rows) => viewsOfMatrix(selectMatrixRows(matrix, rows)),
+});
