@@ -8,6 +8,7 @@ const LAYERS = [
   'kernel-machines',
   'boosting',
   'deep',
+  'auto',
   'families',
   'selection',
   'inspection',

@@ -4,6 +4,7 @@
  * @module marginkit
  */
 
+export type { AutoModel, AutoSpec } from './auto/spec.ts';
 export { type ErrorCode, InputError, type Place } from './base/errors.ts';
 export type { BoostedModel, DecisionTree, MarginsByRoundOptions } from './boosting/boosted-model.ts';
 export type { BoostingSpec } from './boosting/spec.ts';
@@ -31,7 +32,6 @@ export { type Suspect, type Suspects, suspects } from './inspection/suspects.ts'
 export { type ExportFormat, exportModel } from './interchange/export.ts';
 export type { ExportedModel } from './interchange/exported-model.ts';
 export { type ImportOptions, loadModel } from './interchange/load.ts';
-export type { AutoModel, AutoSpec } from './kernel-machines/auto/spec.ts';
 export type { KernelMachine } from './kernel-machines/kernel-machine.ts';
 export type { KernelMachineSpec, KernelName, LdmSpec, OdmSpec, SvmSpec } from './kernel-machines/spec.ts';
 export * from './margin/index.ts';

@@ -3,19 +3,19 @@ import { deriveSeed } from '../base/random.ts';
 import { concatenated } from '../base/vectors.ts';
 import { originsOf } from '../data/preparation/origins.ts';
 import { weightByClass } from '../model/class-weights.ts';
+import { awaitFolds, heldOutRows } from '../model/held-out.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { Metadata } from '../model/metadata.ts';
 import { checkMetadata } from '../model/metadata.ts';
 import type { Model } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { positiveClass } from '../model/positive-class.ts';
-import type { Predictions } from '../model/predictions.ts';
 import type { HeldOutRecord } from '../model/reference.ts';
 import { heldOutRecord } from '../model/reference.ts';
 import { columnProfile, watchedOf } from '../model/signals.ts';
 import type { Targets } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
-import { selectTrainingRows, splitterOfSet } from '../model/training-set.ts';
+import { splitterOfSet } from '../model/training-set.ts';
 import type { Spec } from './registry.ts';
 import { familyOf } from './registry.ts';
 
@@ -37,18 +37,18 @@ async function crossValidated(spec: Spec, set: TrainingSet<Targets>, options: Tr
   if (splitter.mostFolds < 2)
     throw optionError('`keepMargins` needs rows that can be held out. Give more rows, or leave it out.');
   const folds = splitter.folds(Math.min(FOLDS, splitter.mostFolds), deriveSeed(options.seed ?? 0, FOLDS, 1));
-  const parts: Predictions[] = [];
-  for (const [fold, { train, test }] of folds.entries()) {
-    const quiet = { ...options, checkpoint: undefined, onProgress: undefined };
-    const model = await familyOf(spec.model).train(spec, selectTrainingRows(set, train), quiet);
-    parts.push(await internalsOf(model).predictViewsAsync(set.views.select(test), options));
-    options.onProgress?.({ stage: 'keeping margins', fraction: (fold + 1) / folds.length });
-  }
+  const quiet = { ...options, checkpoint: undefined, onProgress: undefined };
+  const parts = await awaitFolds(set, folds, async ({ part, heldOut, overall }) => {
+    const model = await familyOf(spec.model).train(spec, part, quiet);
+    const found = await internalsOf(model).predictViewsAsync(heldOut, options);
+    options.onProgress?.({ stage: 'keeping margins', fraction: overall(1) });
+    return found;
+  });
   const predictions = {
     predicted: concatenated(parts.map(({ predicted }) => predicted)),
     scores: Float64Array.from(parts.flatMap(({ scores }) => Array.from(scores))),
   };
-  return heldOutRecord(set, concatenated(folds.map(({ test }) => test)), predictions);
+  return heldOutRecord(set, heldOutRows(folds), predictions);
 }
 
 /** Trains a model that is to be handed out, which also remembers what its rows were like. */

@@ -1,3 +1,5 @@
+import { auto, suitsAuto } from '../auto/family.ts';
+import type { AutoModel, AutoSpec, FilledAutoSpec } from '../auto/spec.ts';
 import { optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import type { BoostedModel } from '../boosting/boosted-model.ts';
@@ -7,8 +9,6 @@ import type { Dataset } from '../data/dataset.ts';
 import { nets } from '../deep/family.ts';
 import type { Net } from '../deep/net.ts';
 import type { NetSpec } from '../deep/spec.ts';
-import { auto, suitsAuto } from '../kernel-machines/auto/family.ts';
-import type { AutoModel, AutoSpec, FilledAutoSpec } from '../kernel-machines/auto/spec.ts';
 import { kernelMachines } from '../kernel-machines/family.ts';
 import { FORMULATIONS } from '../kernel-machines/formulations/all.ts';
 import { withoutRowNumbers } from '../kernel-machines/gram/numbered-rows.ts';

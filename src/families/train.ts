@@ -1,8 +1,8 @@
+import type { AutoSpec } from '../auto/spec.ts';
 import { optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import { type DataInput, toDataset } from '../data/dataset.ts';
 import type { Label } from '../data/types.ts';
-import type { AutoSpec } from '../kernel-machines/auto/spec.ts';
 import { checkMetadata } from '../model/metadata.ts';
 import type { Model } from '../model/model.ts';
 import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/options.ts';

@@ -1,6 +1,5 @@
 import { range, sum } from '../base/vectors.ts';
-
-const LEAST_ROWS = 5;
+import { FEWEST_ROWS, FIVE } from '../data/five-rows/owners.ts';
 
 /** A run of neighbouring values: their mean, and the mean log-odds of their shares of the weight below. */
 interface Run {
@@ -15,7 +14,7 @@ function runsOf(values: Float64Array, weights: Float64Array, counts: Float64Arra
   const total = sum(weights);
   let left = counts.reduce((rows, count) => rows + Number(count > 0), 0);
   // Too few rows for two runs of five are outside the rule.
-  const size = left < 2 * LEAST_ROWS ? 1 : Math.max(LEAST_ROWS, Math.floor(left / most));
+  const size = left < FEWEST_ROWS ? 1 : Math.max(FIVE, Math.floor(left / most));
   const runs: Run[] = [];
   let [below, rows, first, excess, place] = [0, 0, 0, 0, 0];
   for (const row of order) {
@@ -46,7 +45,7 @@ export function averagedQuantiles(
 ): Float64Array {
   const runs = runsOf(values, weights, counts, count);
   const quantiles = new Float64Array(count);
-  if (runs.length < 2) return quantiles.fill(runs[0].value);
+  if (runs.length < 2) return quantiles.fill(runs[0]?.value ?? sum(values) / values.length);
   for (let at = 0, next = 1; at < count; at++) {
     const place = logOdds((at + 0.5) / count);
     while (next + 1 < runs.length && runs[next].place < place) next++;

@@ -9,8 +9,9 @@ import { weightByClass } from './class-weights.ts';
 import type { Decoding } from './decoders/decoder.ts';
 import { contrastsOf } from './decoders/decoder.ts';
 import { REST } from './decoders/scheme.ts';
+import { answerFolds } from './held-out.ts';
 import { addExample, emptyExamples, fitSigmoid, type Sigmoids } from './probability.ts';
-import { selectTrainingRows, splitterOfSet, type TrainingSet } from './training-set.ts';
+import { splitterOfSet, type TrainingSet } from './training-set.ts';
 
 const FOLDS = 5;
 /** With fewer rows than this, a class is hardly there once a fold is held out. */
@@ -71,10 +72,9 @@ export function* calibrateOutputs(
     );
   }
   const folds = enough ? splitter.folds(Math.min(FOLDS, splitter.mostFolds), deriveSeed(seed ?? 0, FOLDS)) : [];
-  for (const [fold, { train, test }] of folds.entries()) {
-    const score = yield* refit(selectTrainingRows(set, train), (fraction) => (fold + fraction) / folds.length);
-    yield* collect(score, test, false);
-  }
+  yield* answerFolds(set, folds, function* ({ part, test, overall }) {
+    yield* collect(yield* refit(part, overall), test, false);
+  });
 
   const sigmoids = new Float64Array(2 * contrasts.length);
   const members = positionsByKey(classIndex);

@@ -1,5 +1,10 @@
 type Head = Record<string, unknown>;
 
+interface Stored<Values> {
+  head: Head;
+  arrays: Record<string, Values>;
+}
+
 const CLASSIFIER = { task: 'classification', multiclass: 'one-vs-one' };
 const ONE_VS_ONE = { multiclass: 'one-vs-one' };
 
@@ -29,8 +34,7 @@ function migratedPreparation(preparation: Head | undefined): Head | undefined {
   return { ...preparation, encodings };
 }
 
-/** Brings the head of a file of an earlier format version to today's form. No other code knows that it was old. */
-export function migrated(head: Head): Head {
+function fromVersion1(head: Head): Head {
   if (head.formatVersion === 1 && head.checkpointVersion !== undefined) return { ...head, asPublished: true };
   if (head.formatVersion !== 1 || typeof head.parameters !== 'object' || head.parameters === null) return head;
   const spec = head.spec as Head | undefined;
@@ -43,3 +47,31 @@ export function migrated(head: Head): Head {
     parameters: { ...head.parameters, labelsByVote: false, kernelValues: [] },
   };
 }
+
+/** In version 2, `auto` was one linear or kernel model, whose outputs were final. That is a blend of one member. */
+function withMembers<Values>({ head, arrays }: Stored<Values>): Stored<Values | Float64Array> {
+  const spec = Object(head.spec);
+  const { method, points: landmarks, kernels } = Object(spec.chosen);
+  if (spec.model !== 'auto' || method === undefined) return { head, arrays };
+  const isLinear = method === 'linear';
+  const member = { kind: isLinear ? 'linear' : 'kernel', weight: 1 };
+  const renamed = (name: string): string =>
+    /^(?:intercepts|weights|points|(?:stretch|coefficients)\d+)$/.test(name)
+      ? `member0.${name.replace('points', 'landmarks').replace('stretch', 'factor')}`
+      : name;
+  return {
+    head: {
+      ...head,
+      spec: { ...spec, chosen: { members: [isLinear ? member : { ...member, landmarks }] } },
+      parameters: { ...Object(head.parameters), members: [{ ...member, parameters: { landmarks, kernels } }] },
+    },
+    arrays: {
+      ...Object.fromEntries(Object.entries(arrays).map(([name, array]) => [renamed(name), array])),
+      offsets: new Float64Array(Object(arrays.intercepts).length ?? 0),
+    },
+  };
+}
+
+/** Brings a file of an earlier format version to today's form. No other code knows that it was old. */
+export const migrated = <Values>({ head, arrays }: Stored<Values>): Stored<Values | Float64Array> =>
+  withMembers({ head: fromVersion1(head), arrays });

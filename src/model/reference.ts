@@ -1,7 +1,6 @@
 import { pick } from '../base/vectors.ts';
 import { originsOf } from '../data/preparation/origins.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
-import { copiesOf } from '../data/splits/copies.ts';
 import { ArrayReader } from './array-reader.ts';
 import { averagedQuantiles } from './averaged-quantiles.ts';
 import type { Metadata } from './metadata.ts';
@@ -45,8 +44,7 @@ export function heldOutRecord(set: TrainingSet<Targets>, rows: Int32Array, predi
       : predictions.scores.map((score, at) =>
           set.task === 'regression' ? -Math.abs(set.values[rows[at]] - score) : score,
         );
-  const [copies, seen] = [copiesOf(set.matrix), new Set<number>()];
-  const counts = Float64Array.from(rows, (row) => Number(seen.size < seen.add(copies?.[row] ?? row).size));
+  const counts = pick(set.owners().counts, rows);
   const quantiles = averagedQuantiles(margins, weights, counts, Math.min(rows.length, MOST_MARGINS));
   return {
     margins: set.task === 'regression' ? quantiles.map((margin) => Math.min(0, margin)) : quantiles,

@@ -46,7 +46,7 @@ function opened({ head: { checksums, ...head }, arrays }: StoredModel): StoredMo
       demand(checksums[name] === crc32(bytesOf(arrays[name])), `the array "${name}" does not match its checksum`);
     }
   }
-  return { head: migrated(head), arrays };
+  return migrated({ head, arrays });
 }
 
 export function toJson({ head, arrays }: StoredModel): object {

@@ -1,6 +1,8 @@
-import { nonZeroPositions, pick, range } from '../base/vectors.ts';
+import { nonZeroPositions, pick, range, sum } from '../base/vectors.ts';
 import type { Classes } from '../data/classes.ts';
 import { type Dataset, pickRows } from '../data/dataset.ts';
+import type { Owners } from '../data/five-rows/owners.ts';
+import { ownersOf } from '../data/five-rows/owners.ts';
 import { fitPreparation } from '../data/preparation/fit.ts';
 import type { Scale } from '../data/preparation/scaling.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
@@ -23,6 +25,8 @@ interface TrainingRows {
   originRows: number;
   /** It takes a pass over the rows, so it waits until they are split. */
   relations(): Relations;
+  /** Which rows are different, for the rule of five rows. It waits too. */
+  owners(): Owners;
   scale: Scale;
   preparation: Preparation;
   /** Making a view may add to them. */
@@ -45,6 +49,7 @@ export function prepareTraining<Given extends Targets>(
   const views = fitPreparation(targets.task === 'classification' ? data : { ...data, y: undefined }, scale);
   const { preparation, notices } = views;
   notices.unshift(...((targets as Classes).notices ?? []));
+  let owners: Owners | undefined;
   return {
     ...selectTargets(targets, present),
     views,
@@ -55,6 +60,7 @@ export function prepareTraining<Given extends Targets>(
     origin: data.origin ?? present,
     originRows: data.originRows ?? present.length,
     relations: () => relationsOf(data),
+    owners: () => (owners ??= ownersOf(data)),
     scale,
     preparation,
     notices,
@@ -77,6 +83,11 @@ export function selectTrainingRows<Given extends Targets>(
     weights: pick(set.weights, rows),
     origin: pick(set.origin, rows),
     relations: () => selectRelations(set.relations(), rows),
+    owners() {
+      const { counts, weights, groups } = set.owners();
+      const own = pick(counts, rows);
+      return { counts: own, total: sum(own), weights: pick(weights, rows), groups: groups && pick(groups, rows) };
+    },
   });
 }
 

@@ -98,10 +98,11 @@ function describeFit({ converged, gap, objective, supportVectors, approximation,
 
 function describeChoices(spec: Spec): string[][] {
   if (!('chosen' in spec && spec.chosen)) return [];
-  const { method, points, kernels } = spec.chosen;
-  if (method === 'linear') return [['Chose', 'a linear model']];
-  const each = kernels.map(({ kernel, metric, ridge }) => `${kernel} (metric ${metric}, ridge ${ridge})`);
-  return [['Chose', `${counted(points, 'landmark')}; ${each.join(', ')}`]];
+  const each = spec.chosen.members.map(({ kind, weight, landmarks }) => {
+    const size = landmarks === undefined ? '' : ` (${counted(landmarks, 'landmark')})`;
+    return `${Math.round(100 * weight)}% ${kind}${size}`;
+  });
+  return [['Blend', each.join(', ')]];
 }
 
 function describeEstimate({ estimate }: Pick<FitSummary, 'estimate'>): string[][] {

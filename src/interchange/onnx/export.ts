@@ -1,18 +1,19 @@
+import type { Blend } from '../../auto/blend.ts';
 import { InputError } from '../../base/errors.ts';
 import { describeColumn } from '../../base/messages.ts';
 import { inputName, type Preparation } from '../../data/preparation/shape.ts';
 import type { Label } from '../../data/types.ts';
 import type { Net } from '../../deep/net.ts';
-import type { AutoParameters } from '../../kernel-machines/auto/trained-auto.ts';
 import { internalsOf } from '../../model/internals.ts';
 import type { Model } from '../../model/model.ts';
 import type { ExportedModel } from '../exported-model.ts';
 import { type Machine, machineOf } from '../machine.ts';
+import { addBlend } from './blend.ts';
 import type { GraphPredictions } from './decoders.ts';
 import { addForest } from './forest.ts';
 import { Graph, type Value } from './graph.ts';
 import { addInputs, categoryEncodings } from './inputs.ts';
-import { addAuto, addKernelMachine } from './kernel-machine.ts';
+import { addKernelMachine } from './kernel-machine.ts';
 import { addNet } from './net.ts';
 import { blurredColumn } from './precision.ts';
 import { type ElementType, encodeModel } from './protobuf.ts';
@@ -36,7 +37,7 @@ function reasonForDoubles(model: Model, machine: Machine | undefined, preparatio
 
 function addModel(graph: Graph, rows: Value, model: Model, machine?: Machine): GraphPredictions {
   if (machine) return addKernelMachine(graph, rows, machine);
-  if (model.spec.model === 'auto') return addAuto(graph, rows, internalsOf<AutoParameters>(model).parameters);
+  if (model.spec.model === 'auto') return addBlend(graph, rows, internalsOf<Blend>(model).parameters);
   if (isBoosted(model)) return addForest(graph, rows, model);
   if (model.spec.model === 'net') return addNet(graph, rows, model as Net);
   throw new InputError(`A model of the kind ${model.spec.model} cannot be exported to ONNX.`);

@@ -1,10 +1,10 @@
 import { batchesOf, dot } from '../../base/vectors.ts';
 import { toDense } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
-import type { AutoParameters } from '../../kernel-machines/auto/trained-auto.ts';
-import type { Decision } from '../../kernel-machines/decision.ts';
+import type { Decision, LinearDecision } from '../../kernel-machines/decision.ts';
 import { type Expansion, isLinear } from '../../kernel-machines/decision.ts';
 import { layoutFor } from '../../kernel-machines/gram/built-in.ts';
+import type { KernelSum } from '../../kernel-machines/ridge/kernel-sum.ts';
 import { expansionOf } from '../../kernel-machines/ridge/kernel-sum.ts';
 import type { Machine } from '../machine.ts';
 import { addDecoder, type GraphPredictions } from './decoders.ts';
@@ -98,21 +98,17 @@ export function addKernelMachine(graph: Graph, rows: Value, machine: Machine): G
   return addDecoder(graph, outputs, machine.decoding);
 }
 
-export function addAuto(graph: Graph, rows: Value, { decision, decoding }: AutoParameters): GraphPredictions {
-  const parts =
-    'weights' in decision
-      ? [sums(graph, rows, { kernel: 'linear' }, decision)]
-      : decision.kernels.map((member) => {
-          const [{ kernel, factor }, width] = [member, decision.landmarks.shape[1]];
-          const moved =
-            factor.length > width
-              ? graph.timesRows(rows, factor, width)
-              : graph.op('Mul', [rows, graph.doubles(factor)]);
-          return sums(graph, moved, { kernel, gamma: 1 }, expansionOf(decision, member));
-        });
-  return addDecoder(
-    graph,
-    parts.reduce((total, part) => graph.op('Add', [total, part]), graph.doubles(decision.intercepts)),
-    decoding,
-  );
+/** The outputs of a linear function. */
+export const addLinear = (graph: Graph, rows: Value, decision: LinearDecision): Value =>
+  graph.op('Add', [sums(graph, rows, { kernel: 'linear' }, decision), graph.doubles(decision.intercepts)]);
+
+/** The outputs of kernels with learnt metrics. */
+export function addKernelSum(graph: Graph, rows: Value, decision: KernelSum): Value {
+  const width = decision.landmarks.shape[1];
+  return decision.kernels.reduce((total, term) => {
+    const { kernel, factor } = term;
+    const moved =
+      factor.length > width ? graph.timesRows(rows, factor, width) : graph.op('Mul', [rows, graph.doubles(factor)]);
+    return graph.op('Add', [total, sums(graph, moved, { kernel, gamma: 1 }, expansionOf(decision, term))]);
+  }, graph.doubles(decision.intercepts));
 }

@@ -2,9 +2,9 @@ import { addScaled, batchesOf, range } from '../../base/vectors.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { selectMatrixRows, toDense } from '../../data/matrix.ts';
 import type { DenseMatrix } from '../../data/types.ts';
-import type { Expansion, LinearDecision } from '../decision.ts';
+import type { Expansion } from '../decision.ts';
 import type { Evaluator } from '../evaluator.ts';
-import { LINEAR_KERNEL, loadEvaluator, visitorOf } from '../evaluator.ts';
+import { loadEvaluator, visitorOf } from '../evaluator.ts';
 import type { BuiltInKernel } from '../gram/built-in.ts';
 
 export type Dense = DenseMatrix<Float64Array>;
@@ -27,8 +27,6 @@ export interface KernelSum {
   kernels: KernelTerm[];
   intercepts: Float64Array;
 }
-
-export type AutoDecision = KernelSum | LinearDecision;
 
 export const kernelOfMetric = ({ kernel }: KernelMetric): BuiltInKernel => ({
   kind: kernel,
@@ -72,16 +70,16 @@ export function transformed({ data, shape }: Dense, { factor }: KernelMetric): D
   return { data: out, shape };
 }
 
-/** A member as a kernel machine on transformed rows. */
-export function expansionOf({ landmarks, intercepts }: KernelSum, member: KernelTerm): Expansion {
+/** One kernel as a kernel machine on transformed rows. */
+export function expansionOf({ landmarks, intercepts }: KernelSum, term: KernelTerm): Expansion {
   const [count, outputs] = [landmarks.shape[0], intercepts.length];
   const terms = {
     starts: range(count + 1).map((landmark) => landmark * outputs),
-    outputs: range(count * outputs).map((term) => term % outputs),
-    coefficients: member.coefficients,
+    outputs: range(count * outputs).map((at) => at % outputs),
+    coefficients: term.coefficients,
   };
   return {
-    basis: transformed(landmarks, member),
+    basis: transformed(landmarks, term),
     positions: range(count),
     terms,
     intercepts: new Float64Array(outputs),
@@ -91,12 +89,9 @@ export function expansionOf({ landmarks, intercepts }: KernelSum, member: Kernel
 
 const BATCH_ROWS = 2048;
 
-export function loadAutoEvaluator(workspace: Workspace, decision: AutoDecision): Evaluator {
-  if ('weights' in decision) return loadEvaluator(workspace, decision, LINEAR_KERNEL);
+export function loadKernelSum(workspace: Workspace, decision: KernelSum): Evaluator {
   const { kernels, intercepts } = decision;
-  const evaluators = kernels.map((member) =>
-    loadEvaluator(workspace, expansionOf(decision, member), kernelOfMetric(member)),
-  );
+  const evaluators = kernels.map((term) => loadEvaluator(workspace, expansionOf(decision, term), kernelOfMetric(term)));
   return function* (matrix, receiver) {
     const visit = visitorOf(receiver);
     const [[rows], outputs] = [matrix.shape, intercepts.length];

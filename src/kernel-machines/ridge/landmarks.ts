@@ -1,10 +1,9 @@
 import { range } from '../../base/vectors.ts';
+import { FEWEST_ROWS, FIVE } from '../../data/five-rows/owners.ts';
 import { addRow, dotRow } from '../../data/matrix.ts';
 import { columnVariances, summarizeColumns } from '../../data/statistics.ts';
 import type { Dense } from './kernel-sum.ts';
 
-/** A landmark is the mean of this many different rows or more, and no row is in two landmarks. */
-export const GROUP_ROWS = 5;
 /** A landmark is rounded to this share of its column's deviation, since four zeros and one value would show that value. */
 const GRAIN = 1 / 32;
 
@@ -25,11 +24,11 @@ function farthest({ data, shape: [, width] }: Dense, rows: Int32Array, from: num
  */
 export function nearGroups(z: Dense): Int32Array[] {
   const [count, width] = z.shape;
-  if (count < 2 * GROUP_ROWS) return Array.from(range(count), (row) => Int32Array.of(row));
+  if (count < FEWEST_ROWS) return Array.from(range(count), (row) => Int32Array.of(row));
   const [along, direction] = [new Float64Array(count), new Float64Array(width)];
   const groups: Int32Array[] = [];
   const halve = (rows: Int32Array): void => {
-    if (rows.length < 2 * GROUP_ROWS) {
+    if (rows.length < FEWEST_ROWS) {
       groups.push(rows);
       return;
     }
@@ -38,7 +37,7 @@ export function nearGroups(z: Dense): Int32Array[] {
     addRow(direction, -1, z, farthest(z, rows, one));
     for (const row of rows) along[row] = dotRow(z, row, direction);
     rows.sort((a, b) => along[a] - along[b] || a - b);
-    const cut = GROUP_ROWS * Math.floor(rows.length / GROUP_ROWS / 2);
+    const cut = FIVE * Math.floor(rows.length / FIVE / 2);
     halve(rows.subarray(0, cut));
     halve(rows.subarray(cut));
   };

@@ -1,13 +1,13 @@
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/messages.ts';
 import { deriveSeed } from '../../base/random.ts';
-import { concatenated, pick, range, scaled, sum } from '../../base/vectors.ts';
+import { pick, range, scaled, sum } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
-import { selectMatrixRows } from '../../data/matrix.ts';
+import { answerFolds, heldOutRows } from '../../model/held-out.ts';
 import type { Targets } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
-import { selectTrainingRows, splitterOfSet } from '../../model/training-set.ts';
+import { splitterOfSet } from '../../model/training-set.ts';
 import type { FilledMachineSpec } from '../spec.ts';
 import type { FitOptions } from './outputs.ts';
 import { tryTogether } from './trials.ts';
@@ -53,28 +53,23 @@ export function* findThreshold(
   const folds = splitter
     .folds(count, deriveSeed(options.seed ?? 0, FOLDS))
     .slice(0, Math.ceil((count * Math.max(ENOUGH_ROWS, ENOUGH_FLAGGED / contamination)) / rows));
-  const scores: number[] = [];
   const warnings = new Set<string>();
-  for (const [fold, { train, test }] of folds.entries()) {
-    const part = selectTrainingRows(set, train);
+  const answers = yield* answerFolds(set, folds, function* ({ part, heldOut, overall }) {
     // With the same total weight, its scores are on the whole set's scale.
     part.weights = scaled(part.weights, sum(set.weights) / sum(part.weights));
-    const onProgress = (fraction: number, gap?: number): void =>
-      options.onProgress?.((fold + fraction) / folds.length, gap);
-    const [trial] = yield* tryTogether(workspace, [spec], part, selectMatrixRows(set.matrix, test), {
-      ...options,
-      onProgress,
-    });
+    const onProgress = (fraction: number, gap?: number): void => options.onProgress?.(overall(fraction), gap);
+    const [trial] = yield* tryTogether(workspace, [spec], part, heldOut.matrix, { ...options, onProgress });
     if ('failure' in trial) throw new InputError(trial.failure);
     if (!trial.converged) warnings.add('A fit for the threshold did not converge, so it may be off. Raise `tol`.');
-    for (const score of trial.predictions.scores) scores.push(score);
-  }
+    return Array.from(trial.predictions.scores);
+  });
+  const scores = answers.flat();
   if (contamination * (scores.length + 1) < 1) {
     const least = Number((1 / (scores.length + 1)).toPrecision(2));
     warnings.add(
       `With ${counted(scores.length, 'held-out row')}, about ${least} of new, normal rows are flagged, which is more than \`contamination\`.`,
     );
   }
-  const weights = pick(set.weights, concatenated(folds.map(({ test }) => test)));
+  const weights = pick(set.weights, heldOutRows(folds));
   return { threshold: quantileOfNew(Float64Array.from(scores), weights, contamination), warnings: [...warnings] };
 }

@@ -12,7 +12,7 @@ function randomRows(count, width, seed) {
   const random = randomNumbers(seed);
   return Array.from({ length: count }, () => Array.from({ length: width }, () => random() - 0.5));
 }
-const landmarksIn = (model) => rowsOf(internalsOf(model).parameters.decision.landmarks);
+const landmarksIn = (model) => rowsOf(internalsOf(model).parameters.members[0].parameters.landmarks);
 
 test('the groups are disjoint, cover the rows, and have five rows or more', () => {
   const rows = fc.array(fc.tuple(fc.nat(4), fc.nat(30)), { minLength: 10, maxLength: 200 });

@@ -1,20 +1,19 @@
-import type { Scale } from '../../data/preparation/scaling.ts';
-import type { Model } from '../../model/model.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
+import type { Model } from '../model/model.ts';
 
-/** What `auto` chose for one kernel: its name, whether it learnt a metric over all columns or a weight for each, and its ridge. */
-export interface ChosenKernel {
-  kernel: 'exponential' | 'laplacian';
-  metric: 'full' | 'diagonal';
-  ridge: number;
+/** One of the models that `auto` blends. */
+export interface ChosenMember {
+  /** More kinds may join these. */
+  kind: 'kernel' | 'linear';
+  /** Its share of the blend. The shares sum to 1. */
+  weight: number;
+  /** For a kernel: how many landmarks it stores. */
+  landmarks?: number;
 }
 
 export interface Chosen {
-  /** `all-points` blends a point for every different row, and `some-points` for a sample. `linear` is for words and very wide rows. */
-  method: 'all-points' | 'some-points' | 'linear';
-  /** How many points it stores. */
-  points: number;
-  /** Their scores are averaged. */
-  kernels: ChosenKernel[];
+  /** The greatest weight first. */
+  members: ChosenMember[];
 }
 
 /** The default model. It chooses its own scaling, metric and regularisation. */

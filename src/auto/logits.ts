@@ -1,4 +1,4 @@
-import { largest, range, scaled } from '../../base/vectors.ts';
+import { largest, range, scaled } from '../base/vectors.ts';
 
 /** Turns outputs into logits: slope · output + offset. */
 export interface Logits {

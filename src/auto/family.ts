@@ -1,17 +1,17 @@
 import * as z from 'zod/mini';
-import { shuffled } from '../../base/random.ts';
-import { largest, range, sum } from '../../base/vectors.ts';
-import type { Dataset } from '../../data/dataset.ts';
-import type { Features } from '../../data/features.ts';
-import { selectFeatureRows } from '../../data/features.ts';
-import type { Scale } from '../../data/preparation/scaling.ts';
-import { forEachCell } from '../../data/splits/copies.ts';
-import { isTable } from '../../data/table.ts';
-import type { Family, Trial } from '../../model/family.ts';
-import { CLASSIFIER_OPTIONS, checkOptions, SCALE, TASK } from '../../model/spec-check.ts';
-import type { OptionTable } from '../../model/spec-option.ts';
-import type { Labelled } from '../../model/targets.ts';
-import type { TrainingSet } from '../../model/training-set.ts';
+import { shuffled } from '../base/random.ts';
+import { largest, range, sum } from '../base/vectors.ts';
+import type { Dataset } from '../data/dataset.ts';
+import type { Features } from '../data/features.ts';
+import { selectFeatureRows } from '../data/features.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
+import { forEachCell } from '../data/splits/copies.ts';
+import { isTable } from '../data/table.ts';
+import type { Family, Trial } from '../model/family.ts';
+import { CLASSIFIER_OPTIONS, checkOptions, SCALE, TASK } from '../model/spec-check.ts';
+import type { OptionTable } from '../model/spec-option.ts';
+import type { Labelled } from '../model/targets.ts';
+import type { TrainingSet } from '../model/training-set.ts';
 import type { AutoModel, AutoSpec, FilledAutoSpec } from './spec.ts';
 import { WIDEST } from './spec.ts';
 import type { TrainedAuto } from './trained-auto.ts';
@@ -71,7 +71,7 @@ export const auto: Family<AutoSpec, AutoModel, Labelled> = {
     for (const spec of specs) {
       const model = (await auto.train(spec, set, options)) as TrainedAuto;
       trials.push({
-        predictions: await model.predictMatrixAsync(heldOut.matrix, options),
+        predictions: await model.predictViewsAsync(heldOut, options),
         converged: model.fit.converged,
       });
     }

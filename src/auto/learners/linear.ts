@@ -1,0 +1,55 @@
+import type { Work } from '../../compute/job.ts';
+import { bytesToTrainOn, computeTraining } from '../../compute/training.ts';
+import type { Workspace } from '../../compute/workspace.ts';
+import type { LinearDecision } from '../../kernel-machines/decision.ts';
+import { linearDecision } from '../../kernel-machines/decision.ts';
+import { fill } from '../../kernel-machines/defaults.ts';
+import { LINEAR_KERNEL, loadEvaluator } from '../../kernel-machines/evaluator.ts';
+import type { MachineSpec } from '../../kernel-machines/spec.ts';
+import { fitOutputs } from '../../kernel-machines/training/outputs.ts';
+import { allConverged, boundariesOf } from '../../kernel-machines/training/summary.ts';
+import type { Fold } from '../../model/held-out.ts';
+import { answerFolds } from '../../model/held-out.ts';
+import type { Labelled } from '../../model/targets.ts';
+import type { TrainingSet } from '../../model/training-set.ts';
+import { outputsOf } from '../members/member.ts';
+import type { Learner, Lesson, OnShare } from './learner.ts';
+
+/** An SVM of each class against the rest, or for a regression ODM. */
+export function linearLearner({ set: all, seed, options }: Lesson): Learner {
+  const given: MachineSpec =
+    all.task === 'regression'
+      ? { model: 'odm', kernel: 'linear' }
+      : { model: 'svm', kernel: 'linear', multiclass: 'one-vs-rest' };
+  const run = <Result>(work: (workspace: Workspace) => Work<Result>): Promise<Result> =>
+    computeTraining(options, work, bytesToTrainOn(all.matrix, options, true));
+
+  function* fitRows(
+    workspace: Workspace,
+    set: TrainingSet<Labelled>,
+    onProgress: OnShare,
+  ): Work<{ decision: LinearDecision; converged: boolean }> {
+    const [fits] = yield* workspace.scoped(fitOutputs(workspace, set, [fill(given, set)], { seed, onProgress }));
+    const decision = linearDecision(boundariesOf(fits), set.matrix.shape[1], set.matrix);
+    return { decision, converged: allConverged(fits) };
+  }
+
+  return {
+    tryOn: (splits, onShare) =>
+      run((workspace) => {
+        function* answer({ part, heldOut, overall }: Fold<Labelled>): Work<Float64Array> {
+          const { decision } = yield* fitRows(workspace, part, (share) => onShare(overall(share)));
+          const evaluate = loadEvaluator(workspace, decision, LINEAR_KERNEL);
+          return yield* outputsOf(evaluate, heldOut.matrix, decision.intercepts.length);
+        }
+        return answerFolds(all, splits, (fold) => workspace.scoped(answer(fold)));
+      }),
+    async finish(onShare) {
+      const { decision, converged } = await run((workspace) => fitRows(workspace, all, onShare));
+      const warnings = converged
+        ? []
+        : ["The linear fit did not converge. Give `model: 'svm'` to choose its settings."];
+      return { fitted: { kind: 'linear', parameters: decision }, warnings };
+    },
+  };
+}
