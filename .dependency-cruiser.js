@@ -7,6 +7,7 @@ const LAYERS = [
   'model',
   'kernel-machines',
   'boosting',
+  'trees',
   'deep',
   'auto',
   'families',

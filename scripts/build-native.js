@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { computeFolder, fingerprint, groups, root } from './routine-sources.js';
+import { computeFolder, fingerprint, firstRoutineOf, groups, root } from './routine-sources.js';
 
 const folder = join(root, 'build');
 const [addon, record, objects] = ['routines.node', 'native.json', 'objects'].map((name) => join(folder, name));
@@ -17,8 +17,8 @@ const stamp = fingerprint([groups, platform], script, 'src/compute/native/addon.
 const instructionSets = {
   portable: ['-DVECTOR_BYTES=16'],
   ...(process.arch === 'x64' && {
-    avx2: ['-DVECTOR_BYTES=32', '-mavx2', '-mfma'],
-    avx512: ['-DVECTOR_BYTES=64', '-mavx512f', '-mavx512dq', '-mfma'],
+    avx2: ['-DVECTOR_BYTES=32', '-mavx2', '-mbmi', '-mfma'],
+    avx512: ['-DVECTOR_BYTES=64', '-mavx512f', '-mavx512dq', '-mavx512bw', '-mfma'],
   }),
 };
 
@@ -40,6 +40,7 @@ async function build() {
           const defines = [`-DREAL_BITS=${bits}`, `-DVARIANT=${set}_f${bits}`, `-I${computeFolder}`];
           await compile([
             ...flags,
+            ...(group.flags ?? []),
             ...defines,
             '-ffp-contract=fast',
             '-fno-math-errno',
@@ -62,7 +63,7 @@ async function build() {
     ...(process.platform === 'darwin' ? ['-undefined', 'dynamic_lookup'] : []),
     `-I${createRequire(import.meta.url)('node-api-headers').include_dir}`,
     `-DFOR_EACH_ROUTINE(apply,set)=${variants.join(' ')}`,
-    `-DFIRST_NET_ROUTINE=${groups[0].routines.length * groups[0].precisions.length}`,
+    `-DFIRST_NET_ROUTINE=${firstRoutineOf(groups[1])}`,
     join(root, 'src/compute/native/addon.c'),
     ...built,
     '-o',

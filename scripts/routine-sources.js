@@ -50,11 +50,23 @@ function group(name, precisions, borrowed = {}) {
   return { name, precisions, routines, records, unit, folders: { ...borrowed, [name]: files } };
 }
 
+/** @param {...string} names */
+const ofRoutines = (...names) => ({ routines: Object.fromEntries(names.map((name) => [name, filesIn('routines')[name]])) });
+
 /** In the order in which the add-on numbers their routines. */
 export const groups = [
   group('routines', [32, 64]),
-  group('net-routines', [32], { routines: { 'simd.h': filesIn('routines')['simd.h'] } }),
+  group('net-routines', [32], ofRoutines('simd.h')),
+  // Its loops over whole numbers are left to the compiler to vectorise.
+  { ...group('tree-routines', [32], ofRoutines('simd.h', 'kernel_function.h')), flags: ['-O3'] },
 ];
+
+/**
+ * The number that the add-on gives to a group's first routine.
+ * @param {(typeof groups)[number]} group
+ */
+export const firstRoutineOf = (group) =>
+  groups.slice(0, groups.indexOf(group)).reduce((count, each) => count + each.routines.length * each.precisions.length, 0);
 
 /**
  * Tells whether a built file is up to date.

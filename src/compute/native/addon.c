@@ -8,7 +8,7 @@
 #endif
 
 // The build defines FOR_EACH_ROUTINE(apply, set) as apply(name, set, precision) for each routine, in the order of their
-// numbers, and FIRST_NET_ROUTINE as the number at which those of the nets start.
+// numbers, and FIRST_NET_ROUTINE as the number at which those of the nets start, which the trees' follow.
 typedef void Routine(uintptr_t heap, const void *job, int chunk, int thread);
 #define DECLARE(name, set, precision) Routine name##_##set##_##precision;
 #define LIST(name, set, precision) name##_##set##_##precision,
@@ -28,10 +28,10 @@ static const char *instruction_set = "portable";
 __attribute__((constructor)) static void choose_instruction_set(void) {
 #ifdef __x86_64__
   __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) {
     routines = avx512_routines;
     instruction_set = "avx512";
-  } else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  } else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi")) {
     routines = avx2_routines;
     instruction_set = "avx2";
   }
@@ -47,7 +47,7 @@ static napi_value run(napi_env env, napi_callback_info info) {
   napi_get_cb_info(env, info, &count, values, NULL, &heap);
   for (int i = 0; i < 4; i++) napi_get_value_uint32(env, values[i], numbers + i);
 #ifdef __x86_64__
-  // A net's vanishing gradients count as zeros: some processors take a hundred cycles over each denormal number.
+  // Vanishing gradients count as zeros: some processors take a hundred cycles over each denormal number.
   enum { DENORMALS_AS_ZEROS = 0x8040 };
   const int flushing = numbers[0] >= FIRST_NET_ROUTINE;
   const unsigned mode = flushing ? _mm_getcsr() : 0;
