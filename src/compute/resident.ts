@@ -1,3 +1,4 @@
+import type { RoutineGroup } from './engine.ts';
 import { capacityFor, HeapOutgrown } from './heap.ts';
 import type { Work } from './job.ts';
 import { PREDICTING_BYTES } from './pool.ts';
@@ -6,8 +7,7 @@ import { Workspace } from './workspace.ts';
 /** Past this, models that are no longer in use would hold on to too much, so all are loaded afresh. */
 const KEEP_BYTES = 2 ** 25;
 
-let workspace: Workspace | undefined;
-let loaded = new WeakMap<object, unknown>();
+const residents = new Map<RoutineGroup | undefined, { workspace: Workspace; loaded: WeakMap<object, unknown> }>();
 let busy = false;
 
 /**
@@ -18,28 +18,34 @@ export function computeNow<Loaded, Result>(
   owner: object,
   load: (workspace: Workspace) => Loaded,
   work: (workspace: Workspace, loaded: Loaded) => Work<Result>,
+  routines?: RoutineGroup,
 ): Result {
   if (busy) {
     // A user's kernel function has called another model.
-    const inner = new Workspace(undefined);
+    const inner = new Workspace(routines);
     return inner.runNow(work(inner, load(inner)));
   }
-  workspace ??= new Workspace(undefined, capacityFor(PREDICTING_BYTES));
+  const resident = residents.get(routines) ?? {
+    workspace: new Workspace(routines, capacityFor(PREDICTING_BYTES)),
+    loaded: new WeakMap(),
+  };
+  residents.set(routines, resident);
+  const { workspace } = resident;
   busy = true;
   try {
-    if (!loaded.has(owner)) {
+    if (!resident.loaded.has(owner)) {
       if (workspace.heap.mark() > KEEP_BYTES) {
         workspace.heap.release();
-        loaded = new WeakMap();
+        resident.loaded = new WeakMap();
       }
-      loaded.set(owner, load(workspace));
+      resident.loaded.set(owner, load(workspace));
     }
-    return workspace.runNow(workspace.scoped(work(workspace, loaded.get(owner) as Loaded)));
+    return workspace.runNow(workspace.scoped(work(workspace, resident.loaded.get(owner) as Loaded)));
   } catch (error) {
     if (!(error instanceof HeapOutgrown)) throw error;
-    [workspace, loaded] = [new Workspace(undefined), new WeakMap()];
+    residents.set(routines, { workspace: new Workspace(routines), loaded: new WeakMap() });
   } finally {
     busy = false;
   }
-  return computeNow(owner, load, work);
+  return computeNow(owner, load, work, routines);
 }

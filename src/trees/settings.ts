@@ -1,0 +1,19 @@
+/** How one forest is grown. `TreesSpec` explains the options of the same names. */
+export interface TreeSettings {
+  /** Exactly so many; or, where rows are held out, at most. */
+  rounds: number;
+  learningRate: number;
+  leaves: number;
+  minLeaf: number;
+  l2: number;
+  columnShare: number;
+  rowShare: number;
+  /** Tries one random threshold for each feature of each leaf, as extra trees do. */
+  randomCuts?: boolean;
+  varianceWeight?: number;
+  meanWeight?: number;
+  /** The coded columns to use; all by default. */
+  columns?: readonly number[];
+  /** By coded column: 1 for increasing, −1 for decreasing, or 0. Only for columns of numbers, and for one output. */
+  monotone?: (column: number, entry?: number) => number;
+}
