@@ -51,7 +51,9 @@ function group(name, precisions, borrowed = {}) {
 }
 
 /** @param {...string} names */
-const ofRoutines = (...names) => ({ routines: Object.fromEntries(names.map((name) => [name, filesIn('routines')[name]])) });
+const ofRoutines = (...names) => ({
+  routines: Object.fromEntries(names.map((name) => [name, filesIn('routines')[name]])),
+});
 
 /** In the order in which the add-on numbers their routines. */
 export const groups = [
@@ -66,7 +68,9 @@ export const groups = [
  * @param {(typeof groups)[number]} group
  */
 export const firstRoutineOf = (group) =>
-  groups.slice(0, groups.indexOf(group)).reduce((count, each) => count + each.routines.length * each.precisions.length, 0);
+  groups
+    .slice(0, groups.indexOf(group))
+    .reduce((count, each) => count + each.routines.length * each.precisions.length, 0);
 
 /**
  * Tells whether a built file is up to date.

@@ -62,3 +62,4 @@ export type { Learned, Learner } from './selection/learner.ts';
 export { kFolds, type RowSplit, trainTestSplit } from './selection/splits.ts';
 export { type TuneOptions, type TuneResult, tune } from './selection/tune.ts';
 export { type ValidateOptions, type Validation, validate } from './selection/validate.ts';
+export type { TreesModel, TreesSpec } from './trees/spec.ts';

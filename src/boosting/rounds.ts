@@ -6,7 +6,12 @@ import type { MarginsByRoundOptions } from './boosted-model.ts';
 const MAX_STAGED_SCORES = 2 ** 27;
 
 /** The rounds that `marginsByRound` is asked for, checked, where each needs `scores` numbers for each row. */
-export function roundsToLookAt(options: MarginsByRoundOptions, most: number, rows: number, scores: number): readonly number[] {
+export function roundsToLookAt(
+  options: MarginsByRoundOptions,
+  most: number,
+  rows: number,
+  scores: number,
+): readonly number[] {
   const { rounds = Array.from({ length: most }, (_, round) => round + 1) } = options;
   const expected = `\`rounds\`: expected a list of whole numbers from 1 to ${most} but found`;
   if (!Array.isArray(rounds)) throw new InputError(`${expected} ${describeValue(rounds)}.`);

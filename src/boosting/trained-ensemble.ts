@@ -1,5 +1,3 @@
-import { InputError } from '../base/errors.ts';
-import { describeValue } from '../base/messages.ts';
 import type { Work } from '../compute/job.ts';
 import { compute } from '../compute/pool.ts';
 import { finish } from '../compute/steps.ts';
@@ -17,19 +15,8 @@ import type { BoostedModel, DecisionTree, MarginsByRoundOptions } from './booste
 import type { Ensemble } from './ensemble.ts';
 import { predictByRound, scoreOutputs } from './forest.ts';
 import { storeEnsemble } from './parameters.ts';
+import { roundsToLookAt } from './rounds.ts';
 import type { FilledBoostingSpec } from './spec.ts';
-
-/** A gigabyte of numbers. */
-const MAX_STAGED_SCORES = 2 ** 27;
-
-function checkRounds(rounds: readonly number[], most: number): void {
-  const expected = `\`rounds\`: expected a list of whole numbers from 1 to ${most} but found`;
-  if (!Array.isArray(rounds)) throw new InputError(`${expected} ${describeValue(rounds)}.`);
-  for (const round of rounds) {
-    if (!Number.isInteger(round) || round < 1 || round > most)
-      throw new InputError(`${expected} ${describeValue(round)} in it.`);
-  }
-}
 
 export class TrainedEnsemble extends MatrixModel<FilledBoostingSpec> implements BoostedModel {
   readonly #ensemble: Ensemble;
@@ -75,15 +62,9 @@ export class TrainedEnsemble extends MatrixModel<FilledBoostingSpec> implements 
   }
 
   marginsByRound(input: DataInput, options: MarginsByRoundOptions = {}): number[][] {
-    const { rounds = Array.from({ length: this.spec.rounds }, (_, round) => round + 1) } = options;
-    checkRounds(rounds, this.spec.rounds);
     const data = toDataset(input);
+    const rounds = roundsToLookAt(options, this.spec.rounds, data.x.shape[0], this.classes.length);
     const truth = truthOf(data, this.classes, options);
-    if (rounds.length * truth.length * this.classes.length > MAX_STAGED_SCORES) {
-      throw new InputError(
-        `The margins of ${truth.length} rows at ${rounds.length} rounds would not fit in memory. List fewer in the rounds option.`,
-      );
-    }
     const { forest, decoding } = this.#ensemble;
     const byRound = finish(
       predictByRound(forest, { ...decoding, sigmoids: undefined }, this.matrixOf(data, options), rounds),

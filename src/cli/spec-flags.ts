@@ -41,7 +41,8 @@ export function addSpecFlags(command: Command, heading: string, isWanted = (_key
       takes ? `${flagOf(key)} <${takes}>` : flagOf(key),
       asFlags(meanings.map(helpOf).join(', or ')),
     ];
-    if (takes === 'weights') command.option(flags, help, (text, earlier) => (earlier ? `${earlier},${text}` : text));
+    if (takes === 'weights' || takes === 'directions')
+      command.option(flags, help, (text, earlier) => (earlier ? `${earlier},${text}` : text));
     else command.option(flags, help);
   }
   if (!isWanted('engine')) return command;
@@ -62,6 +63,16 @@ function classWeights(text: string): unknown {
   return numbersByClass('--class-weight', text, 'balanced, or weights');
 }
 
+/** Reads `size=increasing,age=decreasing`. A column's name may itself hold commas and equals signs. */
+function directions(text: string): unknown {
+  const entries = [...text.matchAll(/(.+?)=\s*(increasing|decreasing)\s*(?:,|$)/gy)];
+  if (entries.length > 0 && entries.map(([whole]) => whole).join('') === text)
+    return Object.fromEntries(entries.map(([, column, way]) => [column.trim(), way]));
+  throw optionError(
+    `--monotone: expected columns such as size=increasing,age=decreasing, but found ${describeValue(text)}.`,
+  );
+}
+
 /** The spec flags that were given, each as the list of its values. */
 export async function gridFrom(flags: object): Promise<Record<string, unknown[]>> {
   const grid: Record<string, unknown[]> = {};
@@ -70,6 +81,7 @@ export async function gridFrom(flags: object): Promise<Record<string, unknown[]>
     if (text === undefined) continue;
     if (takes === undefined) grid[key] = [true];
     else if (takes === 'weights') grid[key] = [classWeights(text)];
+    else if (takes === 'directions') grid[key] = [directions(text)];
     else grid[key] = takes === 'name' ? text.split(',').map((word) => word.trim()) : await numbers(flagOf(key), text);
   }
   return grid;

@@ -22,7 +22,12 @@ export function singleRoutines<Table extends FieldTable>(
   first: number,
 ): {
   routines: RoutineGroup;
-  job<Name extends keyof Table & string>(name: Name, values: FieldValues<Table[Name]>, chunks: number, cost: number): Job;
+  job<Name extends keyof Table & string>(
+    name: Name,
+    values: FieldValues<Table[Name]>,
+    chunks: number,
+    cost: number,
+  ): Job;
 } {
   const names = Object.keys(table);
   return {

@@ -13,8 +13,8 @@ export function checkEffects(given: readonly Spec[], filled: readonly Spec[], op
     const { model, task, kernel, solver, layers, nu } = filled[0] as Record<string, unknown>;
     const machine = `the ${kernel} kernel and the solver ${solver}, in ${task === 'anomaly' ? 'finding anomalies' : task}`;
     const setting =
-      model === 'auto'
-        ? `auto, in ${task}`
+      model === 'auto' || model === 'trees'
+        ? `${model}, in ${task}`
         : model === 'net'
           ? `the layers ${layers}`
           : `${nu === undefined ? '' : '`nu`, '}${machine}`;

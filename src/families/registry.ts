@@ -19,9 +19,11 @@ import type { Detector, Model, Regressor } from '../model/model.ts';
 import { isObject } from '../model/stored.ts';
 import type { Targets, TaskName } from '../model/targets.ts';
 import { TASKS, withTargets } from '../model/targets.ts';
+import { trees } from '../trees/family.ts';
+import type { FilledTreesSpec, TreesModel, TreesSpec } from '../trees/spec.ts';
 
 /** What to train, as plain JSON. More kinds of model may join this union. */
-export type Spec = AutoSpec | MachineSpec | BoostingSpec | NetSpec;
+export type Spec = AutoSpec | MachineSpec | TreesSpec | BoostingSpec | NetSpec;
 
 /** The kind of model that a spec trains. */
 export type ModelOf<Given extends Spec> = Given extends AutoSpec
@@ -42,13 +44,18 @@ type NamedModelOf<Given extends Spec> = Given extends MachineSpec
     ? BoostedModel
     : Given extends NetSpec
       ? Net
-      : Model;
+      : Given extends TreesSpec
+        ? Given extends { task: 'regression' }
+          ? Regressor<FilledTreesSpec> & TreesModel
+          : TreesModel
+        : Model;
 
 type AnyFamily = Family<Spec, Model, Targets>;
 
 const FAMILIES: Record<string, AnyFamily> = {
   ...Object.fromEntries(FORMULATIONS.map(({ model }) => [model, kernelMachines])),
   auto,
+  trees,
   adaboost: boosting,
   'arc-gv': boosting,
   net: nets,

@@ -34,10 +34,14 @@ export function monotoneSigns(monotone: Monotone | undefined, set: TrainingSet<L
     findNames(asked, names).map((column, at) => {
       if (column < 0) {
         const known = listed(names.map(describeValue));
-        throw optionError(`\`monotone\`: ${describeValue(wanted[at])} is not one of the model's columns, which are ${known}.`);
+        throw optionError(
+          `\`monotone\`: ${describeValue(wanted[at])} is not one of the model's columns, which are ${known}.`,
+        );
       }
       if (textEncodings(preparation).some((encoding) => encoding.column === column))
-        throw optionError(`\`monotone\`: ${describeColumn(names[column])} does not hold numbers, so it has no direction.`);
+        throw optionError(
+          `\`monotone\`: ${describeColumn(names[column])} does not hold numbers, so it has no direction.`,
+        );
       return [column, monotone[wanted[at]] === 'increasing' ? 1 : -1];
     }),
   );

@@ -49,9 +49,13 @@ export const TASK: SpecOption = {
   ...choice(TASKS),
   otherwise: 'regression if the label is a quantity, else classification',
 };
+export const LABELLED_TASK: SpecOption = {
+  ...TASK,
+  schema: z.enum(['classification', 'regression'], "classification or regression (`model: 'odm'` finds anomalies)"),
+};
 export const CLASSES_ONLY: SpecOption = {
   ...TASK,
-  schema: z.literal('classification', 'classification (only svm, ldm and odm have other tasks)'),
+  schema: z.literal('classification', 'classification (only auto, trees, svm, ldm and odm have other tasks)'),
 };
 export const SCALE: SpecOption = {
   ...choice(['none', 'minmax', 'standard', 'robust', 'blend']),

@@ -10,7 +10,7 @@ export interface SpecOption {
   /** Its error message completes "expected …". */
   schema: Schema;
   /** What follows its flag; nothing for a switch. */
-  takes?: 'number' | 'n' | 'name' | 'weights';
+  takes?: 'number' | 'n' | 'name' | 'weights' | 'directions';
   /** For an option that goes with a function. */
   hasNoFlag?: true;
   help: string;

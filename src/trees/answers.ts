@@ -27,7 +27,9 @@ export function predictionsOf(outputs: Float64Array, factors: readonly number[])
     predicted[row] = ONE_VS_REST.choose(outputs, from, present, scores, from);
     let total = 0;
     for (let k = 0; k < classCount; k++) {
-      probabilities[from + k] = present[k] ? Math.exp(outputs[from + k] - outputs[from + predicted[row]]) / factors[k] : 0;
+      probabilities[from + k] = present[k]
+        ? Math.exp(outputs[from + k] - outputs[from + predicted[row]]) / factors[k]
+        : 0;
       total += probabilities[from + k];
     }
     for (let k = 0; k < classCount; k++) probabilities[from + k] /= total;

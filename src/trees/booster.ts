@@ -21,7 +21,7 @@ export const MOST_STEP = 25;
 /** In cells added to histograms: about 20 ms. A chunk is kept under it, so that a fit can be cancelled. */
 const CELLS_A_CHUNK = 6e7;
 /** Threads share the rows of a tree that takes more than this. */
-const CELLS_TO_SHARE = globalThis.X?.share ?? 4e6;
+const CELLS_TO_SHARE = 4e6;
 /** What a cell costs, in the workspace's multiply-adds. */
 const CELL_COST = 10;
 
@@ -55,7 +55,8 @@ interface Fit {
 }
 
 /** Features with as many bins lie side by side. */
-const byBins = (features: readonly BinnedFeature[]): BinnedFeature[] => features.toSorted((a, b) => binCount(b) - binCount(a));
+const byBins = (features: readonly BinnedFeature[]): BinnedFeature[] =>
+  features.toSorted((a, b) => binCount(b) - binCount(a));
 
 function featureRecord(binned: BinnedFeature, { monotone }: TreeSettings): TreeRecord<'FeatureRecord'> {
   const { feature, column, sparse, hasGaps, isNominal } = binned;
@@ -92,7 +93,11 @@ export class Booster {
     this.#span = Math.min(BLOCK_ROWS / 4, Math.max(2048, 2 ** Math.ceil(Math.log2(rows / 32))));
     this.#directions = heap.zeros(Float32Array, MOST_STEP * goal.outputs);
     const slots = slotsOf(heap, this.#boosting.sparse, rows);
-    this.#records = storeTreeRecords(heap, 'FitRecord', fits.map((fit) => this.#addFit(heap, fit, slots)));
+    this.#records = storeTreeRecords(
+      heap,
+      'FitRecord',
+      fits.map((fit) => this.#addFit(heap, fit, slots)),
+    );
     this.#cells += 3 * slots.slots.length + 6 * GROUP * this.#histogramRows * settings.leaves;
     const scratchBytes = SCRATCH_BYTES + this.#histogramRows * (PACKED_BYTES + BIN_BYTES);
     const scratch = heap.zeros(Uint8Array, threads * scratchBytes);
@@ -108,12 +113,18 @@ export class Booster {
     for (const fit of this.fits.keys()) records[fit * size + FIRST_ROUND] = this.round;
 
     const [cells, count, threads] = [this.#cells, this.fits.length, this.#threads];
-    const sharesRows = cells > CELLS_A_CHUNK || (threads >= 2 * count && cells > CELLS_TO_SHARE && rows > 2 * this.#span);
+    const sharesRows =
+      cells > CELLS_A_CHUNK || (threads >= 2 * count && cells > CELLS_TO_SHARE && rows > 2 * this.#span);
     if (sharesRows) for (const fit of this.fits.keys()) yield* this.#boostByRows(records.subarray(fit * size), end);
     for (let round = this.round; round < end && !sharesRows; ) {
       const step = Math.min(end - round, Math.floor(CELLS_A_CHUNK / cells));
       round += step;
-      yield treeJob('boost_alone', { ...this.#scratch, fits: records, endRound: round }, count, CELL_COST * cells * step * count);
+      yield treeJob(
+        'boost_alone',
+        { ...this.#scratch, fits: records, endRound: round },
+        count,
+        CELL_COST * cells * step * count,
+      );
     }
     this.round = end;
   }
@@ -146,7 +157,10 @@ export class Booster {
     const chunkRows = Math.max(this.#span, Math.min(BLOCK_ROWS, longest, rows <= BLOCK_ROWS ? even : perThread / 4));
     const fields = { ...this.#scratch, fits: record, chunkRows };
     const cost = Math.max(1e6, (CELL_COST * this.#cells) / settings.leaves);
-    const [onRows, step] = [treeJob('boost_rows', fields, Math.ceil(rows / chunkRows), cost), treeJob('boost_step', fields, 1, 0)];
+    const [onRows, step] = [
+      treeJob('boost_rows', fields, Math.ceil(rows / chunkRows), cost),
+      treeJob('boost_step', fields, 1, 0),
+    ];
     while (record[ROUND] < end) {
       yield onRows;
       yield step;

@@ -23,16 +23,26 @@ import type { FilledTreesSpec, TreesModel, TreesSpec } from './spec.ts';
 export type PlannedSpec = Omit<FilledTreesSpec, 'rounds'> & Pick<TreesSpec, 'rounds'>;
 
 const upToOne = (expected = 'a number above 0, up to 1'): z.ZodMiniType => positive(expected).check(z.lte(1, expected));
-const fromTwoTo = (most: number, help: string, byDefault: number | string, expected = `a whole number from 2 to ${most}`) => ({
+const fromTwoTo = (
+  most: number,
+  help: string,
+  byDefault: number | string,
+  expected = `a whole number from 2 to ${most}`,
+) => ({
   ...count(most, help, byDefault),
   schema: z.int(expected).check(z.gte(2, expected), z.lte(most, expected)),
 });
-const upToThousand = (expected = 'a number from 0 to 1000'): z.ZodMiniType => nonNegative(expected).check(z.lte(1000, expected));
+const upToThousand = (expected = 'a number from 0 to 1000'): z.ZodMiniType =>
+  nonNegative(expected).check(z.lte(1000, expected));
 
 const OF_ANY_TASK: OptionTable = {
   task: LABELLED_TASK,
   rounds: count(100_000, 'for trees, exactly how many to grow', 'chosen on held-out rows'),
-  learningRate: numeric(upToOne(), "for trees, the share of each tree's step that is taken", '0.03 to 0.1 by the rows; 0.1 with `rounds`'),
+  learningRate: numeric(
+    upToOne(),
+    "for trees, the share of each tree's step that is taken",
+    '0.03 to 0.1 by the rows; 0.1 with `rounds`',
+  ),
   leaves: fromTwoTo(MOST_LEAVES, 'the most leaves of a tree', 31),
   minLeaf: count(2 ** 25, 'the fewest different rows in a leaf', 5),
   l2: numeric(nonNegative(), "added to a leaf's curvature, to shrink small leaves", 2),
@@ -40,7 +50,7 @@ const OF_ANY_TASK: OptionTable = {
   rowShare: numeric(upToOne(), 'the share of the rows that each tree is grown on', '0.8; 1 with `rounds`'),
   bins: fromTwoTo(255, 'the most intervals that trees cut a column into', '63 to 255 by the rows'),
   monotone: MONOTONE,
-  scale: { ...SCALE, schema: z.literal('none', 'none, since trees take their columns as they are'), default: 'none' },
+  scale: SCALE,
 };
 
 const OF_CLASSES: OptionTable = {
@@ -60,13 +70,16 @@ function fill(spec: TreesSpec, { task, weights: { length: rows } }: TrainingSet<
     rowShare: () => (isStopped && rows >= 10 * FEWEST_ROWS ? 0.8 : 1),
     bins: () => binsFor(rows),
   });
-  return { ...filled, model: 'trees', task, ...(task === 'classification' && { probability: true }) };
+  return { ...filled, model: 'trees', task, scale: 'none', ...(task === 'classification' && { probability: true }) };
 }
 
 export const trees: Family<TreesSpec, TreesModel, Labelled> = {
   view: 'coded',
   options: () => OPTIONS,
-  tasks: (spec) => (Object.keys(OF_CLASSES).some((key) => Reflect.get(spec, key)) ? ['classification'] : ['classification', 'regression']),
+  tasks: (spec) =>
+    Object.keys(OF_CLASSES).some((key) => Reflect.get(spec, key))
+      ? ['classification']
+      : ['classification', 'regression'],
   check: (model, spec) => checkOptions(model, OPTIONS, spec) as unknown as TreesSpec,
   scale: () => 'none',
   fill,
@@ -74,7 +87,12 @@ export const trees: Family<TreesSpec, TreesModel, Labelled> = {
   sharingKey: ({ rounds, ...shared }) => JSON.stringify([rounds === undefined, shared]),
   train: async (spec, set, options) => (await import('./train.ts')).trainTrees(fill(spec, set), set, options),
   tryOut: async (specs, set, heldOut, options) =>
-    (await import('./train.ts')).tryTrees(specs.map((spec) => fill(spec, set)), set, heldOut, options),
+    (await import('./train.ts')).tryTrees(
+      specs.map((spec) => fill(spec, set)),
+      set,
+      heldOut,
+      options,
+    ),
   async load(spec, stored) {
     const options = spec.task === 'regression' ? OF_ANY_TASK : OPTIONS;
     return (await import('./trained-trees.ts')).restoreTrees(spec, Object.keys(options), stored);

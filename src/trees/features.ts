@@ -18,7 +18,13 @@ export type FeatureReader = (
   stride: number,
 ) => void;
 
-function readNumbers({ values, offset, stride }: CodedNumbers, first: number, count: number, out: Float64Array, to: number): void {
+function readNumbers(
+  { values, offset, stride }: CodedNumbers,
+  first: number,
+  count: number,
+  out: Float64Array,
+  to: number,
+): void {
   if (stride === 1 && count > 32) out.set(values.subarray(offset + first, offset + first + count), to);
   else for (let from = offset + first * stride, end = to + count; to < end; from += stride) out[to++] = values[from];
 }

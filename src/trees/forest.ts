@@ -1,8 +1,8 @@
 import type { Feature } from './features.ts';
+import { MOST_LEAVES } from './settings.ts';
 
 /** Which rows a question moves: those above its threshold, those and the gaps, or those that equal it. */
 export const [ABOVE, ABOVE_OR_GAP, EQUAL] = [0, 1, 2];
-export const MOST_LEAVES = 256;
 /** The threshold of a question that parts the gaps from all values. */
 export const BELOW_ALL: number = -Number.MAX_VALUE;
 
@@ -30,7 +30,9 @@ export interface Forest {
 export const treeCount = ({ starts }: Forest): number => starts.length - 1;
 
 export const movesRow = (question: number, threshold: number, value: number): boolean =>
-  (question & 3) === EQUAL ? value === threshold : value > threshold || ((question & 3) === ABOVE_OR_GAP && Number.isNaN(value));
+  (question & 3) === EQUAL
+    ? value === threshold
+    : value > threshold || ((question & 3) === ABOVE_OR_GAP && Number.isNaN(value));
 
 /** Gathers trees, and keeps each of their features and questions once. */
 export class ForestBuilder {
@@ -108,7 +110,8 @@ export function mergeForests(forests: readonly Forest[], shares: readonly number
       builder.question(features[question >> 2], question & 3, thresholds[own]),
     );
     for (let tree = 0; tree < treeCount(forest); tree++) {
-      for (const split of splits.subarray(starts[tree], starts[tree + 1])) builder.addSplit(questions[split >> 8], split & 255);
+      for (const split of splits.subarray(starts[tree], starts[tree + 1]))
+        builder.addSplit(questions[split >> 8], split & 255);
       const [first, end] = [starts[tree] + tree, starts[tree + 1] + tree + 1];
       const factor = (shares[at] * forest.unit) / forests[0].unit;
       builder.addLeaves(values.subarray(first * base.length, end * base.length), covers.subarray(first, end), factor);

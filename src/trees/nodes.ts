@@ -1,5 +1,6 @@
 import type { Forest } from './forest.ts';
-import { MOST_LEAVES, treeCount } from './forest.ts';
+import { treeCount } from './forest.ts';
+import { MOST_LEAVES } from './settings.ts';
 
 /** A forest's splits as linked nodes. A link is a split's number, or ~n for leaf n of the forest. */
 export interface Nodes {

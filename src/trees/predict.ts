@@ -51,10 +51,18 @@ function binningsOf({ questions, thresholds }: Forest): {
 
 function loadForest({ heap }: Workspace, forest: Forest): Summer {
   const { binnings, asked } = binningsOf(forest);
-  const [step, outputs, trees] = [rowsAtOnce(forest.features.length + forest.base.length), forest.base.length, treeCount(forest)];
+  const [step, outputs, trees] = [
+    rowsAtOnce(forest.features.length + forest.base.length),
+    forest.base.length,
+    treeCount(forest),
+  ];
   const stride = step + 64;
   const bins = heap.zeros(Uint8Array, binnings.length * stride);
-  const bin = binnerOf(heap, forest.features, binnings.map((binning, at) => ({ ...binning, bins: bins.subarray(at * stride) })));
+  const bin = binnerOf(
+    heap,
+    forest.features,
+    binnings.map((binning, at) => ({ ...binning, bins: bins.subarray(at * stride) })),
+  );
   const splits = heap.reserve(Int32Array, 2 * forest.splits.length);
   for (let at = 0; at < forest.splits.length; at++) {
     const question = forest.splits[at] >> 8;
@@ -68,7 +76,12 @@ function loadForest({ heap }: Workspace, forest: Forest): Summer {
       const count = Math.min(step, rows - first);
       yield* bin(columns, first, count, 0);
       const cost = count * (forest.splits.length + 10 * trees * outputs);
-      yield treeJob('sum_trees', { bins, stride, splits, starts, trees, values, outputs, sums }, Math.ceil(count / TILE_ROWS), cost);
+      yield treeJob(
+        'sum_trees',
+        { bins, stride, splits, starts, trees, values, outputs, sums },
+        Math.ceil(count / TILE_ROWS),
+        cost,
+      );
       out.set(sums.subarray(0, count * outputs), first * outputs);
     }
   };
@@ -86,7 +99,8 @@ function* walkRows(forest: Forest, columns: readonly CodedColumn[], sums: Float6
 
 /** Turns sums of leaves into outputs, in place. */
 export function asOutputs({ base, unit }: Forest, sums: Float64Array): Float64Array {
-  for (let at = 0; at < sums.length; at += base.length) for (let k = 0; k < base.length; k++) sums[at + k] = base[k] + unit * sums[at + k];
+  for (let at = 0; at < sums.length; at += base.length)
+    for (let k = 0; k < base.length; k++) sums[at + k] = base[k] + unit * sums[at + k];
   return sums;
 }
 
@@ -96,7 +110,13 @@ const takesRoutines = (rows: number): boolean => rows >= FEWEST_BINNED && canRun
 export function forestOutputs(forest: Forest, columns: readonly CodedColumn[], rows: number): Float64Array {
   const sums = new Float64Array(rows * forest.base.length);
   if (!takesRoutines(rows)) finish(walkRows(forest, columns, sums));
-  else computeNow(forest, (workspace) => loadForest(workspace, forest), (_, sum) => sum(columns, sums), TREE_ROUTINES);
+  else
+    computeNow(
+      forest,
+      (workspace) => loadForest(workspace, forest),
+      (_, sum) => sum(columns, sums),
+      TREE_ROUTINES,
+    );
   return asOutputs(forest, sums);
 }
 

@@ -1,5 +1,6 @@
 import type { MarginsByRoundOptions } from '../boosting/boosted-model.ts';
 import type { DataInput } from '../data/dataset.ts';
+import type { Scale } from '../data/preparation/scaling.ts';
 import type { Model } from '../model/model.ts';
 
 /** Gradient-boosted decision trees, for classes or a quantity. */
@@ -33,8 +34,8 @@ export interface TreesSpec {
   classWeight?: 'balanced' | Readonly<Record<string, number>> | null;
   /** A classifier has probabilities in any case. */
   probability?: boolean;
-  /** Trees take their columns as they are. */
-  scale?: 'none';
+  /** Always `none`: trees take their columns as they are. */
+  scale?: Scale;
 }
 
 type OfClasses = 'varianceWeight' | 'meanWeight' | 'classWeight' | 'probability';

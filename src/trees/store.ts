@@ -5,7 +5,8 @@ import type { StoredArrays, StoredModel } from '../model/stored.ts';
 import { demand } from '../model/stored.ts';
 import type { Feature } from './features.ts';
 import type { Forest } from './forest.ts';
-import { EQUAL, MOST_LEAVES } from './forest.ts';
+import { EQUAL } from './forest.ts';
+import { MOST_LEAVES } from './settings.ts';
 
 // Forests that are stored together share their tables. A feature is three numbers: its column, its entry + 1 and its
 // table + 1, with 0 for none.
@@ -21,19 +22,30 @@ function restoreFloats(arrays: StoredArrays, name: string, length: number): Floa
   const stored = arrays[name];
   const isHalved = stored instanceof Int32Array && stored.length === Math.ceil(length / 2);
   const values = isHalved
-    ? new Float32Array(new Int32Array(length).map((_, at) => (at % 2 ? stored[at >> 1] & ~0xffff : stored[at >> 1] << 16)).buffer)
+    ? new Float32Array(
+        new Int32Array(length).map((_, at) => (at % 2 ? stored[at >> 1] & ~0xffff : stored[at >> 1] << 16)).buffer,
+      )
     : stored;
-  demand(values instanceof Float32Array && values.length === length, `the array "${name}" is missing or has the wrong length`);
+  demand(
+    values instanceof Float32Array && values.length === length,
+    `the array "${name}" is missing or has the wrong length`,
+  );
   demand(values.every(Number.isFinite), `the array "${name}" holds a value that is not finite`);
   return values;
 }
 
 /** The arrays' names start with `prefix`. */
 export function storeForests(forests: readonly Forest[], prefix: string): StoredModel {
-  const tables = [...new Set(forests.flatMap(({ features }) => features.flatMap(({ table }) => (table ? [table] : []))))];
+  const tables = [
+    ...new Set(forests.flatMap(({ features }) => features.flatMap(({ table }) => (table ? [table] : [])))),
+  ];
   const arrays: StoredArrays = Object.fromEntries(tables.map((table, at) => [`${prefix}Table${at}`, table]));
   for (const [at, { features, questions, thresholds, starts, splits, values, covers, base }] of forests.entries()) {
-    const listed = features.flatMap(({ column, entry = -1, table }) => [column, entry + 1, table ? tables.indexOf(table) + 1 : 0]);
+    const listed = features.flatMap(({ column, entry = -1, table }) => [
+      column,
+      entry + 1,
+      table ? tables.indexOf(table) + 1 : 0,
+    ]);
     const own = { features: new Int32Array(listed), questions, thresholds, starts, splits, base };
     for (const [name, array] of Object.entries({ ...own, values: storeFloats(values), covers: storeFloats(covers) }))
       arrays[`${prefix}${at}.${name}`] = array;
@@ -54,7 +66,8 @@ export function restoreForests(
 
   const featureOf = ([column, entry, table]: Int32Array): Feature => {
     const { kind, size } = columns[column] ?? {};
-    const fits = kind === 'vectors' ? isIndex(entry - 1, size) && table === 0 : entry === 0 && (kind === 'codes' || table === 0);
+    const fits =
+      kind === 'vectors' ? isIndex(entry - 1, size) && table === 0 : entry === 0 && (kind === 'codes' || table === 0);
     demand(kind !== undefined && fits, 'its trees ask about a column that it does not have');
     if (entry > 0) return { column, entry: entry - 1 };
     return table === 0 ? { column } : { column, table: restoreFloats(arrays, `${prefix}Table${table - 1}`, size + 1) };
@@ -64,13 +77,17 @@ export function restoreForests(
     const named = (name: string): string => `${prefix}${at}.${name}`;
     const listed = read.indices(named('features'), 2 ** 31);
     demand(listed.length % 3 === 0, 'its list of features is cut off');
-    const features = Array.from({ length: listed.length / 3 }, (_, own) => featureOf(listed.subarray(3 * own, 3 * own + 3)));
+    const features = Array.from({ length: listed.length / 3 }, (_, own) =>
+      featureOf(listed.subarray(3 * own, 3 * own + 3)),
+    );
     const questions = read.indices(named('questions'), 4 * features.length);
     const thresholds = read.numbers(named('thresholds'), questions.length);
     const isAboutCodes = ({ column, table }: Feature): boolean => columns[column].kind === 'codes' && !table;
     demand(
       questions.every((question, own) =>
-        isAboutCodes(features[question >> 2]) ? (question & 3) === EQUAL && Number.isInteger(thresholds[own]) : (question & 3) < EQUAL,
+        isAboutCodes(features[question >> 2])
+          ? (question & 3) === EQUAL && Number.isInteger(thresholds[own])
+          : (question & 3) < EQUAL,
       ),
       'its trees ask a question of an unknown kind',
     );
@@ -79,11 +96,27 @@ export function restoreForests(
     const splits = read.indices(named('splits'), questions.length * MOST_LEAVES, starts[trees]);
     for (let tree = 0; tree < trees; tree++) {
       const own = splits.subarray(starts[tree], starts[tree + 1]);
-      demand(own.length < MOST_LEAVES && own.every((split, step) => (split & 255) <= step), 'its splits do not form trees');
+      demand(
+        own.length < MOST_LEAVES && own.every((split, step) => (split & 255) <= step),
+        'its splits do not form trees',
+      );
     }
     const covers = restoreFloats(arrays, named('covers'), splits.length + trees);
-    demand(covers.every((cover) => cover > 0), 'a leaf has no rows');
+    demand(
+      covers.every((cover) => cover > 0),
+      'a leaf has no rows',
+    );
     const values = restoreFloats(arrays, named('values'), covers.length * outputs);
-    return { features, questions, thresholds, starts, splits, values, covers, base: read.numbers(named('base'), outputs), unit };
+    return {
+      features,
+      questions,
+      thresholds,
+      starts,
+      splits,
+      values,
+      covers,
+      base: read.numbers(named('base'), outputs),
+      unit,
+    };
   });
 }

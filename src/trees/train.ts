@@ -31,7 +31,7 @@ const UNTESTED_ROUNDS = 100;
 /** A table is tested in as many folds as give about this many held-out rows. */
 const [FOLDS, ENOUGH_TESTED] = [6, 8000];
 /** More rows can take more trees before they are overfitted. */
-const MORE_ROUNDS = globalThis.X?.more ?? 1.15;
+const MORE_ROUNDS = 1.15;
 
 interface Grown {
   forest: Forest;
@@ -40,14 +40,20 @@ interface Grown {
 }
 
 /** Each class's weight, or 0 where it has no rows; and each row's, with its class's. */
-function weigh({ classWeight = null }: PlannedSpec, set: TrainingSet<Labelled>): { factors: number[]; weights: Float64Array } | string {
+function weigh(
+  { classWeight = null }: PlannedSpec,
+  set: TrainingSet<Labelled>,
+): { factors: number[]; weights: Float64Array } | string {
   if (set.task === 'regression') return { factors: [], weights: set.weights };
   checkClassCount(set.classes.length);
   const totals = weightByClass(set, set.weights);
-  const factors = classFactors(set.classes, totals, classWeight).map((factor, index) => (totals[index] > 0 ? factor : 0));
+  const factors = classFactors(set.classes, totals, classWeight).map((factor, index) =>
+    totals[index] > 0 ? factor : 0,
+  );
   if (factors.filter((factor) => factor > 0).length < 2) return TOO_FEW_CLASSES;
   const weights = classWeight ? set.weights.map((weight, row) => weight * factors[set.classIndex[row]]) : set.weights;
-  if (!Number.isFinite(largest(weights) * weights.length)) return 'The weights overflowed. Use smaller row or class weights.';
+  if (!Number.isFinite(largest(weights) * weights.length))
+    return 'The weights overflowed. Use smaller row or class weights.';
   return { factors, weights };
 }
 
@@ -69,22 +75,35 @@ function* grow(
 ): Work<Grown> {
   const columns = set.views.coded;
   const signs = monotoneSigns(spec.monotone, set);
-  const monotone: TreeSettings['monotone'] = (column, entry) => signs.get(columns[column].input < 0 ? (entry as number) : columns[column].input) ?? 0;
+  const monotone: TreeSettings['monotone'] = (column, entry) =>
+    signs.get(columns[column].input < 0 ? (entry as number) : columns[column].input) ?? 0;
   const settings = { ...spec, monotone, rounds: spec.rounds ?? MOST_ROUNDS };
   const units = columns.some(({ kind }) => kind === 'codes') ? set.relations().units : undefined;
   const { bins, minLeaf } = spec;
-  const trainer = yield* TreeTrainer.of(workspace, { columns, targets: set, weights, owners: set.owners(), units, bins, minLeaf });
+  const trainer = yield* TreeTrainer.of(workspace, {
+    columns,
+    targets: set,
+    weights,
+    owners: set.owners(),
+    units,
+    bins,
+    minLeaf,
+  });
   const growing = (stage: string) => ({ seed, onFraction: (fraction: number) => onProgress?.({ stage, fraction }) });
 
   const [warnings, notices]: string[][] = [[], []];
   if (spec.rounds === undefined) {
     const splits = splitsOf(set, seed);
-    const patience = Math.ceil((globalThis.X?.patience ?? 3) / spec.learningRate);
-    const { rounds = 0 } = splits.length > 0 ? yield* trainer.validate(settings, splits, { ...growing('choosing rounds'), patience }) : {};
+    const patience = Math.ceil(3 / spec.learningRate);
+    const { rounds = 0 } =
+      splits.length > 0 ? yield* trainer.validate(settings, splits, { ...growing('choosing rounds'), patience }) : {};
     settings.rounds = Math.round(rounds * MORE_ROUNDS) || UNTESTED_ROUNDS;
-    if (rounds === 0) notices.push(`Too few rows could be held out to choose the rounds, so there are ${UNTESTED_ROUNDS}.`);
+    if (rounds === 0)
+      notices.push(`Too few rows could be held out to choose the rounds, so there are ${UNTESTED_ROUNDS}.`);
     if (rounds === MOST_ROUNDS)
-      notices.push(`The held-out loss was still falling after ${MOST_ROUNDS} rounds. More \`rounds\`, or a greater \`learningRate\`, may do better.`);
+      notices.push(
+        `The held-out loss was still falling after ${MOST_ROUNDS} rounds. More \`rounds\`, or a greater \`learningRate\`, may do better.`,
+      );
   }
   const { forest } = yield* trainer.fit(settings, growing('training'));
   if (forest.splits.length === 0) {
@@ -94,17 +113,40 @@ function* grow(
   return { forest, warnings, notices };
 }
 
-export async function trainTrees(spec: PlannedSpec, set: TrainingSet<Labelled>, options: TrainOptions): Promise<TrainedTrees> {
+export async function trainTrees(
+  spec: PlannedSpec,
+  set: TrainingSet<Labelled>,
+  options: TrainOptions,
+): Promise<TrainedTrees> {
   const weighed = weigh(spec, set);
   if (typeof weighed === 'string') throw new InputError(weighed);
-  const { forest, warnings, notices } = await computeTrees(options, (workspace) => grow(workspace, spec, set, weighed.weights, options));
-  const fit = { objective: null, gap: null, converged: true, supportVectors: null, warnings, notices: [...set.notices, ...notices] };
-  const core = { spec: { ...spec, rounds: treeCount(forest) }, classes: classesOf(set), preparation: set.preparation, fit };
+  const { forest, warnings, notices } = await computeTrees(options, (workspace) =>
+    grow(workspace, spec, set, weighed.weights, options),
+  );
+  const fit = {
+    objective: null,
+    gap: null,
+    converged: true,
+    supportVectors: null,
+    warnings,
+    notices: [...set.notices, ...notices],
+  };
+  const core = {
+    spec: { ...spec, rounds: treeCount(forest) },
+    classes: classesOf(set),
+    preparation: set.preparation,
+    fit,
+  };
   return new TrainedTrees(core, { forest, factors: weighed.factors });
 }
 
 /** Specs that differ only in their rounds share the longest one's run. */
-export async function tryTrees(specs: PlannedSpec[], set: TrainingSet<Labelled>, heldOut: Views, options: TrainOptions): Promise<Trial[]> {
+export async function tryTrees(
+  specs: PlannedSpec[],
+  set: TrainingSet<Labelled>,
+  heldOut: Views,
+  options: TrainOptions,
+): Promise<Trial[]> {
   const longest = specs.reduce((a, b) => ((b.rounds ?? 0) > (a.rounds ?? 0) ? b : a));
   const weighed = weigh(longest, set);
   if (typeof weighed === 'string') return specs.map(() => ({ failure: weighed }));

@@ -91,7 +91,10 @@ export class TrainedTrees extends BaseModel<FilledTreesSpec> implements TreesMod
 
 /** `options` are those that a filled spec has. */
 export function restoreTrees(spec: TreesSpec, options: readonly string[], stored: StoredModel): TrainedTrees {
-  demand(options.every((key) => key in spec), 'its spec is incomplete');
+  demand(
+    options.every((key) => key in spec),
+    'its spec is incomplete',
+  );
   const core = restoreCore(stored, spec as FilledTreesSpec);
   const head = Object(stored.head.parameters);
   const [factors, classCount] = [head.classFactors, core.classes.length];

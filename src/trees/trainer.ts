@@ -21,7 +21,7 @@ import { Booster, MOST_STEP } from './booster.ts';
 import type { Forest } from './forest.ts';
 import { ForestBuilder } from './forest.ts';
 import { Goal } from './goal.ts';
-import type { TreeSettings } from './settings.ts';
+import { binsFor, type TreeSettings } from './settings.ts';
 
 /** The rows that trees are grown on. */
 export interface TreeTable {
@@ -53,8 +53,6 @@ export interface Validation {
   /** By coded column, what its splits gained. */
   gains: Float64Array;
 }
-
-export const binsFor = (rows: number): number => globalThis.X?.bins ?? (rows < 2000 ? 63 : rows < 10_000 ? 127 : 255);
 
 /** `compute`, for work that needs the trees' routines. */
 export const computeTrees = <Result>(
@@ -102,14 +100,19 @@ export class TreeTrainer {
     for (const [at, column] of columns.entries()) {
       if (column.kind !== 'vectors') continue;
       const different = counted.reduce((total, own) => total + own, 0);
-      binned = binned.concat(yield* binVectors(workspace.heap, column, at, { count, counted, different, minLeaf }, cut));
+      binned = binned.concat(
+        yield* binVectors(workspace.heap, column, at, { count, counted, different, minLeaf }, cut),
+      );
     }
     for (const feature of binned) trainer.#numbers.push(feature);
     return trainer;
   }
 
   /** Grows exactly `settings.rounds` trees on all the rows. */
-  *fit(settings: TreeSettings, { seed = 0, onFraction }: GrowOptions = {}): Work<{ forest: Forest; gains: Float64Array }> {
+  *fit(
+    settings: TreeSettings,
+    { seed = 0, onFraction }: GrowOptions = {},
+  ): Work<{ forest: Forest; gains: Float64Array }> {
     const { heap } = this.#workspace;
     const weights = this.#weightsOf();
     const categories = yield* this.#categoriesOf(settings, weights, this.#categories);
@@ -123,7 +126,10 @@ export class TreeTrainer {
       onFraction?.(booster.round / settings.rounds);
     }
     const { origin, unit } = this.#goal;
-    const forest = builder.build(booster.fits[0].start.map((score) => origin + unit * score), unit);
+    const forest = builder.build(
+      booster.fits[0].start.map((score) => origin + unit * score),
+      unit,
+    );
     const gains = this.#gainsOf(booster);
     heap.release(mark);
     return { forest, gains };
@@ -133,7 +139,11 @@ export class TreeTrainer {
    * Grows a forest on each split's training rows, all in step, until `patience` rounds have not lowered the loss on the
    * test rows. A category's means come from its own split's training rows.
    */
-  validate(settings: TreeSettings, splits: readonly Split[], options: GrowOptions & { patience?: number } = {}): Work<Validation> {
+  validate(
+    settings: TreeSettings,
+    splits: readonly Split[],
+    options: GrowOptions & { patience?: number } = {},
+  ): Work<Validation> {
     return this.#workspace.scoped(this.#validate(settings, splits, options));
   }
 
@@ -171,7 +181,8 @@ export class TreeTrainer {
   #copyOutputs(scores: Float32Array, rows: Int32Array, out: Float64Array): void {
     const { outputs, origin, unit, targets } = this.#goal;
     for (let k = 0; k < outputs; k++)
-      for (let at = 0; at < rows.length; at++) out[at * outputs + k] = origin + unit * scores[k * targets.length + rows[at]];
+      for (let at = 0; at < rows.length; at++)
+        out[at * outputs + k] = origin + unit * scores[k * targets.length + rows[at]];
   }
 
   #allWeights: Float32Array | undefined;
@@ -187,7 +198,11 @@ export class TreeTrainer {
     return weights;
   }
 
-  *#categoriesOf(settings: TreeSettings, weights: Float32Array, known = new Map<number, BinnedFeature[]>()): Work<BinnedFeature[]> {
+  *#categoriesOf(
+    settings: TreeSettings,
+    weights: Float32Array,
+    known = new Map<number, BinnedFeature[]>(),
+  ): Work<BinnedFeature[]> {
     const { columns, units, bins = binsFor(this.#rows) } = this.#table;
     const used = (settings.columns ?? [...columns.keys()]).filter((at) => columns[at].kind === 'codes');
     if (used.length === 0) return [];
@@ -198,7 +213,8 @@ export class TreeTrainer {
     const rows = { count: this.#rows, weights, counted: this.#counted, folds, targets: this.#meanTargets, bins };
     for (const at of used) {
       const column = columns[at];
-      if (column.kind === 'codes' && !known.has(at)) known.set(at, binCategories(this.#workspace.heap, column, at, rows));
+      if (column.kind === 'codes' && !known.has(at))
+        known.set(at, binCategories(this.#workspace.heap, column, at, rows));
       yield;
     }
     return used.flatMap((at) => known.get(at) ?? []);
@@ -218,7 +234,8 @@ export class TreeTrainer {
 
   #gainsOf({ fits }: Booster): Float64Array {
     const totals = new Float64Array(this.#table.columns.length);
-    for (const { features, gains } of fits) for (const [at, { feature }] of features.entries()) totals[feature.column] += gains[at];
+    for (const { features, gains } of fits)
+      for (const [at, { feature }] of features.entries()) totals[feature.column] += gains[at];
     return totals;
   }
 }

@@ -25,10 +25,14 @@ function newWalker(forest: Forest): Walker {
   // So that every question is one comparison, a feature is there twice: with its gaps below all values, and above.
   // Each question whether it equals a code has a place after those.
   const equalities = [...questions.keys()].filter((at) => (questions[at] & 3) === EQUAL);
-  const placeOf = questions.map((question) => (question >> 2) + ((question & 3) === ABOVE_OR_GAP ? features.length : 0));
+  const placeOf = questions.map(
+    (question) => (question >> 2) + ((question & 3) === ABOVE_OR_GAP ? features.length : 0),
+  );
   for (const [at, question] of equalities.entries()) placeOf[question] = 2 * features.length + at;
   const asked = splits.map((split) => placeOf[split >> 8]);
-  const thresholds = Float64Array.from(splits, (split) => ((questions[split >> 8] & 3) === EQUAL ? 0 : forest.thresholds[split >> 8]));
+  const thresholds = Float64Array.from(splits, (split) =>
+    (questions[split >> 8] & 3) === EQUAL ? 0 : forest.thresholds[split >> 8],
+  );
   const row = new Float64Array(2 * features.length + equalities.length);
   return {
     read(columns, at) {

@@ -122,7 +122,15 @@ const auto: Subject = {
   slow: { spec: { model: 'auto' }, rows: 10_000 },
 };
 
-export const everyModel: Subject[] = [...kernelMachines, ...boostedModels, ...nets, auto];
+const trees: Subject = {
+  ...auto,
+  name: 'trees',
+  spec: { model: 'trees' },
+  tight: { model: 'trees' },
+  slow: { spec: { model: 'trees', rounds: 100_000 }, rows: 10_000 },
+};
+
+export const everyModel: Subject[] = [...kernelMachines, ...boostedModels, ...nets, auto, trees];
 
 export const withClasses = <Given extends Subject>(subjects: Given[]) =>
   subjects.flatMap((subject) => [2, 3].map((classes) => ({ ...subject, classes })));

@@ -1,9 +1,9 @@
 import type { Dataset } from '../dataset.ts';
 import { ENCODERS } from '../encoders/all.ts';
 import { isSparse } from '../matrix.ts';
-import type { Column } from '../table.ts';
+import { type Column, textColumn } from '../table.ts';
 import type { DenseMatrix, Matrix, NumericArray, SparseMatrix } from '../types.ts';
-import type { Preparation } from './shape.ts';
+import { inputName, type Preparation } from './shape.ts';
 
 /** Row r has `values[offset + r * stride]`, so a column of a matrix needs no copy. NaN is a gap. */
 export interface CodedNumbers {
@@ -67,4 +67,26 @@ export function codeColumns(
     else coded.push({ kind: 'codes', input, codes: encoded.codes, count: encoder.width(encoding) });
   }
   return coded;
+}
+
+/** A coded column without its rows. `size` counts its codes or its entries. */
+export interface ColumnShape {
+  readonly kind: CodedColumn['kind'];
+  readonly input: number;
+  readonly size: number;
+}
+
+/** The columns that any rows have under a preparation. */
+export function codedShapes(preparation: Preparation): ColumnShape[] {
+  const { width, layout, encodings } = preparation;
+  if (layout === 'sparse' && encodings.length === 0) return [{ kind: 'vectors', input: -1, size: width }];
+  const blank = (position: number): Column => textColumn(inputName(preparation, position), position, []);
+  const columns = Array.from({ length: width }, (_, position) => blank(position));
+  return codeColumns(preparation, columns, { x: { columns, shape: [0, width], named: false }, notices: [] }, []).map(
+    (column) => ({
+      kind: column.kind,
+      input: column.input,
+      size: column.kind === 'codes' ? column.count : column.kind === 'vectors' ? column.vectors.shape[1] : 1,
+    }),
+  );
 }

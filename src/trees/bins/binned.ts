@@ -29,7 +29,11 @@ export function binOf(cuts: ArrayLike<number>, value: number): number {
 }
 
 /** What a split of the bins from `low` to `low + span` asks of the feature's values. */
-export function questionOf({ cuts, isNominal }: BinnedFeature, low: number, span: number): [kind: number, threshold: number] {
+export function questionOf(
+  { cuts, isNominal }: BinnedFeature,
+  low: number,
+  span: number,
+): [kind: number, threshold: number] {
   if (isNominal) return [EQUAL, cuts[low - 2]];
   return [low + span > 255 ? ABOVE_OR_GAP : ABOVE, low < 2 ? BELOW_ALL : cuts[low - 2]];
 }

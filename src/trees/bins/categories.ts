@@ -9,9 +9,9 @@ import { binOf } from './binned.ts';
 /** A training row's mean comes from the rows of the other folds, so that it does not give its own target away. */
 export const MEAN_FOLDS = 10;
 /** A mean starts as if from so many rows at the mean of all. */
-const PRIOR_ROWS = globalThis.X?.prior ?? 10;
+const PRIOR_ROWS = 10;
 /** So many of the commonest values can be asked about one by one. */
-const MOST_NOMINAL = globalThis.X?.nominal ?? 12;
+const MOST_NOMINAL = 12;
 
 /** The rows that means are learnt from. */
 export interface MeanRows {
@@ -49,11 +49,20 @@ function columnOf(heap: Heap, cells: Int32Array, binOfCell: Uint8Array): Uint8Ar
   return column;
 }
 
-export function binCategories(heap: Heap, { codes, count }: CodedCategories, column: number, rows: MeanRows): BinnedFeature[] {
+export function binCategories(
+  heap: Heap,
+  { codes, count }: CodedCategories,
+  column: number,
+  rows: MeanRows,
+): BinnedFeature[] {
   const { weights, counted, folds, bins } = rows;
   // A cell is a category, after the unknown one, in a fold.
   const [size, width] = [count + 1, MEAN_FOLDS + 1];
-  const [cells, cellWeights, holders] = [new Int32Array(rows.count), new Float64Array(size * width), new Float64Array(size)];
+  const [cells, cellWeights, holders] = [
+    new Int32Array(rows.count),
+    new Float64Array(size * width),
+    new Float64Array(size),
+  ];
   for (let row = 0; row < cells.length; row++) {
     cells[row] = (codes[row] + 1) * width + folds[row];
     if (folds[row] === MEAN_FOLDS || codes[row] < 0) continue;
@@ -62,7 +71,8 @@ export function binCategories(heap: Heap, { codes, count }: CodedCategories, col
   }
   const byCategory = (ofCells: Float64Array): Float64Array => {
     const totals = new Float64Array(size);
-    for (let at = 1; at < size; at++) for (let fold = 0; fold < MEAN_FOLDS; fold++) totals[at] += ofCells[at * width + fold];
+    for (let at = 1; at < size; at++)
+      for (let fold = 0; fold < MEAN_FOLDS; fold++) totals[at] += ofCells[at * width + fold];
     return totals;
   };
   const totalWeights = byCategory(cellWeights);
@@ -74,16 +84,21 @@ export function binCategories(heap: Heap, { codes, count }: CodedCategories, col
 
   const present = range(size).filter((at) => holders[at] > 0);
   if (present.length < 2) return [];
-  const common = present.sort((a, b) => holders[b] - holders[a] || a - b).subarray(0, Math.min(MOST_NOMINAL, present.length === 2 ? 1 : size));
+  const common = present
+    .sort((a, b) => holders[b] - holders[a] || a - b)
+    .subarray(0, Math.min(MOST_NOMINAL, present.length === 2 ? 1 : size));
   const nominal = binnedBy((at) => common.indexOf(at) + 2);
-  const binned: BinnedFeature[] = [{ feature: { column }, cuts: common.map((at) => at - 1), isNominal: true, column: nominal }];
-  if (present.length <= (globalThis.X?.few ?? 3)) return binned;
+  const binned: BinnedFeature[] = [
+    { feature: { column }, cuts: common.map((at) => at - 1), isNominal: true, column: nominal },
+  ];
+  if (present.length <= 3) return binned;
 
   if (present.length > MOST_NOMINAL) {
     // Only the order of the counts matters, and steps of a tenth tell no category's count.
     const table = Float32Array.from(holders, (held) => Math.round(10 * Math.log(Math.max(2, held))));
     const cuts = cutsOfTable(table, holders, bins);
-    if (cuts.length > 0) binned.push({ feature: { column, table }, cuts, column: binnedBy((at) => binOf(cuts, table[at])) });
+    if (cuts.length > 0)
+      binned.push({ feature: { column, table }, cuts, column: binnedBy((at) => binOf(cuts, table[at])) });
   }
 
   for (const targets of rows.targets) {
@@ -101,7 +116,7 @@ export function binCategories(heap: Heap, { codes, count }: CodedCategories, col
     for (let at = 0; at < size; at++) {
       const whole = binOf(cuts, table[at]);
       for (let cell = at * width; cell < (at + 1) * width; cell++) {
-        const isWhole = cellWeights[cell] === 0 || holders[at] >= (globalThis.X?.whole ?? 1e9);
+        const isWhole = cellWeights[cell] === 0;
         const others = (sums[at] - cellSums[cell] + prior) / (totalWeights[at] - cellWeights[cell] + PRIOR_ROWS);
         binOfCell[cell] = isWhole ? whole : binOf(cuts, Math.fround(others));
       }

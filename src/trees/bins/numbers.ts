@@ -35,7 +35,12 @@ function gather({ values, offset, stride }: CodedNumbers, rows: Int32Array, out:
   return count;
 }
 
-function* cutsOfColumns({ heap }: Workspace, columns: CodedNumbers[], sample: Int32Array, cut: Cutter): Work<Float64Array[]> {
+function* cutsOfColumns(
+  { heap }: Workspace,
+  columns: CodedNumbers[],
+  sample: Int32Array,
+  cut: Cutter,
+): Work<Float64Array[]> {
   const stride = sample.length;
   const atOnce = Math.min(columns.length, Math.ceil(VALUES_SORTED_AT_ONCE / stride));
   const [values, spare] = [0, 1].map(() => heap.reserve(Float64Array, atOnce * stride));
@@ -59,7 +64,9 @@ export function* binNumbers(
   cut: Cutter,
 ): Work<BinnedFeature[]> {
   const { heap } = workspace;
-  const features: Feature[] = [...columns.keys()].flatMap((column) => (columns[column].kind === 'numbers' ? { column } : []));
+  const features: Feature[] = [...columns.keys()].flatMap((column) =>
+    columns[column].kind === 'numbers' ? { column } : [],
+  );
   if (features.length === 0) return [];
   const numbers = features.map(({ column }) => columns[column] as CodedNumbers);
   const allCuts = yield* workspace.scoped(cutsOfColumns(workspace, numbers, sampleOf(counted, rows), cut));

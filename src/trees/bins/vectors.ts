@@ -27,7 +27,8 @@ function byEntry({ vectors, codes }: CodedVectors, count: number, least: number)
   const next = new Int32Array(shape[1]);
   for (let row = 0; row < count; row++) {
     const vector = codes ? codes[row] : row;
-    if (vector >= 0) for (let at = indptr[vector]; at < indptr[vector + 1]; at++) next[indices[at]] += Number(data[at] !== 0);
+    if (vector >= 0)
+      for (let at = indptr[vector]; at < indptr[vector + 1]; at++) next[indices[at]] += Number(data[at] !== 0);
   }
   const [entries, starts] = [[] as number[], [0]];
   for (let entry = 0; entry < next.length; entry++) {
@@ -82,7 +83,10 @@ export function* binVectors(
     if (cuts.length === 0) continue;
 
     const zeroBin = binOf(cuts, 0);
-    const bins = isDense || end - first > COLUMN_SHARE * count ? heap.reserve(Uint8Array, paddedRows(count)).fill(zeroBin) : undefined;
+    const bins =
+      isDense || end - first > COLUMN_SHARE * count
+        ? heap.reserve(Uint8Array, paddedRows(count)).fill(zeroBin)
+        : undefined;
     const room = isDense ? 0 : end - first;
     const [ownRows, ownBins] = [heap.reserve(Int32Array, room), heap.reserve(Uint8Array, room)];
     let listed = 0;
@@ -108,7 +112,11 @@ export const histogramRows = (features: readonly BinnedFeature[]): number =>
   features.reduce((total, feature, at) => total + (at % GROUP === 0 ? binCount(feature) : 0), 0);
 
 /** For each row, its places in the histogram of these sparse features, padded with zeros to a multiple of 4. */
-export function slotsOf(heap: Heap, features: readonly BinnedFeature[], count: number): { slotStarts: Int32Array; slots: Int32Array } {
+export function slotsOf(
+  heap: Heap,
+  features: readonly BinnedFeature[],
+  count: number,
+): { slotStarts: Int32Array; slots: Int32Array } {
   const lists = features.map(({ sparse }) => sparse as NonNullable<typeof sparse>);
   const slotStarts = heap.zeros(Int32Array, lists.length > 0 ? count + 1 : 0);
   if (lists.length === 0) return { slotStarts, slots: slotStarts };
