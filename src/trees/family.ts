@@ -17,10 +17,7 @@ import type { OptionTable } from '../model/spec-option.ts';
 import type { Labelled } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { binsFor, MOST_LEAVES } from './settings.ts';
-import type { FilledTreesSpec, TreesModel, TreesSpec } from './spec.ts';
-
-/** A spec with every default, but for the rounds where held-out rows are to choose them. */
-export type PlannedSpec = Omit<FilledTreesSpec, 'rounds'> & Pick<TreesSpec, 'rounds'>;
+import type { PlannedSpec, TreesModel, TreesSpec } from './spec.ts';
 
 const upToOne = (expected = 'a number above 0, up to 1'): z.ZodMiniType => positive(expected).check(z.lte(1, expected));
 const fromTwoTo = (
@@ -63,14 +60,14 @@ const OPTIONS: OptionTable = { ...OF_ANY_TASK, ...OF_CLASSES };
 
 function fill(spec: TreesSpec, { task, weights: { length: rows } }: TrainingSet<Labelled>): PlannedSpec {
   const isStopped = spec.rounds === undefined;
-  const filled = withDefaults<PlannedSpec>(task === 'classification' ? OPTIONS : OF_ANY_TASK, spec, {
+  const filled = withDefaults<Omit<PlannedSpec, 'model'>>(task === 'classification' ? OPTIONS : OF_ANY_TASK, spec, {
     learningRate: () => (isStopped ? (rows < 10_000 ? 0.03 : rows < 100_000 ? 0.05 : 0.1) : 0.1),
     minLeaf: () => (rows < FEWEST_ROWS ? 1 : 5),
     columnShare: () => (isStopped ? 0.5 : 1),
     rowShare: () => (isStopped && rows >= 10 * FEWEST_ROWS ? 0.8 : 1),
     bins: () => binsFor(rows),
   });
-  return { ...filled, model: 'trees', task, scale: 'none', ...(task === 'classification' && { probability: true }) };
+  return { model: 'trees', ...filled, task, scale: 'none', ...(task === 'classification' && { probability: true }) };
 }
 
 export const trees: Family<TreesSpec, TreesModel, Labelled> = {

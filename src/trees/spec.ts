@@ -42,6 +42,9 @@ type OfClasses = 'varianceWeight' | 'meanWeight' | 'classWeight' | 'probability'
 
 export type FilledTreesSpec = Required<Omit<TreesSpec, OfClasses>> & Pick<TreesSpec, OfClasses>;
 
+/** With every default, but for the rounds where held-out rows are to choose them. */
+export type PlannedSpec = Omit<FilledTreesSpec, 'rounds'> & Pick<TreesSpec, 'rounds'>;
+
 /** Trained trees. With two classes, a score is the logarithm of the second's odds. */
 export interface TreesModel extends Model<FilledTreesSpec> {
   /** For each round, the `margins` that the trees up to it give. */

@@ -16,13 +16,13 @@ import { classesOf } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { splitterOfSet } from '../model/training-set.ts';
 import { predictionsOf } from './answers.ts';
-import type { PlannedSpec } from './family.ts';
 import type { Forest } from './forest.ts';
 import { firstTrees, treeCount } from './forest.ts';
 import { forestOutputsAsync } from './predict.ts';
 import type { TreeSettings } from './settings.ts';
+import type { PlannedSpec } from './spec.ts';
 import { TrainedTrees } from './trained-trees.ts';
-import { computeTrees, TreeTrainer } from './trainer.ts';
+import { computeTrees, type GrowOptions, TreeTrainer } from './trainer.ts';
 
 /** The most rounds that held-out rows may choose. */
 const MOST_ROUNDS = 5000;
@@ -89,14 +89,18 @@ function* grow(
     bins,
     minLeaf,
   });
-  const growing = (stage: string) => ({ seed, onFraction: (fraction: number) => onProgress?.({ stage, fraction }) });
+  const growing = (from: number, to: number): GrowOptions => ({
+    seed,
+    onFraction: (fraction) => onProgress?.({ stage: 'training', fraction: from + (to - from) * fraction }),
+  });
+  const choosing = spec.rounds === undefined ? 0.75 : 0;
 
   const [warnings, notices]: string[][] = [[], []];
   if (spec.rounds === undefined) {
     const splits = splitsOf(set, seed);
     const patience = Math.ceil(3 / spec.learningRate);
     const { rounds = 0 } =
-      splits.length > 0 ? yield* trainer.validate(settings, splits, { ...growing('choosing rounds'), patience }) : {};
+      splits.length > 0 ? yield* trainer.validate(settings, splits, { ...growing(0, choosing), patience }) : {};
     settings.rounds = Math.round(rounds * MORE_ROUNDS) || UNTESTED_ROUNDS;
     if (rounds === 0)
       notices.push(`Too few rows could be held out to choose the rounds, so there are ${UNTESTED_ROUNDS}.`);
@@ -105,7 +109,7 @@ function* grow(
         `The held-out loss was still falling after ${MOST_ROUNDS} rounds. More \`rounds\`, or a greater \`learningRate\`, may do better.`,
       );
   }
-  const { forest } = yield* trainer.fit(settings, growing('training'));
+  const { forest } = yield* trainer.fit(settings, growing(choosing, 1));
   if (forest.splits.length === 0) {
     const sides = `${counted(minLeaf, 'different row')} on each side`;
     warnings.push(`No split with ${sides} did better than a constant answer. Check the columns, or give more rows.`);
