@@ -1,11 +1,13 @@
-import { range } from '../../base/vectors.ts';
+import { deriveSeed } from '../../base/random.ts';
+import { rounded } from '../../data/five-rows/rounding.ts';
+import { dot, range } from '../../base/vectors.ts';
 import { FEWEST_ROWS, FIVE } from '../../data/five-rows/owners.ts';
 import { addRow, dotRow } from '../../data/matrix.ts';
 import { columnVariances, summarizeColumns } from '../../data/statistics.ts';
 import type { Dense } from './kernel-sum.ts';
 
-/** A landmark is rounded to this share of its column's deviation, since four zeros and one value would show that value. */
-const GRAIN = 1 / 32;
+/** A landmark is rounded to within this share of its column's deviation. */
+const GRAIN = 1 / 16;
 
 function farthest({ data, shape: [, width] }: Dense, rows: Int32Array, from: number): number {
   let [found, most] = [from, 0];
@@ -45,22 +47,31 @@ export function nearGroups(z: Dense): Int32Array[] {
   return groups;
 }
 
+/** The mean of some rows' cells, rounded. Four zeros and one value would show that value, so such a mean is rounded coarsely. */
+function roundedMean({ data, shape: [, width] }: Dense, rows: Int32Array, column: number, slack: number): number {
+  let [total, low, high, lows, highs] = [0, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY, 0, 0];
+  for (let at = 0; at < rows.length; at++) {
+    const value = data[rows[at] * width + column];
+    total += value;
+    if (value <= low) lows = value < low ? 1 : lows + 1;
+    if (value >= high) highs = value > high ? 1 : highs + 1;
+    low = Math.min(low, value);
+    high = Math.max(high, value);
+  }
+  const hasLoner = Math.max(lows, highs) === rows.length - 1;
+  return rounded(total / rows.length, hasLoner ? Math.max(slack, (high - low) / rows.length) : slack);
+}
+
 /** The mean of each group of rows, rounded. Of equal means, one is kept. */
 export function landmarksOf(x: Dense, groups: readonly Int32Array[]): Dense {
   const width = x.shape[1];
-  const data = new Float64Array(groups.length * width);
-  for (const [at, rows] of groups.entries())
-    for (const row of rows) addRow(data.subarray(at * width), 1 / rows.length, x, row);
-  const means = { data, shape: [groups.length, width] as const };
-  const { mean } = summarizeColumns(means);
-  const steps = columnVariances(means, mean).map((variance) => GRAIN * Math.sqrt(variance));
-  const seen = new Set<string>();
-  const levels = new Float64Array(width);
-  for (let at = 0; at < groups.length; at++) {
-    for (let k = 0; k < width; k++) levels[k] = Math.round((data[at * width + k] - mean[k]) / steps[k]) || 0;
+  const slacks = columnVariances(x, summarizeColumns(x).mean).map((variance) => GRAIN * Math.sqrt(variance));
+  const [data, seen] = [new Float64Array(groups.length * width), new Set<number>()];
+  const direction = slacks.map((slack, column) => (slack > 0 ? (1 + deriveSeed(column) / 2 ** 32) / slack : 0));
+  for (const rows of groups) {
+    const landmark = slacks.map((slack, column) => roundedMean(x, rows, column, slack));
     const place = seen.size;
-    if (seen.add(levels.join()).size === place) continue;
-    for (let k = 0; k < width; k++) data[place * width + k] = mean[k] + levels[k] * steps[k];
+    if (seen.add(dot(landmark, direction)).size > place) data.set(landmark, place * width);
   }
   return { data: data.slice(0, seen.size * width), shape: [seen.size, width] };
 }

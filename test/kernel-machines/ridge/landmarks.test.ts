@@ -31,7 +31,7 @@ test('clusters of five are found, and their landmarks are their means', () => {
   expect(groups.map((group) => new Set(group.map((row) => row % 8)).size)).toEqual(new Array(8).fill(1));
   const means = groups.map((group) => mean([...group].map((row) => x[row][0])));
   for (const [at, [found]] of rowsOf(landmarksOf(dense(x), groups)).entries())
-    expect(Math.abs(found - means[at])).toBeLessThan(0.4);
+    expect(Math.abs(found - means[at])).toBeLessThanOrEqual(0.5);
 });
 
 test.each([1, 4])(
