@@ -1,7 +1,7 @@
 import { deriveSeed } from '../../base/random.ts';
-import { rounded } from '../../data/five-rows/rounding.ts';
 import { dot, range } from '../../base/vectors.ts';
 import { FEWEST_ROWS, FIVE } from '../../data/five-rows/owners.ts';
+import { rounded } from '../../data/five-rows/rounding.ts';
 import { addRow, dotRow } from '../../data/matrix.ts';
 import { columnVariances, summarizeColumns } from '../../data/statistics.ts';
 import type { Dense } from './kernel-sum.ts';
