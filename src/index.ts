@@ -29,7 +29,7 @@ export { type ExplainedRow, type ExplainOptions, type Explanation, explain } fro
 export { type ClassAnswers, classificationMetrics, regressionMetrics } from './inspection/foreign-metrics.ts';
 export { type Answers, type DecideOptions, predict } from './inspection/predict.ts';
 export { type Suspect, type Suspects, suspects } from './inspection/suspects.ts';
-export { type ExportFormat, exportModel } from './interchange/export.ts';
+export { type ExportFormat, type ExportOptions, exportModel } from './interchange/export.ts';
 export type { ExportedModel } from './interchange/exported-model.ts';
 export { type ImportOptions, loadModel } from './interchange/load.ts';
 export type { KernelMachine } from './kernel-machines/kernel-machine.ts';

@@ -96,7 +96,10 @@ export function addReadFlags(command: Command): Command {
     .option('--text <columns>', 'columns to read as categories although they look like numbers', gathered)
     .option('--words <columns>', 'columns of free text (default: detected)', gathered)
     .option('--dates <columns>', 'columns of dates or times (default: detected)', gathered)
-    .option('--date-order <order>', 'day-first or month-first, for dates such as 03/04/2024 (default: detected)')
+    .option(
+      '--date-order <order>',
+      'day-first, month-first or year-first, for dates such as 03/04/2024 (default: detected)',
+    )
     .option('--group <column>', 'rows that share its value stay on one side of every split (default: detected)')
     .option('--time <column>', 'every split trains on earlier rows and tests on later ones')
     .option('--first-index <n>', "0 or 1: where a LIBSVM file's features start (default: detected)", numberFlag)

@@ -26,12 +26,23 @@ function fingerprint({ matrix, classIndex, weights }: NetProblem): string {
   return `${matrix.shape.join('x')}-${(hash >>> 0).toString(16)}`;
 }
 
+/** How the run's rows are prepared: as in a paper, or without the rule of five rows. */
+interface Begun {
+  asPublished?: boolean;
+  isExact?: boolean;
+}
+
+const begunOf = ({ asPublished, isExact }: StoredModel['head']): Begun => ({
+  ...(asPublished === true && { asPublished }),
+  isExact: isExact === true,
+});
+
 /** A run goes on as it began, whatever the defaults have become. `restore` reports a checkpoint that cannot be read. */
-export async function settingsOfRun(store: CheckpointStore): Promise<{ scale?: Scale; asPublished?: boolean }> {
+export async function settingsOfRun(store: CheckpointStore): Promise<Begun & { scale?: Scale }> {
   const bytes = await store.read?.();
   try {
-    const { run, asPublished } = parseStored(bytes as Uint8Array).head;
-    return { scale: SCALES.find((scale) => scale === Object(run).scale), asPublished: asPublished === true };
+    const { head } = parseStored(bytes as Uint8Array);
+    return { scale: SCALES.find((scale) => scale === Object(head.run).scale), ...begunOf(head) };
   } catch {
     return {};
   }
@@ -42,7 +53,7 @@ export class Checkpoint {
   readonly #store: CheckpointStore;
   readonly #problem: NetProblem;
   readonly #run: Record<string, unknown>;
-  #asPublished: unknown;
+  #begun = begunOf({});
 
   constructor(store: CheckpointStore, problem: NetProblem) {
     if (typeof store?.read !== 'function' || typeof store.write !== 'function') {
@@ -59,7 +70,7 @@ export class Checkpoint {
     const head = {
       checkpointVersion: CHECKPOINT_VERSION,
       run: this.#run,
-      asPublished: this.#asPublished,
+      ...this.#begun,
       bestEpoch,
       losses,
       validationErrors,
@@ -73,8 +84,8 @@ export class Checkpoint {
     const bytes = await this.#store.read();
     if (!bytes) return undefined;
     const stored = this.#intact(() => parseStored(bytes));
-    const { checkpointVersion, run, asPublished } = stored.head;
-    this.#asPublished = asPublished;
+    const { checkpointVersion, run } = stored.head;
+    this.#begun = begunOf(stored.head);
     if (typeof checkpointVersion !== 'number' || !isObject(run)) this.#refuse('is not a checkpoint');
     if (checkpointVersion > CHECKPOINT_VERSION) this.#refuse('comes from a later marginkit', 'Upgrade marginkit');
     for (const [key, value] of Object.entries(this.#run)) {

@@ -41,9 +41,9 @@ export async function train(
   const asked = checkSpec(spec);
   if (options.background) return (await inBackground('train', data, spec, options)).model;
   const family = familyOf(asked.model);
-  const begun = options.checkpoint && (await family.settingsOfRun?.(options.checkpoint));
-  const checked = begun?.scale ? { ...asked, scale: asked.scale ?? begun.scale } : asked;
-  const whole = targetsFor([checked], { ...toDataset(data), ...(begun?.asPublished && { asPublished: true }) });
+  const { scale, ...begun } = (options.checkpoint && (await family.settingsOfRun?.(options.checkpoint))) ?? {};
+  const checked = scale ? { ...asked, scale: asked.scale ?? scale } : asked;
+  const whole = targetsFor([checked], { ...toDataset(data), ...begun });
   const set = prepareTraining<Targets>(whole.data, family.scale(checked, whole.data), whole);
   const filled = family.fill(checked, set);
   checkEffects([checked], [filled], options);

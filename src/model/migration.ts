@@ -34,6 +34,23 @@ function migratedPreparation(preparation: Head | undefined): Head | undefined {
   return { ...preparation, encodings };
 }
 
+/** Version 2 hashed n-grams with no salt and with every mark, and took a date's share of a straight line, and its hour in UTC. */
+function migratedEncoding(encoding: Head | undefined): Head | undefined {
+  if (encoding?.kind === 'words') return { salt: 0, dropsMarks: false, ...encoding };
+  if (encoding?.kind !== 'date') return encoding;
+  const { first, last, ...rest } = encoding;
+  return { clock: 'utc', knots: [first, last], levels: [0, Number(first !== last)], ...rest };
+}
+
+function withTodaysEncodings(head: Head): Head {
+  if (head.formatVersion !== 2) return head;
+  // Its runs began without the rule of five rows.
+  if (head.checkpointVersion !== undefined) return { isExact: true, ...head };
+  const preparation = head.preparation as Head | undefined;
+  if (!Array.isArray(preparation?.encodings)) return head;
+  return { ...head, preparation: { ...preparation, encodings: preparation.encodings.map(migratedEncoding) } };
+}
+
 function fromVersion1(head: Head): Head {
   if (head.formatVersion === 1 && head.checkpointVersion !== undefined) return { ...head, asPublished: true };
   if (head.formatVersion !== 1 || typeof head.parameters !== 'object' || head.parameters === null) return head;
@@ -74,4 +91,4 @@ function withMembers<Values>({ head, arrays }: Stored<Values>): Stored<Values | 
 
 /** Brings a file of an earlier format version to today's form. No other code knows that it was old. */
 export const migrated = <Values>({ head, arrays }: Stored<Values>): Stored<Values | Float64Array> =>
-  withMembers({ head: fromVersion1(head), arrays });
+  withMembers({ head: withTodaysEncodings(fromVersion1(head)), arrays });

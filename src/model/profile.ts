@@ -1,4 +1,7 @@
 import { addScaled, dot, largest, range, sum } from '../base/vectors.ts';
+import { FEWEST_ROWS, FIVE, ownersOf } from '../data/five-rows/owners.ts';
+import { rounded } from '../data/five-rows/rounding.ts';
+import { storableSummary } from '../data/five-rows/summary.ts';
 import { columnVariances, summarizeColumns } from '../data/statistics.ts';
 import type { DenseMatrix } from '../data/types.ts';
 
@@ -7,6 +10,8 @@ import type { DenseMatrix } from '../data/types.ts';
 
 /** In deviations from the mean. */
 const CUTS = [-1.5, -0.8, -0.35, 0, 0.35, 0.8, 1.5];
+/** The deviation of a signal that is always 0. */
+const TINY = 1e-300;
 export const PROFILE_LENGTH = 2 + CUTS.length;
 
 export interface Profile {
@@ -51,18 +56,20 @@ function sharesAt(
 const rowsWorth = (rows: number, weights?: Float64Array): number =>
   weights ? sum(weights) ** 2 / dot(weights, weights) : rows;
 
+/** The deviation only places the cuts, so it is rounded past what one row adds to it. The shares are rounded to five different rows. */
 export function profileOf(signals: Signals, weights?: Float64Array): Profile {
-  const { mean } = summarizeColumns(signals, weights);
-  const variances = columnVariances(signals, mean, weights);
+  const exact = summarizeColumns(signals, weights);
+  const variances = columnVariances(signals, exact.mean, weights);
+  const owners = ownersOf({ x: signals, weights });
+  const { mean } = owners.total < FEWEST_ROWS ? exact : storableSummary(signals, exact, owners);
   const figures = new Float64Array(mean.length * PROFILE_LENGTH);
   for (const [signal, centre] of mean.entries()) {
-    const deviation = Math.max(Math.sqrt(variances[signal]), 1e-9 * Math.abs(centre), 1e-100);
-    figures.set([centre, Math.min(deviation, Number.MAX_VALUE)], signal * PROFILE_LENGTH);
+    const deviation = Math.min(Math.max(Math.sqrt(variances[signal]), 1e-9 * Math.abs(centre), TINY), Number.MAX_VALUE);
+    figures.set([centre, rounded(deviation, deviation / 2)], signal * PROFILE_LENGTH);
   }
-  return {
-    rows: rowsWorth(signals.shape[0], weights),
-    figures: addScaled(figures, 1, sharesAt(figures, signals, weights)),
-  };
+  const steps = Math.max(2, Math.floor(owners.total / FIVE));
+  const shares = sharesAt(figures, signals, weights).map((share) => Math.round(share * steps + 1e-7) / steps);
+  return { rows: rowsWorth(signals.shape[0], weights), figures: addScaled(figures, 1, shares) };
 }
 
 export interface Distances {

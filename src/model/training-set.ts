@@ -46,7 +46,9 @@ export function prepareTraining<Given extends Targets>(
   const present = given.weights ? nonZeroPositions(given.weights) : range(given.x.shape[0]);
   const data = present.length === given.x.shape[0] ? given : pickRows(given, present);
   // A preparation may store the classes, but it must never store a quantity's values.
-  const views = fitPreparation(targets.task === 'classification' ? data : { ...data, y: undefined }, scale);
+  const views = fitPreparation(targets.task === 'classification' ? data : { ...data, y: undefined }, scale, {
+    labels: data.y,
+  });
   const { preparation, notices } = views;
   notices.unshift(...((targets as Classes).notices ?? []));
   let owners: Owners | undefined;

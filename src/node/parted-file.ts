@@ -113,7 +113,7 @@ export async function partFile(
           )
         : whole;
       preparation ??= await withAllCategories(fitPreparation(data, scale, { keepsWidth: true }).preparation);
-      preparation = widened(preparation, data);
+      preparation = widened(preparation, data, scale);
       const applied = applyPreparation(preparation, data);
       const known = classIndices(data, found);
       for (const label of new Set(withUsualSpellings(labelsOf(data), data).y.filter((_, row) => known[row] < 0)))

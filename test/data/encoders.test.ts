@@ -13,25 +13,32 @@ const alternating = (x: unknown[]) => ({ x, y: x.map((_, row) => row % 2) });
 
 describe('robust scaling', () => {
   test('gives mid-ranks to a squeezed column, and min-max to any other', async () => {
-    const model = await train(
-      alternating([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 1e4].map((value, row) => [value, row * row])),
-      LINEAR,
+    // Five rows share each value, so the knots and the ends are exact.
+    const x = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 1e4].flatMap((value, at) =>
+      [0, 1, 2, 3, 4].map((other) => [value, at * at, other]),
     );
+    const prepared = (await train(alternating(x), LINEAR)).prepare([
+      [4, 25, 0],
+      [4.5, 200, 0],
+      [1e9, 0, 0],
+      [-5, 0, 0],
+    ]);
     expectClose(
-      model.prepare([
-        [4, 25],
-        [4.5, 200],
-        [1e9, 0],
-        [-5, 0],
-      ]),
+      prepared,
       [
-        [0.4, 0.25],
-        [0.45, 2],
-        [1, 0],
-        [0, 0],
+        [0.4, 0.25, 0],
+        [0.45, 2, 0],
+        [1, 0, 0],
+        [0, 0, 0],
       ],
       1e-12,
     );
+  });
+
+  test('keeps apart the rows beside an outlier, even in a small table', async () => {
+    const x = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 1e4].map((value, row) => [value, row * row]);
+    const scaled = (await train(alternating(x), LINEAR)).prepare(x).map(([value]) => value);
+    expect(Math.min(...scaled.slice(1, 9).map((value, at) => value - scaled[at]))).toBeGreaterThan(0.03);
   });
 
   test('never reverses the order of two values', async () => {
@@ -65,6 +72,18 @@ describe('words', () => {
     expect(JSON.stringify(model)).not.toContain(one.split(' ').at(-1));
   });
 
+  test.each([
+    ['Arabic', 'مرحبا مبلغ', 'مَرْحَبًا مَبْـــلَغ'],
+    ['Hebrew', 'שלום עולם', 'שָׁלוֹם עוֹלָם'],
+    ['Russian', 'замок открыт', 'за́мок откры́т'],
+    ['German', 'die rechnung', 'die rech\u00adnung'],
+  ])('in %s are the same with optional marks', async (_, bare, marked) => {
+    const model = await train({ ...alternating([{ note: bare }, { note: 'दिल दाल' }]), words: ['note'] }, LINEAR);
+    const [one, other, heart, lentils] = model.prepare([bare, marked, 'दिल', 'दाल'].map((note) => ({ note })));
+    expect(other).toEqual(one);
+    expect(heart).not.toEqual(lentils);
+  });
+
   test('a word in every text weighs less, by the smoothed inverse document frequency', async () => {
     const model = await train(alternating(['x', 'x y']), LINEAR);
     const words = model.prepare(['x y'])[0].filter((_, at) => model.featureNames[at].includes('words'));
@@ -96,6 +115,9 @@ describe('dates', () => {
     '05.03.2024 14:30',
     '5-Mar-24 14:30',
     'March 5th, 2024 14:30',
+    '2024-03-05 14:30:00 +0000 UTC',
+    '2024-03-05 15:30:00.000000000 +0100 CET',
+    '2024-03-05T09:30:00-05:00[America/New_York]',
     'Tue, 05 Mar 2024 14:30:00 GMT',
   ])('%s', (text) => expect(parseDate(text, 'day-first')).toBe(Date.UTC(2024, 2, 5, 14, 30)));
 
@@ -123,6 +145,79 @@ describe('dates', () => {
     const model = await train(await parse(text, { dateOrder: 'month-first' }), LINEAR);
     expect(model.prepare([{ when: '03/04/2024' }])).toEqual(model.prepare([{ when: '2024-03-04' }]));
   });
+
+  const dated = (cells) => `when,label\n${cells.map((cell, row) => `${cell},${'ab'[row % 2]}\n`).join('')}`;
+  const days = Array.from({ length: 60 }, (_, at) => new Date((19_358 + 3 * at) * DAY).toJSON().slice(0, 10));
+  const preparedFrom = async (cells, options = {}) => {
+    const data = await parse(dated(cells), options);
+    return (await loadModel((await train(data, LINEAR)).toBytes())).prepare(data);
+  };
+
+  test.each([
+    ['yyyymmdd', (day) => day.replaceAll('-', '')],
+    ['yyyymmddhhmmss', (day) => `${day.replaceAll('-', '')}000000`],
+    ...[1e-3, 1, 1e3, 1e6].map((unit) => [`${1000 * unit} counts a second`, (day) => Date.parse(day) * unit]),
+  ])('a column that is named as dates may have %s', async (_, write) => {
+    expectClose(await preparedFrom(days.map(write), { dates: ['when'] }), await preparedFrom(days), 1e-9);
+  });
+
+  test('milliseconds near 1970 have the unit of their column', async () => {
+    const times = days.map((_, at) => (200 * at - 6000) * DAY);
+    const wanted = await preparedFrom(times.map((time) => new Date(time).toJSON()));
+    expectClose(await preparedFrom(times, { dates: ['when'] }), wanted, 1e-9);
+  });
+
+  test.each(['-', '/', '.'])('yy%smm%sdd asks for the order, and dd mm yy does not', async (mark) => {
+    const short = days.map((day) => day.slice(2).split('-'));
+    const [yearFirst, dayFirst] = [short, short.map((parts) => parts.toReversed())].map((all) =>
+      all.map((parts) => parts.join(mark)),
+    );
+    expect(await refusalOf(() => preparedFrom(yearFirst))).toContain("`dateOrder: 'year-first'`");
+    const wanted = await preparedFrom(days);
+    expect(await preparedFrom(yearFirst, { dateOrder: 'year-first' })).toEqual(wanted);
+    expect(await preparedFrom(dayFirst)).toEqual(wanted);
+  });
+
+  test('NaT is a gap', async () => {
+    expect(await preparedFrom(days.with(7, 'NaT'))).toEqual(await preparedFrom(days.with(7, '')));
+  });
+
+  test.each([
+    ['one', (row) => row === 7 && '9999-12-31'],
+    ['many', (row) => row % 5 === 0 && '9999-12-31'],
+    ['early', (row) => row === 7 && '0001-01-01'],
+  ])('%s placeholder dates squeeze no others, and bring no cycle', async (_, placeholder) => {
+    const rows = await preparedFrom(days.map((day, row) => placeholder(row) || day));
+    expect([rows[0].length, rows[54][0] - rows[6][0] > 0.5]).toEqual([3, true]);
+  });
+
+  test('the hour and the weekday are those written, and the order is that of the instants', async () => {
+    const model = await train(await parse(dated(days.map((day, at) => `${day}T${10 + (at % 14)}:00+09:00`))), LINEAR);
+    const [tokyo, lima] = model.prepare(['+09:00', '-05:00'].map((zone) => ({ when: `2023-03-01T23:00${zone}` })));
+    expect([tokyo.length, tokyo[0] < lima[0]]).toEqual([5, true]);
+    expect(tokyo.slice(1)).toEqual(lima.slice(1));
+  });
+
+  test.each(['', '1899-12-30T', '1899-12-31 ', '1904-01-01T'])(
+    'a time of day is one thing, trained as "%s14:00"',
+    async (day) => {
+      const model = await train(
+        await parse(dated(days.map((_, at) => `${day}${10 + (at % 14)}:${at}`.replace(/:(\d)$/, ':0$1')))),
+        LINEAR,
+      );
+      const forms = [
+        '14:00',
+        '14:00:00.000',
+        '2 PM',
+        '2:00 p.m.',
+        '1899-12-30T14:00:00.000Z',
+        '1970-01-01T14:00Z',
+        '15:00',
+      ];
+      const rows = model.prepare(forms.map((when) => ({ when })));
+      expect(rows.map((row) => String(row) === String(rows[0]))).toEqual([true, true, true, true, true, true, false]);
+    },
+  );
 
   test("the machine's time zone changes nothing", async () => {
     const script = (zone) => `process.env.TZ = '${zone}';

@@ -43,7 +43,9 @@ test('a checkpoint of version 1 still resumes', async () => {
   const notices = [];
   const resumed = await train(data, { ...spec, epochs: 6 }, { ...from(saved), onNotice: (text) => notices.push(text) });
   expect(notices.join()).toContain('after epoch 3');
-  expectClose(resumed.scores(data.x), (await train(data, { ...spec, epochs: 6 })).scores(data.x), 1e-3);
+  // That version scaled by the exact range.
+  const whole = await train(data, { ...spec, epochs: 6, scale: 'minmax' });
+  expectClose(resumed.scores(data.x), whole.scores(data.x), 1e-3);
 });
 
 test.each([

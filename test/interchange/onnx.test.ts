@@ -9,8 +9,8 @@ import { numbered, precomputed } from './programs.ts';
 ort.env.wasm.numThreads = 1;
 const unseen = blobs(300, 4, { seed: 2, spread: 3 }).x;
 
-async function runOnnx(model, x: number[][] | null, text?: string[][]) {
-  const session = await ort.InferenceSession.create((await exportModel(model, 'onnx')).bytes);
+async function runOnnx(model, x: number[][] | null, text?: string[][], options = {}) {
+  const session = await ort.InferenceSession.create((await exportModel(model, 'onnx', options)).bytes);
   const { type } = session.inputMetadata[0];
   const tensor = (kind, rows) => new ort.Tensor(kind, rows.flat(), [rows.length, rows[0].length]);
   const outputs = await session.run({
@@ -191,3 +191,21 @@ test('ranks, gaps, a constant column and pooled categories', async () => {
 });
 
 test.each([2, 3])('auto, with %i classes', async (classes) => expectSame(await train(blobs(120, classes))));
+
+test('the names that a model holds as hashes come from `data`, and the export says so', async () => {
+  const x = Array.from({ length: 24 }, (_, row) => ({
+    size: row / 7,
+    town: row < 6 ? ['Ely', 'Rye'][row % 2] : 'York',
+  }));
+  const model = await train({ x, y: x.map(({ town }) => town === 'Ely') }, { model: 'svm', C: 100 });
+  await expect(exportModel(model, 'onnx')).rejects.toThrow(/2 values of column "town".*`data`/);
+  await expect(exportModel(model, 'onnx', { data: x.slice(5) })).rejects.toThrow(/lacks some/);
+  expect((await exportModel(model, 'onnx', { data: x })).notices.join()).toMatch(/holds 2 values of column "town"/);
+  const outputs = await runOnnx(
+    model,
+    x.map(({ size }) => [size]),
+    x.map(({ town }) => [town]),
+    { data: x },
+  );
+  expectOurAnswers(outputs, model, x);
+});

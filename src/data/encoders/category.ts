@@ -1,52 +1,103 @@
 import { isIndex, isTexts } from '../../base/checks.ts';
-import { counted, describeColumn } from '../../base/messages.ts';
-import { largest } from '../../base/vectors.ts';
-import { parsePlainNumber, spellingKey } from '../cells/plain.ts';
+import { counted, describeColumn, describeValue, listed } from '../../base/messages.ts';
+import { largest, sum } from '../../base/vectors.ts';
+import { isMissing } from '../cells/plain.ts';
 import { usualSpellings } from '../cells/spellings.ts';
-import type { TextColumn } from '../table.ts';
+import { FIVE, holdersOf, ownersOf, protectedOwners } from '../five-rows/owners.ts';
+import type { Column, TextColumn } from '../table.ts';
 import { categoryCounts, spelledOut } from '../table.ts';
 import type { Encoder } from './encoder.ts';
+import type { HiddenNames } from './hidden-names.ts';
+import { areHiddenNames, hiddenNamesOf, hiddenPlace, looseKey, placesOf, saltOf } from './hidden-names.ts';
 
 export interface CategoryEncoding {
   readonly kind: 'category';
   /** Those with a column and a name of their own, sorted by code unit. */
   readonly categories: readonly string[];
-  /** The column of a missing value, and that of any other category; −1 for none. Theirs come after the named ones. */
+  /** Those with a column but no name, which come next. */
+  readonly hidden?: HiddenNames;
+  /** Those of two to four rows that share the column `other`. Only the finer codes tell them apart. */
+  readonly rare?: HiddenNames;
+  /** The column of a missing value, and that of any other category; −1 for none. Theirs come last. */
   readonly gap: number;
   readonly other: number;
   /** Whether only the very spelling of a category is known. */
   readonly isExact?: boolean;
 }
 
-/** A category of fewer rows teaches little, and its name could give a person away. A small table keeps rarer ones. */
-const leastRows = (rows: number): number => Math.min(5, Math.ceil(rows / 10));
+/** A category of fewer rows teaches little. A small table keeps rarer ones. */
+const leastRows = (rows: number): number => Math.min(FIVE, Math.ceil(rows / 10));
 
-/** Tells 3.0 that it is 3, where that is all that differs. */
-function looseKey(text: string): string | number {
-  const value = parsePlainNumber(text.trim());
-  return Number.isNaN(value) ? spellingKey(text) : value;
-}
+/** A text of this many words is a sentence: if five different rows share it, and if they do not. */
+const [SHARED_SENTENCE, SENTENCE] = [7, 3];
+/** A run of letters, or two in a script that puts no blanks between words. */
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{1,2}|\p{L}\S*/gu;
 
-const lookups = new WeakMap<CategoryEncoding, [exact: Map<string, number>, loose: Map<string | number, number>]>();
+type Lookup = (text: string, mayDiffer: boolean) => number | undefined;
 
-function lookupOf(encoding: CategoryEncoding): NonNullable<ReturnType<typeof lookups.get>> {
-  const entries = (): [string, number][] => encoding.categories.map((text, index) => [text, index]);
-  const lookup = lookups.get(encoding) ?? [
-    new Map(entries()),
-    new Map(entries().map(([text, index]) => [looseKey(text), index])),
-  ];
+const lookups = new WeakMap<CategoryEncoding, Lookup>();
+
+/** Finds the column of a text: by its very spelling, or else by a like one. */
+function lookupOf(encoding: CategoryEncoding): Lookup {
+  const known = lookups.get(encoding);
+  if (known) return known;
+  const { categories, hidden } = encoding;
+  const [exact, loose] = [placesOf(categories), placesOf(categories.map(looseKey))];
+  const afterNames = (text: string, isLoose: boolean): number | undefined => {
+    const place = hidden && hiddenPlace(hidden, text, isLoose);
+    return place === undefined ? undefined : categories.length + place;
+  };
+  const lookup: Lookup = (text, mayDiffer) =>
+    exact.get(text) ??
+    afterNames(text, false) ??
+    (mayDiffer ? (loose.get(looseKey(text)) ?? afterNames(text, true)) : undefined);
   lookups.set(encoding, lookup);
   return lookup;
 }
 
-/** `counts` are the rows of each of `texts`, and `gaps` those with none. */
-export function pooledCategories(texts: readonly string[], counts: ArrayLike<number>, gaps: number): CategoryEncoding {
-  const least = leastRows(Array.from(counts).reduce((total, count) => total + count, gaps));
-  const categories = texts.filter((_, code) => counts[code] >= least).sort();
-  const isPooled = texts.some((_, code) => counts[code] > 0 && counts[code] < least);
-  const gap = gaps > 0 ? categories.length : -1;
-  const other = isPooled ? categories.length + Number(gaps > 0) : -1;
-  return { kind: 'category', categories, gap: gaps > 0 ? gap : other, other };
+/** For each text of the column, its category's place, if it has one. */
+function knownPlaces(learnt: CategoryEncoding, column: Column, texts: readonly string[]): (number | undefined)[] {
+  const lookup = lookupOf(learnt);
+  // As text, "1" is not the code "01"; only a cell that was read as a number has lost its spelling.
+  return texts.map((text) =>
+    lookup(text, column.kind === 'number' || /^(?:true|false)$/i.test(text) || !(learnt.isExact || /^0\d/.test(text))),
+  );
+}
+
+interface CategoryCounts {
+  readonly texts: readonly string[];
+  /** The rows of each text, and those with none. */
+  readonly counts: Float64Array;
+  readonly gaps: number;
+  /** The different rows of each. */
+  readonly holders: Float64Array;
+  /** Whether the table is large enough for the rule of five rows. */
+  readonly keepsRule: boolean;
+}
+
+export function pooledCategories({ texts, counts, gaps, holders, keepsRule }: CategoryCounts): CategoryEncoding {
+  const least = Math.max(keepsRule ? 2 : 1, leastRows(sum(counts) + gaps));
+  const mayBeNamed = (code: number): boolean => {
+    const words = texts[code].slice(0, 400).match(WORD)?.length ?? 0;
+    if (holders[code] >= FIVE) return words < SHARED_SENTENCE;
+    return isMissing(texts[code]) || (!keepsRule && words < SENTENCE);
+  };
+  const [categories, unnamed]: string[][] = [[], []];
+  for (const [code, text] of texts.entries())
+    if (counts[code] >= least) (mayBeNamed(code) ? categories : unnamed).push(text);
+  const rare = texts.filter((_, code) => counts[code] < least && holders[code] >= 2);
+  const hide = (some: string[]): HiddenNames =>
+    hiddenNamesOf(some, saltOf(texts.filter((_, code) => counts[code] > 0)));
+  const own = categories.length + unnamed.length;
+  const other = counts.some((count) => count > 0 && count < least) ? own + Number(gaps > 0) : -1;
+  return {
+    kind: 'category',
+    categories: categories.sort(),
+    ...(unnamed.length > 0 && { hidden: hide(unnamed) }),
+    ...(rare.length > 0 && { rare: hide(rare) }),
+    gap: gaps > 0 ? own : other,
+    other,
+  };
 }
 
 /** One column for every spelling, and the commonest for a gap. */
@@ -59,29 +110,44 @@ function publishedCategories({ categories: texts, codes }: TextColumn, weights?:
   return { kind: 'category', categories, gap: sizes.indexOf(largest(sizes)), other: -1, isExact: true };
 }
 
-const widthOf = ({ categories, gap, other }: CategoryEncoding): number =>
-  Math.max(categories.length, gap + 1, other + 1);
+/** A model keeps its notices, so this one quotes only the spellings of names that the model holds anyway. */
+function noteMerges(learnt: CategoryEncoding, column: TextColumn, merged: string[], notices: string[]): void {
+  const places = knownPlaces(learnt, column, merged);
+  const named = merged.flatMap((text, at) => {
+    const usual = learnt.categories[places[at] ?? -1];
+    return usual === undefined ? [] : `${describeValue(text)} as ${describeValue(usual)}`;
+  });
+  const hidden = places.filter((place) => place !== undefined).length - named.length;
+  if (hidden > 0) named.push(`${counted(hidden, 'spelling')} as that of a category with no stored name`);
+  if (named.length > 0) notices.push(`In ${describeColumn(column.name)}, took ${listed(named)}.`);
+}
+
+const ownColumns = ({ categories, hidden }: CategoryEncoding): number =>
+  categories.length + (hidden?.exact.length ?? 0);
+
+const widthOf = (learnt: CategoryEncoding): number => Math.max(ownColumns(learnt), learnt.gap + 1, learnt.other + 1);
 
 export const categoryEncoder: Encoder<CategoryEncoding> = {
-  fit(given, { data }) {
+  fit(given, { data, labels = data.y, notices }) {
     const column = given as TextColumn;
     if (data.asPublished) return publishedCategories(column, data.weights);
-    const { counts, gaps } = categoryCounts(column, data.weights);
-    const merged = new Float64Array(counts.length);
-    for (const [code, usual] of usualSpellings(column.categories, column.codes, data.x, column).entries())
-      merged[usual] += counts[code];
-    return pooledCategories(column.categories, merged, gaps);
+    const texts = column.categories;
+    const usual = usualSpellings(texts, column.codes, data.x, { skipped: column, labels, weights: data.weights });
+    const codes = column.codes.map((code) => usual[code] ?? -1);
+    const { counts, gaps } = categoryCounts({ ...column, codes }, data.weights);
+    const owners = protectedOwners(data);
+    const holders = holdersOf(codes, texts.length, owners ?? ownersOf(data));
+    const learnt = pooledCategories({ texts, counts, gaps, holders, keepsRule: owners !== undefined });
+    const spelt = categoryCounts(column, data.weights).counts;
+    const merged = texts.filter((_, code) => spelt[code] > 0 && usual[code] !== code).sort();
+    noteMerges(learnt, column, merged, notices);
+    return learnt;
   },
 
   apply(learnt, column, { notices }) {
-    const { gap, other, isExact } = learnt;
+    const { gap, other } = learnt;
     const { categories, codes: given } = spelledOut(column);
-    const [exact, loose] = lookupOf(learnt);
-    const known = categories.map((text) => {
-      // As text, "1" is not the code "01"; only a cell that was read as a number has lost its spelling.
-      const mayDiffer = column.kind === 'number' || /^(?:true|false)$/i.test(text) || !(isExact || /^0\d/.test(text));
-      return exact.get(text) ?? (mayDiffer ? loose.get(looseKey(text)) : undefined);
-    });
+    const known = knownPlaces(learnt, column, categories);
     const codes = given.map((code) => (code < 0 ? gap : (known[code] ?? other)));
     const name = describeColumn(column.name);
     const [unseen, gaps] = [
@@ -90,7 +156,7 @@ export const categoryEncoder: Encoder<CategoryEncoding> = {
     ];
     if (unseen.size > 0 && other < 0)
       notices.push(`Training never saw ${counted(unseen.size, 'value')} of ${name}; encoded as zeros.`);
-    if (gaps > 0 && (gap < learnt.categories.length || gap === other)) {
+    if (gaps > 0 && (gap < ownColumns(learnt) || gap === other)) {
       const instead =
         gap < 0
           ? 'encoded as zeros'
@@ -99,15 +165,28 @@ export const categoryEncoder: Encoder<CategoryEncoding> = {
             : 'imputed with the commonest category';
       notices.push(`${name[0].toUpperCase()}${name.slice(1)} has ${counted(gaps, 'missing value')}, ${instead}.`);
     }
-    return { codes };
+    const finer = (): { codes: Int32Array; count: number } => {
+      const [{ rare }, width] = [learnt, widthOf(learnt)];
+      if (!rare) return { codes, count: width };
+      const places = categories.map((text, code) =>
+        known[code] === undefined ? (hiddenPlace(rare, text, false) ?? hiddenPlace(rare, text, true) ?? -1) : -1,
+      );
+      const own = given.map((code, row) => (places[code] >= 0 ? width + places[code] : codes[row]));
+      return { codes: own, count: width + rare.exact.length };
+    };
+    return { codes, finer };
   },
 
   width: widthOf,
-  names: (learnt, name) =>
-    Array.from(
+  names(learnt, name) {
+    const own = [...learnt.categories, ...(learnt.hidden?.exact ?? []).map((hash) => `#${(hash >>> 0).toString(16)}`)];
+    return Array.from(
       { length: widthOf(learnt) },
-      (_, at) => `${name}=${learnt.categories[at] ?? (at === learnt.other ? '(rare)' : '(missing)')}`,
-    ),
-  isValid: ({ categories, gap, other }) =>
-    isTexts(categories) && [gap, other].every((index) => index === -1 || isIndex(index, categories.length + 2)),
+      (_, at) => `${name}=${own[at] ?? (at === learnt.other ? '(rare)' : '(missing)')}`,
+    );
+  },
+  isValid: (learnt) =>
+    isTexts(learnt.categories) &&
+    [learnt.hidden, learnt.rare].every((names) => names === undefined || areHiddenNames(names)) &&
+    [learnt.gap, learnt.other].every((index) => index === -1 || isIndex(index, ownColumns(learnt) + 2)),
 };

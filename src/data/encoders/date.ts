@@ -1,6 +1,8 @@
-import { largest, scaled } from '../../base/vectors.ts';
-import { DAY, timesOf } from '../cells/dates.ts';
-import type { DateOrder, TextColumn } from '../table.ts';
+import { DAY, isDateOrder, SERIAL_EPOCH, timesOf } from '../cells/dates.ts';
+import type { Dataset } from '../dataset.ts';
+import { rankOf } from '../preparation/ranks.ts';
+import { fitColumnScaling } from '../preparation/scaling.ts';
+import type { Column, DateOrder, TextColumn } from '../table.ts';
 import type { Encoder } from './encoder.ts';
 
 /** The least span of the training rows for each cycle to count, and how many turns of it a time stands at. */
@@ -12,17 +14,29 @@ const CYCLES = {
 
 type Cycle = keyof typeof CYCLES;
 
+const CLOCKS = ['written', 'utc', 'time-of-day'] as const;
+
 export interface DateEncoding {
   readonly kind: 'date';
   /** Absent where training had no date that tells. */
   readonly order?: DateOrder;
-  /** In milliseconds since 1970. */
-  readonly first: number;
-  readonly last: number;
+  /** Whose hour and weekday count: those that are written, or UTC's. A time of day has no date at all. */
+  readonly clock: (typeof CLOCKS)[number];
+  /** A broken line from times, in milliseconds since 1970, to the share of the training period that has passed. */
+  readonly knots: readonly number[];
+  readonly levels: readonly number[];
   /** Those that the training rows span. */
   readonly cycles: readonly Cycle[];
   readonly hasGaps: boolean;
 }
+
+/** The days on which programs put a time that has no date. */
+const BLANK_DAYS = [0, SERIAL_EPOCH, SERIAL_EPOCH + DAY, Date.UTC(1904, 0, 1)];
+const timeOfDay = (time: number): number => time - DAY * Math.floor(time / DAY);
+
+/** Without a sign after a clock, the written times are the instants, and need not be parsed twice. */
+const mayHaveOffsets = (column: Column): boolean =>
+  column.kind === 'text' && column.categories.some((text) => /[:m].*[+-]/i.test(text.slice(-60)));
 
 const partsOf = ({ cycles, hasGaps }: DateEncoding): string[] => [
   'elapsed',
@@ -30,42 +44,72 @@ const partsOf = ({ cycles, hasGaps }: DateEncoding): string[] => [
   ...(hasGaps ? ['(missing)'] : []),
 ];
 
+/** Times are scaled as `robust` scales numbers, so that a placeholder such as 9999-12-31 does not squeeze the others. */
+function lineOf(times: Float64Array, data: Dataset): Pick<DateEncoding, 'knots' | 'levels'> {
+  const days = times.map((time) => time / DAY);
+  const { ranks, low = [0], high = [0] } = fitColumnScaling(days, 'robust', data);
+  return {
+    knots: Array.from(ranks?.knots ?? [low[0], high[0]], (day) => Math.round(day * DAY)),
+    levels: Array.from(ranks?.levels ?? [0, Number(high[0] > low[0])]),
+  };
+}
+
+function cyclesOf(written: Float64Array, hasOutliers: boolean): Cycle[] {
+  const distinct = Float64Array.from(new Set(written.filter(Number.isFinite))).sort();
+  const outliers = hasOutliers ? Math.ceil(distinct.length / 50) : 0;
+  const times = distinct.subarray(outliers, distinct.length - outliers);
+  return (Object.keys(CYCLES) as Cycle[]).filter((cycle) => {
+    const { span, phase } = CYCLES[cycle];
+    const differs = (time: number): boolean => Math.abs(Math.sin(Math.PI * (phase(time) - phase(times[0])))) > 1e-6;
+    return times[times.length - 1] - times[0] >= span && times.some(differs);
+  });
+}
+
 /** A time becomes how far it lies between the first and the last, and a point on a circle for each cycle. All lie in 0..1. */
 export const dateEncoder: Encoder<DateEncoding> = {
   fit(column, { data }) {
     const order = (column as TextColumn).dateOrder;
-    const all = timesOf(column, order, data);
-    const times = all.filter(Number.isFinite);
-    const [first, last] = times.length > 0 ? [-largest(scaled(times, -1)), largest(times)] : [0, 0];
-    const varies = (cycle: Cycle): boolean =>
-      times.some(
-        (time) => Math.abs(Math.sin(Math.PI * (CYCLES[cycle].phase(time) - CYCLES[cycle].phase(first)))) > 1e-6,
-      );
-    const cycles = (Object.keys(CYCLES) as Cycle[]).filter(
-      (cycle) => last - first >= CYCLES[cycle].span && varies(cycle),
+    const written = timesOf(column, order, data, true);
+    const hasDates = written.some(
+      (time) => !Number.isNaN(time) && !BLANK_DAYS.some((day) => time >= day && time <= day + DAY),
     );
-    return { kind: 'date', order, first, last, cycles, hasGaps: times.length < all.length };
+    const shown = hasDates ? written : written.map(timeOfDay);
+    const line = lineOf(hasDates && mayHaveOffsets(column) ? timesOf(column, order, data) : shown, data);
+    const cycles = cyclesOf(shown, line.knots.length > 2);
+    const clock = hasDates ? 'written' : 'time-of-day';
+    return { kind: 'date', order, clock, ...line, cycles, hasGaps: written.includes(Number.NaN) };
   },
 
-  apply({ order, first, last, cycles, hasGaps }, column, { data }) {
-    const times = timesOf(column, order, data);
-    const each = (value: (time: number) => number): Float64Array =>
+  apply({ order, clock, knots, levels, cycles, hasGaps }, column, { data }) {
+    const given = timesOf(column, order, data, clock !== 'utc');
+    const shown = clock === 'time-of-day' ? given.map(timeOfDay) : given;
+    const instants = clock === 'written' && mayHaveOffsets(column) ? timesOf(column, order, data) : shown;
+    const each = (times: Float64Array, value: (time: number) => number): Float64Array =>
       times.map((time) => (Number.isNaN(time) ? 0.5 : value(time)));
-    // New rows are mostly later than all of training, and a kernel would find nothing near them.
-    const elapsed = each((time) =>
-      Math.min(1, Math.max(0, (time - first) / (last - first || Number.POSITIVE_INFINITY))),
-    );
+    // The line is flat beyond its ends: new rows are mostly later than all of training, and a kernel would find nothing near them.
+    const line = {
+      starts: Int32Array.of(0, knots.length),
+      knots: Float64Array.from(knots),
+      levels: Float64Array.from(levels),
+    };
+    const elapsed = each(instants, (time) => rankOf(line, 0, time));
     const circles = cycles.flatMap((cycle) =>
-      [Math.sin, Math.cos].map((wave) => each((time) => (1 + wave(2 * Math.PI * (CYCLES[cycle].phase(time) % 1))) / 2)),
+      [Math.sin, Math.cos].map((wave) =>
+        each(shown, (time) => (1 + wave(2 * Math.PI * (CYCLES[cycle].phase(time) % 1))) / 2),
+      ),
     );
-    return { columns: [elapsed, ...circles, ...(hasGaps ? [times.map((time) => Number(Number.isNaN(time)))] : [])] };
+    return { columns: [elapsed, ...circles, ...(hasGaps ? [shown.map((time) => Number(Number.isNaN(time)))] : [])] };
   },
 
   width: (learnt) => partsOf(learnt).length,
   names: (learnt, name) => partsOf(learnt).map((part) => `${name}: ${part}`),
-  isValid: ({ order = 'day-first', first, last, cycles, hasGaps }) =>
-    ['day-first', 'month-first'].includes(order) &&
-    [first, last].every(Number.isFinite) &&
+  isValid: ({ order = 'day-first', clock, knots, levels, cycles, hasGaps }) =>
+    isDateOrder(order) &&
+    CLOCKS.includes(clock) &&
+    [knots, levels].every(
+      (line) => Array.isArray(line) && line.length === knots.length && line.every(Number.isFinite),
+    ) &&
+    knots.length > 1 &&
     Array.isArray(cycles) &&
     cycles.every((cycle) => Object.hasOwn(CYCLES, cycle)) &&
     typeof hasGaps === 'boolean',

@@ -1,6 +1,6 @@
 import type { Dataset } from '../dataset.ts';
 import type { Column } from '../table.ts';
-import type { SparseMatrix } from '../types.ts';
+import type { Label, SparseMatrix } from '../types.ts';
 
 /** What one column becomes. */
 export type Encoded =
@@ -8,14 +8,16 @@ export type Encoded =
   | { numbers: Float64Array }
   /** Several numbers a row, each list a column. */
   | { columns: Float64Array[] }
-  /** For each row the one column that is 1, or −1. */
-  | { codes: Int32Array }
+  /** For each row the one column that is 1, or −1. `finer` also tells apart the rare categories that share a column. */
+  | { codes: Int32Array; finer(): { codes: Int32Array; count: number } }
   /** Sparse rows, and the one that each row has, or −1 for zeros. */
   | { vectors: SparseMatrix<Float64Array, Int32Array>; codes: Int32Array };
 
 export interface EncoderContext {
   /** The rows, for their place in messages, their weights and their other columns. */
   data: Dataset;
+  /** For `fit`, where `data` has lost them: the labels, which may tell spellings apart and are never stored. */
+  labels?: readonly Label[];
   notices: string[];
 }
 

@@ -15,14 +15,27 @@ const WORD = /[\p{L}\p{N}\p{M}]+|[^\s\p{L}\p{N}\p{M}]/gu;
 /** About 35 MB of English. */
 const MOST_ENTRIES = 2 ** 27;
 
+/**
+ * What writers put in or leave out at will: the vowel marks of Arabic, Hebrew and Syriac, the stroke that stretches an Arabic
+ * word, the stress on a Cyrillic vowel, soft hyphens and marks of direction. Other scripts' marks are part of the spelling.
+ */
+const OPTIONAL_MARKS =
+  /(?=\p{Mn})[\u0591-\u074a\u08ca-\u08ff]|[\u0640\u00ad\u061c\u200e\u200f\u202a-\u202e\u2060\ufeff]|(?<=\p{sc=Cyrillic})\u0301/gu;
+
 /** Case and Unicode form make no difference. */
-export const plainText = (text: string): string =>
-  ` ${text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim()} `;
+export function plainText(text: string, dropsMarks: boolean): string {
+  const normal = text.normalize('NFKC');
+  return ` ${(dropsMarks ? normal.replace(OPTIONAL_MARKS, '') : normal).toLowerCase().replace(/\s+/g, ' ').trim()} `;
+}
 
 const step = (hash: number, code: number): number => Math.imul(hash ^ code, FNV_PRIME);
 
 /** The last bit of a hash says whether it is of characters or of words. */
 export const isOfCharacters = (hash: number): number => hash & 1;
+
+/** A hash as a model with that salt stores it. A salt of 0 leaves it as it is. */
+export const salted = (hash: number, salt: number): number =>
+  salt === 0 ? hash : (mix(hash ^ salt) & ~1) | (hash & 1);
 
 /**
  * Writes to `hashes`, and counts, the hash of each word and pair of words, where a mark of punctuation counts as a word, and of each run of two to
@@ -65,9 +78,10 @@ export interface CountedNGrams {
 }
 
 /** Folds and their models share a column's texts, which are thus gone through once. */
-const counted = new WeakMap<readonly string[], CountedNGrams>();
+const [withMarks, withoutMarks] = [0, 1].map(() => new WeakMap<readonly string[], CountedNGrams>());
 
-export function countNGrams(texts: readonly string[]): CountedNGrams {
+export function countNGrams(texts: readonly string[], dropsMarks: boolean): CountedNGrams {
+  const counted = dropsMarks ? withoutMarks : withMarks;
   const known = counted.get(texts);
   if (known) return known;
   const index = new HashIndex();
@@ -77,7 +91,7 @@ export function countNGrams(texts: readonly string[]): CountedNGrams {
   let hashes = new Int32Array(1024);
   let end = 0;
   for (let code = 0; code < texts.length; code++) {
-    const text = plainText(texts[code]);
+    const text = plainText(texts[code], dropsMarks);
     hashes = grown(hashes, (LONGEST_GRAM + 2) * text.length);
     const found = hashNGrams(text, hashes);
     if (end + found > MOST_ENTRIES)

@@ -4,12 +4,16 @@ import { categoryCounts, spelledOut } from '../table.ts';
 import type { SparseMatrix } from '../types.ts';
 import type { Encoder } from './encoder.ts';
 import { HashIndex } from './hash-index.ts';
-import { countNGrams, isOfCharacters, plainText } from './n-grams.ts';
+import { saltOf } from './hidden-names.ts';
+import { countNGrams, isOfCharacters, plainText, salted } from './n-grams.ts';
 
 export interface WordsEncoding {
   readonly kind: 'words';
   /** Of the n-grams that have a column. The text itself is not kept. */
   readonly hashes: Int32Array;
+  readonly salt: number;
+  /** Whether optional marks, such as Arabic's vowels, make no difference. */
+  readonly dropsMarks: boolean;
   /** Each one's inverse document frequency. */
   readonly idf: Float64Array;
 }
@@ -31,13 +35,16 @@ function indexOf(learnt: WordsEncoding): HashIndex {
 
 /** For each column that a text has, the words that it comes from. A word is what blanks surround, and is listed as often as it counts. */
 export function wordsBehind(learnt: WordsEncoding, text: string): Map<number, string[]> {
-  const words = plainText(text).trim().split(' ');
+  const words = plainText(text, learnt.dropsMarks).trim().split(' ');
   const pieces = [...words.map((word) => [word]), ...words.slice(1).map((word, at) => [words[at], word])];
-  const { starts, grams, hashes } = countNGrams(pieces.map((piece) => piece.join(' ')));
+  const { starts, grams, hashes } = countNGrams(
+    pieces.map((piece) => piece.join(' ')),
+    learnt.dropsMarks,
+  );
   const [index, behind, ofOneWord] = [indexOf(learnt), new Map<number, string[]>(), new Set<number>()];
   for (const [at, piece] of pieces.entries()) {
     for (const gram of grams.subarray(starts[at], starts[at + 1])) {
-      const column = index.find(hashes[gram]);
+      const column = index.find(salted(hashes[gram], learnt.salt));
       if (piece.length === 1) ofOneWord.add(column);
       else if (ofOneWord.has(column)) continue;
       if (!behind.get(column)?.push(...piece)) behind.set(column, [...piece]);
@@ -54,8 +61,8 @@ function vectorsOf(
 ): SparseMatrix<Float64Array, Int32Array> {
   const { hashes, idf } = learnt;
   const index = indexOf(learnt);
-  const { starts, grams, counts, ...found } = countNGrams(texts);
-  const columnOf = found.hashes.map((hash) => index.find(hash));
+  const { starts, grams, counts, ...found } = countNGrams(texts, learnt.dropsMarks);
+  const columnOf = found.hashes.map((hash) => index.find(salted(hash, learnt.salt)));
   const most = texts.reduce((total, _, code) => total + isUsed[code] * (starts[code + 1] - starts[code]), 0);
   const [data, columns, indptr] = [new Float64Array(most), new Int32Array(most), new Int32Array(texts.length + 1)];
   const squares = new Float64Array(2);
@@ -92,7 +99,9 @@ export const wordsEncoder: Encoder<WordsEncoding> = {
   fit(column, { data }) {
     const { categories } = column as TextColumn;
     const { counts } = categoryCounts(column as TextColumn, data.weights);
-    const { hashes, starts, grams } = countNGrams(categories);
+    const { starts, grams, ...found } = countNGrams(categories, true);
+    const salt = saltOf(categories.filter((_, code) => counts[code] > 0));
+    const hashes = found.hashes.map((hash) => salted(hash, salt));
     /** For each n-gram: the rows that have it, and the different texts that do. */
     const [rows, texts] = [new Float64Array(hashes.length), new Int32Array(hashes.length)];
     for (let code = 0; code < categories.length; code++) {
@@ -103,14 +112,19 @@ export const wordsEncoder: Encoder<WordsEncoding> = {
     }
     const least = nonZeroPositions(counts).length < FEW_TEXTS ? 1 : 2;
     // The commonest come first, so that a solver finds most of a row's weights in the processor's cache.
+    // Two may share a salted hash, and then a column.
+    const taken = new HashIndex();
     const kept = range(hashes.length)
       .filter((at) => texts[at] >= least)
       .sort((a, b) => texts[b] - texts[a] || hashes[a] - hashes[b])
+      .filter((at) => taken.size === taken.add(hashes[at]))
       .subarray(0, MOST_GRAMS);
     const total = sum(counts);
     return {
       kind: 'words',
       hashes: pick(hashes, kept),
+      salt,
+      dropsMarks: true,
       idf: pick(rows, kept).map((count) => 1 + Math.log((1 + total) / (1 + count))),
     };
   },
@@ -129,7 +143,9 @@ export const wordsEncoder: Encoder<WordsEncoding> = {
       hashes,
       (hash) => `${name}: ${isOfCharacters(hash) ? 'letters' : 'words'} #${(hash >>> 0).toString(16)}`,
     ),
-  isValid: ({ hashes, idf }) =>
+  isValid: ({ hashes, salt, dropsMarks, idf }) =>
+    Number.isInteger(salt) &&
+    typeof dropsMarks === 'boolean' &&
     hashes instanceof Int32Array &&
     idf instanceof Float64Array &&
     idf.length === hashes.length &&

@@ -47,6 +47,16 @@ export function ownersOf({ x, weights: given, groups }: Pick<Dataset, 'x' | 'wei
   return { counts, total: sum(counts), weights, ...(groups && new Set(groups).size >= FEWEST_ROWS && { groups }) };
 }
 
+const known = new WeakMap<Dataset, Owners>();
+
+/** Undefined where the rule does not hold: in a very small table, a study that follows a paper, and a run that began without it. */
+export function protectedOwners(data: Dataset & { readonly isExact?: boolean }): Owners | undefined {
+  if (data.asPublished || data.isExact) return undefined;
+  const owners = known.get(data) ?? ownersOf(data);
+  known.set(data, owners);
+  return owners.total < FEWEST_ROWS ? undefined : owners;
+}
+
 /** Adds up the different rows that hold each of `size` values, where `codes` has each row's value or −1. */
 export function holdersOf(
   codes: Int32Array,

@@ -14,6 +14,8 @@ import { inputName } from './shape.ts';
 /** Fewer rows may all be unusual by chance. */
 const LEAST_ROWS = 20;
 const MOST_ROWS = 500;
+/** The nearest two units in common use, miles and kilometres, differ by 1.6. Prices and the like grow by less. */
+const LEAST_UNIT_RATIO = 1.5;
 const GROWING_NAME = /(?:^|[^a-z])(?:year|yr|date|time|timestamp|day|week|month|epoch|index|counter|seq)(?:$|[^a-z])/i;
 
 /** Whether later rows can be expected to lie beyond these, as years, timestamps and counters do. */
@@ -24,8 +26,12 @@ export function isGrowing(name: string, values: Float64Array, low: number, high:
   return isWhole && values.every((value, row) => !(value <= values[row - 1]));
 }
 
-/** A sentence on each column most of whose values lie more than the training range's own width outside it. */
-export function farColumns(preparation: Preparation, data: Dataset): string[] {
+/**
+ * A sentence on each column that seems to be in another unit: most of its values lie more than the training range's own
+ * width outside it, and are of another size or sign than the middle of that range. A `leastRatio` of 1 also finds
+ * columns that have only grown.
+ */
+export function farColumns(preparation: Preparation, data: Dataset, leastRatio = LEAST_UNIT_RATIO): string[] {
   const { low, high, width, encodings } = preparation;
   const { x } = data;
   const [rows] = x.shape;
@@ -41,8 +47,9 @@ export function farColumns(preparation: Preparation, data: Dataset): string[] {
   return columns.flatMap((column, at) => {
     const reach = high[at] - low[at];
     if (!(reach > 0)) return [];
+    const isResized = (ratio: number): boolean => !(ratio < leastRatio && ratio > 1 / leastRatio);
     const far = asNumbers(column, formats.get(at) ?? {}, part).filter(
-      (value) => value < low[at] - reach || value > high[at] + reach,
+      (value) => (value < low[at] - reach || value > high[at] + reach) && isResized(value / (low[at] + reach / 2)),
     );
     if (2 * far.length <= count) return [];
     const problem = `most of ${describeColumn(inputName(preparation, at))} lies far outside its training range, ${brief(low[at])} to ${brief(high[at])}`;

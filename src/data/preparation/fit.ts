@@ -7,11 +7,10 @@ import type { Encoding } from '../encoders/all.ts';
 import { ENCODERS, kindOf } from '../encoders/all.ts';
 import { isIdentifier } from '../identifiers.ts';
 import { isSparse } from '../matrix.ts';
-import { summarizeColumns } from '../statistics.ts';
 import { allColumns, type Column, isTable, type NumberColumn, type Table } from '../table.ts';
 import { isGrowing } from './far-columns.ts';
 import type { Scale, Scaling } from './scaling.ts';
-import { fitScaling, joinedScaling, SCALES } from './scaling.ts';
+import { fitColumnScaling, fitScaling, joinedScaling, SCALES } from './scaling.ts';
 import { inputName, outputWidth, type Preparation, type SourceLayout, withLayout } from './shape.ts';
 import { PreparedRows } from './views.ts';
 
@@ -19,7 +18,11 @@ import { PreparedRows } from './views.ts';
 const WIDE = 2 ** 16;
 
 /** Learns encoding, imputation and scaling from the weighted rows, and gives those rows under them. */
-export function fitPreparation(data: Dataset, scale: Scale, { keepsWidth = false } = {}): PreparedRows {
+export function fitPreparation(
+  data: Dataset,
+  scale: Scale,
+  { keepsWidth = false, labels = data.y } = {},
+): PreparedRows {
   const { x, weights } = data;
   if (!SCALES.includes(scale))
     throw optionError(`\`scale\` must be one of ${SCALES.join(', ')}, but it is ${describeValue(scale)}.`);
@@ -27,7 +30,7 @@ export function fitPreparation(data: Dataset, scale: Scale, { keepsWidth = false
   if (weights?.every((weight) => weight === 0))
     throw errorInData(data, 'every weight is 0, so there are no rows to train on.');
   if (x.shape[1] === 0) throw noFeatures(data);
-  if (isTable(x)) return fitTable(data, x, scale);
+  if (isTable(x)) return fitTable(data, x, scale, labels);
 
   const common = { ...commonFields(data), width: x.shape[1], encodings: [] };
   let preparation: Preparation;
@@ -50,9 +53,9 @@ export function fitPreparation(data: Dataset, scale: Scale, { keepsWidth = false
       ...common,
       ...columns,
       layout: 'sparse',
-      ...(scale !== 'none' && fitScaling(narrowed, scale, weights)),
+      ...(scale !== 'none' && fitScaling(narrowed, scale, data)),
     };
-  } else preparation = { ...common, layout: 'dense', ...fitScaling(x, scale, weights) };
+  } else preparation = { ...common, layout: 'dense', ...fitScaling(x, scale, data) };
   checkScaling(preparation, data);
   return new PreparedRows(preparation, data);
 }
@@ -86,7 +89,7 @@ function checkScaling(preparation: Preparation, data: Dataset): void {
   );
 }
 
-function fitTable(data: Dataset, table: Table, scale: Scale): PreparedRows {
+function fitTable(data: Dataset, table: Table, scale: Scale, labels: Dataset['y']): PreparedRows {
   const notices: string[] = [];
   const columns = table.columns.filter((column) => {
     const reason = reasonToLeaveOut(column, table, data);
@@ -98,10 +101,10 @@ function fitTable(data: Dataset, table: Table, scale: Scale): PreparedRows {
 
   const learnt = columns.map((column, at): Encoding => {
     if (column.kind === 'text' && column.fault) throw dataError(column.fault);
-    return { column: at, ...ENCODERS[kindOf(column, data)].fit(column, { data, notices }) };
+    return { column: at, ...ENCODERS[kindOf(column, data)].fit(column, { data, labels, notices }) };
   });
   const scalings = columns.map((column) =>
-    column.kind === 'number' ? fitNumberColumn(column, scale, data.weights) : undefined,
+    column.kind === 'number' ? fitNumberColumn(column, scale, data) : undefined,
   );
   const dense: Preparation = {
     ...commonFields(data),
@@ -132,16 +135,8 @@ function reasonToLeaveOut(column: Column, table: Table, { y, weights }: Dataset)
   return isIdentifier(column, table.columns, y, weights) ? 'looks like an id' : undefined;
 }
 
-/** Missing values take the mean first, so the deviation is that of the column which the solver sees. */
-function fitNumberColumn({ name, values }: NumberColumn, scale: Scale, weights: Float64Array | undefined): Scaling {
-  const shape = [values.length, 1] as const;
-  let filled = values;
-  if (values.includes(Number.NaN)) {
-    const present = values.map((value, row) => (Number.isNaN(value) ? 0 : (weights?.[row] ?? 1)));
-    const mean = summarizeColumns({ data: values, shape }, present).mean[0];
-    filled = values.map((value) => (Number.isNaN(value) ? mean : value));
-  }
-  const scaling = fitScaling({ data: filled, shape }, scale, weights);
+function fitNumberColumn({ name, values }: NumberColumn, scale: Scale, data: Dataset): Scaling {
+  const scaling = fitColumnScaling(values, scale, data);
   const [low, high] = [scaling.low, scaling.high] as Float64Array[];
   return isGrowing(name, values, low[0], high[0]) ? { ...scaling, high: low } : scaling;
 }

@@ -1,8 +1,12 @@
 import { shuffled } from '../../base/random.ts';
-import { addScaled, dot, range, scaled, sum } from '../../base/vectors.ts';
+import { pick, placeAmong, range } from '../../base/vectors.ts';
+import type { Tally } from '../five-rows/cuts.ts';
+import { tallyOf } from '../five-rows/cuts.ts';
+import type { Owners } from '../five-rows/owners.ts';
 import { isSparse } from '../matrix.ts';
 import type { ColumnSummary } from '../statistics.ts';
 import type { DenseMatrix, Matrix } from '../types.ts';
+import { lineThrough } from './rank-line.ts';
 
 /** For some columns, a broken line from their values to their mid-ranks, which is flat beyond its ends. */
 export interface Ranks {
@@ -13,14 +17,13 @@ export interface Ranks {
   readonly levels: Float64Array;
 }
 
-const MOST_KNOTS = 48;
 /** A column is judged, and ranked, by up to this many of its values. */
 const SAMPLED = 1024;
 /** The memory for all columns' samples, in values. */
 const ALL_SAMPLES = 2 ** 24;
 
 /** The line of `ranks` with that number. */
-export function rankOf({ starts, knots, levels }: Ranks, line: number, value: number): number {
+export function rankOf({ starts, knots, levels }: Omit<Ranks, 'columns'>, line: number, value: number): number {
   let [low, high] = [starts[line], starts[line + 1] - 1];
   if (value <= knots[low]) return levels[low];
   if (value >= knots[high]) return levels[high];
@@ -40,117 +43,100 @@ function isSqueezed(values: ArrayLike<number>): boolean {
   return 4 * (values[Math.floor(0.9 * last)] - values[Math.ceil(0.1 * last)]) < range;
 }
 
-/**
- * For each column, a random sample of its values other than its base: 0 in sparse rows, and else its least.
- * A mostly empty column thus has as many as a full one. `seen` is the weight of the rows that were gone through for it.
- */
-function sample(
-  matrix: DenseMatrix | Matrix,
-  { min, max }: ColumnSummary,
-  weights?: Float64Array,
-): { values: number[][]; masses: number[][]; seen: Float64Array } {
+/** Some of a column's values other than its base: 0 in sparse rows, and else its least. */
+interface Sample {
+  readonly values: number[];
+  readonly rows: number[];
+  /** The weight of the rows that had the base while it was drawn, and how many different ones they were. */
+  base: [weight: number, count: number];
+}
+
+/** A random sample for each column that varies. A mostly empty column has as many values as a full one. */
+function samplesOf(matrix: DenseMatrix | Matrix, { min, max }: ColumnSummary, { counts, weights }: Owners): Sample[] {
   const [rows, width] = matrix.shape;
   const most = Math.max(64, Math.min(SAMPLED, Math.floor(ALL_SAMPLES / width)));
-  const [values, masses]: number[][][] = [[], []];
-  const seen = new Float64Array(width);
-  let [total, open] = [0, range(width).filter((column) => min[column] < max[column])];
-  const take = (column: number, value: number, weight: number): void => {
-    values[column] ??= [];
-    masses[column] ??= [];
-    masses[column].push(weight);
-    if (values[column].push(value) === most) seen[column] = total;
+  const samples: Sample[] = [];
+  const isFull = new Uint8Array(width);
+  let [weight, count, open] = [0, 0, range(width).filter((column) => min[column] < max[column])];
+  const close = (sample: Sample): void => {
+    for (const row of sample.rows) {
+      sample.base[0] -= weights[row];
+      sample.base[1] -= counts[row];
+    }
+    sample.base = [sample.base[0] + weight, sample.base[1] + count];
+  };
+  const take = (column: number, value: number, row: number): void => {
+    samples[column] ??= { values: [], rows: [], base: [0, 0] };
+    samples[column].rows.push(row);
+    if (samples[column].values.push(value) < most) return;
+    isFull[column] = 1;
+    close(samples[column]);
   };
   const order = rows > most ? shuffled(rows, 0) : range(rows);
   for (let at = 0; at < rows && open.length > 0; at++) {
     const row = order[at];
-    const weight = weights ? weights[row] : 1;
-    if (weight === 0) continue;
-    total += weight;
+    if (counts[row] === 0) continue;
+    weight += weights[row];
+    count += counts[row];
     if (isSparse(matrix)) {
       for (let k = matrix.indptr[row]; k < matrix.indptr[row + 1]; k++) {
-        if (matrix.data[k] !== 0 && seen[matrix.indices[k]] === 0) take(matrix.indices[k], matrix.data[k], weight);
+        if (matrix.data[k] !== 0 && !isFull[matrix.indices[k]]) take(matrix.indices[k], matrix.data[k], row);
       }
       continue;
     }
     for (let k = 0; k < open.length; k++) {
       const column = open[k];
-      if (matrix.data[row * width + column] !== min[column] && seen[column] === 0)
-        take(column, matrix.data[row * width + column], weight);
+      if (matrix.data[row * width + column] !== min[column] && !isFull[column])
+        take(column, matrix.data[row * width + column], row);
     }
-    if (at % 256 === 255) open = open.filter((column) => seen[column] === 0);
+    if (at % 256 === 255) open = open.filter((column) => !isFull[column]);
   }
-  return { values, masses, seen: seen.map((weight) => weight || total) };
-}
-
-/** Two values end as far apart as two categories do. */
-function blended(distinct: Float64Array, levels: Float64Array, masses: Map<number, number>): Float64Array {
-  if (distinct.length === 2) return Float64Array.of(0, Math.SQRT2);
-  const shares = distinct.map((value) => masses.get(value) ?? 0);
-  const standardised = (values: Float64Array): Float64Array => {
-    const mean = dot(values, shares) / sum(shares);
-    const deviation =
-      Math.sqrt(
-        dot(
-          values.map((value) => (value - mean) ** 2),
-          shares,
-        ) / sum(shares),
-      ) || 1;
-    return values.map((value) => (value - mean) / deviation);
-  };
-  const spread = distinct.map((value) => (value - distinct[0]) / (distinct[distinct.length - 1] - distinct[0]));
-  return scaled(addScaled(standardised(spread), 1, standardised(levels)), 0.5);
-}
-
-/** Knots at even steps of rank, and at both sides of any value that many rows share. */
-function lineThrough(
-  distinct: Float64Array,
-  masses: Map<number, number>,
-  blends: boolean,
-): [knots: number[], levels: number[]] {
-  let below = 0;
-  const ranks = distinct.map((value) => {
-    const mass = masses.get(value) ?? 0;
-    below += mass;
-    return below - mass / 2;
+  samples.forEach((sample, column) => {
+    if (!isFull[column]) close(sample);
   });
-  const levels = ranks.map((rank) => (rank - ranks[0]) / (ranks[ranks.length - 1] - ranks[0]));
-  const stepOf = (at: number): number => Math.floor((levels[at] * MOST_KNOTS) / 2);
-  const isKept = (at: number): boolean =>
-    distinct.length <= MOST_KNOTS ||
-    distinct[at] === 0 ||
-    stepOf(at) !== stepOf(at - 1) ||
-    stepOf(at) !== stepOf(at + 1);
-  const kept = [...distinct.keys()].filter(isKept);
-  const heights = blends ? blended(distinct, levels, masses) : levels;
-  return [kept.map((at) => distinct[at]), kept.map((at) => heights[at])];
+  return samples;
 }
 
-/** Lines for the columns that an outlier or a long tail would squeeze, or with `blends` for all. In sparse rows 0 stays 0. */
+/** Of a sample and the `unsampled` values, which count as one row of no weight. */
+function tallyWith({ values, rows }: Sample, unsampled: number[], { counts, weights, groups }: Owners): Tally {
+  const padded = [...rows, ...unsampled.map(() => 0)];
+  return tallyOf(Float64Array.from([...values, ...unsampled]), {
+    counts: pick(counts, padded).fill(1, rows.length),
+    weights: pick(weights, padded).fill(0, rows.length),
+    groups: groups && pick(groups, padded),
+  });
+}
+
+/**
+ * Lines for the columns that an outlier or a long tail would squeeze, or with `blends` for all. In sparse rows 0 stays 0.
+ * With `stored`, the lines keep the rule of five rows, and end where that summary does.
+ */
 export function fitRanks(
   matrix: DenseMatrix | Matrix,
   summary: ColumnSummary,
-  weights: Float64Array | undefined,
+  owners: Owners,
   blends: boolean,
+  stored?: ColumnSummary,
 ): Ranks | undefined {
   const { min, max } = summary;
-  const { values, masses, seen } = sample(matrix, summary, weights);
   const [columns, starts, knots, levels]: number[][] = [[], [0], [], []];
-  values.forEach((own, column) => {
+  samplesOf(matrix, summary, owners).forEach((sample, column) => {
+    const [baseWeight, baseCount] = sample.base;
     const base = isSparse(matrix) ? 0 : min[column];
-    const baseMass = seen[column] - masses[column].reduce((a, b) => a + b);
-    const sorted = Float64Array.from([
-      ...own,
-      min[column],
-      max[column],
-      baseMass > 1e-9 * seen[column] ? base : min[column],
-    ]).sort();
-    const distinct = sorted.filter((value, at) => value !== sorted[at - 1]);
-    if (!blends && !isSqueezed(distinct)) return;
-    const byValue = new Map([[base, Math.max(0, baseMass)]]);
-    for (const [at, value] of own.entries()) byValue.set(value, (byValue.get(value) ?? 0) + masses[column][at]);
-    const [ownKnots, ownLevels] = lineThrough(distinct, byValue, blends);
+    const unsampled = [...new Set([min[column], max[column], baseCount > 0 ? base : min[column]])].filter(
+      (value) => !sample.values.includes(value),
+    );
+    const sorted = Float64Array.from([...sample.values, ...unsampled]).sort();
+    if (!blends && !isSqueezed(sorted.filter((value, at) => value !== sorted[at - 1]))) return;
+    const tally = tallyWith(sample, unsampled, owners);
+    if (baseCount > 0) {
+      const at = placeAmong(tally.values, base);
+      tally.weights[at] = Math.max(0, baseWeight);
+      // Many rows may be one group's, and a least value that is shared is stored as it is.
+      if (base === 0 || base === (stored ?? summary).min[column]) tally.holders[at] = baseCount;
+    }
+    const [ownKnots, ownLevels] = lineThrough(tally, blends, stored && [stored.min[column], stored.max[column]]);
     const line = {
-      columns: Int32Array.of(0),
       starts: Int32Array.of(0, ownKnots.length),
       knots: Float64Array.from(ownKnots),
       levels: Float64Array.from(ownLevels),

@@ -1,4 +1,10 @@
+import { sum } from '../../base/vectors.ts';
+import type { Dataset } from '../dataset.ts';
+import type { Owners } from '../five-rows/owners.ts';
+import { protectedOwners } from '../five-rows/owners.ts';
+import { storableSummary } from '../five-rows/summary.ts';
 import { isSparse } from '../matrix.ts';
+import type { ColumnSummary } from '../statistics.ts';
 import { columnVariances, summarizeColumns } from '../statistics.ts';
 import type { DenseMatrix, Matrix } from '../types.ts';
 import type { Ranks } from './ranks.ts';
@@ -21,7 +27,7 @@ export interface Scaling {
   /** The training means, which stand in for missing numbers. Absent for sparse input: 0. */
   readonly fill?: Float64Array;
   readonly ranks?: Ranks;
-  /** The training range, for noticing rows in other units. The two are equal where any value is to be expected. */
+  /** The training range, rounded but under `minmax` and `standard`, for noticing rows in other units. The two are equal where any value is to be expected. */
   readonly low?: Float64Array;
   readonly high?: Float64Array;
 }
@@ -29,21 +35,80 @@ export interface Scaling {
 /** Values this close, relative to their size, differ only by rounding. */
 const ROUNDING = 1e-12;
 
-export function fitScaling(matrix: DenseMatrix | Matrix, scale: Scale, weights: Float64Array | undefined): Scaling {
-  const summary = summarizeColumns(matrix, weights);
-  const { min, max, mean } = summary;
-  for (let j = 0; j < min.length; j++) if (max[j] - min[j] <= ROUNDING * Math.abs(max[j])) max[j] = min[j];
+/** `minmax` and `standard` are exact by definition. The others keep the rule of five rows. */
+export const isExact = (scale: Scale): boolean => scale === 'minmax' || scale === 'standard';
+
+interface Summaries {
+  exact: ColumnSummary;
+  /** Where the rule holds: whose the rows are, and what may be stored in place of `exact`. */
+  owners?: Owners;
+  stored?: ColumnSummary;
+}
+
+function summariesOf(matrix: DenseMatrix | Matrix, weights: Float64Array | undefined, owners?: Owners): Summaries {
+  const exact = summarizeColumns(matrix, weights);
+  const { min, max } = exact;
+  const stored = owners && storableSummary(matrix, exact, owners);
+  for (let j = 0; j < min.length; j++) {
+    if (max[j] - min[j] > ROUNDING * Math.abs(max[j])) continue;
+    max[j] = min[j];
+    if (stored) stored.min[j] = stored.max[j] = stored.mean[j];
+  }
+  return { exact, owners, stored };
+}
+
+/** Every row for itself. */
+function plainOwners(rows: number, weights: Float64Array = new Float64Array(rows).fill(1)): Owners {
+  const counts = weights.map(Math.sign);
+  return { counts, total: sum(counts), weights };
+}
+
+function scalingOf(
+  matrix: DenseMatrix | Matrix,
+  scale: Scale,
+  weights: Float64Array | undefined,
+  { exact, owners, stored }: Summaries,
+): Scaling {
+  const { min, max, mean } = stored ?? exact;
   const ofDense = isSparse(matrix) ? undefined : { fill: mean, low: min, high: max };
   if (scale === 'none') return { ...ofDense };
-  const isRanked = scale === 'robust' || scale === 'blend';
+  const isRanked = !isExact(scale);
   const divisor =
     scale === 'standard' ? columnVariances(matrix, mean, weights).map(Math.sqrt) : max.map((top, j) => top - min[j]);
   for (let j = 0; j < divisor.length; j++) {
     if (max[j] === min[j] || divisor[j] === 0) divisor[j] = isRanked ? Number.POSITIVE_INFINITY : 1;
     else if (divisor[j] === Number.POSITIVE_INFINITY) divisor[j] = Number.NaN;
   }
-  const ranks = isRanked ? fitRanks(matrix, summary, weights, scale === 'blend') : undefined;
+  const ranks = isRanked
+    ? fitRanks(matrix, exact, owners ?? plainOwners(matrix.shape[0], weights), scale === 'blend', stored)
+    : undefined;
   return { ...ofDense, shift: ofDense && (scale === 'standard' ? mean : min).slice(), divisor, ranks };
+}
+
+const ownersUnder = (scale: Scale, data: Dataset): Owners | undefined =>
+  isExact(scale) ? undefined : protectedOwners(data);
+
+/** `matrix` has the rows of `data`. */
+export function fitScaling(matrix: DenseMatrix | Matrix, scale: Scale, data: Dataset): Scaling {
+  return scalingOf(matrix, scale, data.weights, summariesOf(matrix, data.weights, ownersUnder(scale, data)));
+}
+
+/** For one column of `data`. Missing values take the mean first, so the scale is that of the column which the solver sees. */
+export function fitColumnScaling(values: Float64Array, scale: Scale, data: Dataset): Scaling {
+  const column = { data: values, shape: [values.length, 1] as const };
+  if (!values.includes(Number.NaN)) return fitScaling(column, scale, data);
+  const owners = ownersUnder(scale, data);
+  const present = (each?: Float64Array): Float64Array =>
+    values.map((value, row) => (Number.isNaN(value) ? 0 : (each?.[row] ?? 1)));
+  const counts = present(owners?.counts);
+  const { exact, stored } = summariesOf(
+    column,
+    present(data.weights),
+    owners && { ...owners, counts, total: sum(counts) },
+  );
+  const [fill] = (stored ?? exact).mean;
+  const filled = { ...column, data: values.map((value) => (Number.isNaN(value) ? fill : value)) };
+  return !owners ? fitScaling(filled, scale, data) : scalingOf(filled, scale, data.weights, { exact, owners, stored });
 }
 
 /** One scaling from those of single columns. A column that has none is left as it is. */

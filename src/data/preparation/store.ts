@@ -20,7 +20,11 @@ type PreparationHead = Omit<Preparation, ArrayName | 'ranks' | 'files' | 'labelC
 const mapValues = <Given extends object>(given: Given, map: (value: unknown, key: string) => unknown): Given =>
   Object.fromEntries(Object.entries(given).map(([key, value]) => [key, map(value, key)])) as Given;
 
-export function storePreparation(preparation: Preparation): { head: PreparationHead; arrays: StoredArrays } {
+/** The hashes of rare categories are stored only with `keepsRare`, for a model that tells those apart. */
+export function storePreparation(
+  preparation: Preparation,
+  { keepsRare = false } = {},
+): { head: PreparationHead; arrays: StoredArrays } {
   const { shift, divisor, fill, low, high, used, ranks, files, labelCodes, ...fields } = preparation;
   const listed = ARRAY_NAMES.filter((name) => preparation[name]);
   const arrays: StoredArrays = Object.fromEntries(listed.map((name) => [name, preparation[name] as Float64Array]));
@@ -28,6 +32,7 @@ export function storePreparation(preparation: Preparation): { head: PreparationH
     arrays[name as string] = Reflect.get(ranks as Ranks, part);
   const encodings = fields.encodings.map((encoding) =>
     mapValues(encoding, (value, key) => {
+      if (key === 'rare' && !keepsRare) return undefined;
       if (!ArrayBuffer.isView(value)) return value;
       const array = `column${encoding.column}.${key}`;
       arrays[array] = value as Float64Array;

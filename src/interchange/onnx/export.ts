@@ -1,6 +1,7 @@
 import type { Blend } from '../../auto/blend.ts';
 import { InputError } from '../../base/errors.ts';
 import { describeColumn } from '../../base/messages.ts';
+import type { Dataset } from '../../data/dataset.ts';
 import { inputName, type Preparation } from '../../data/preparation/shape.ts';
 import type { Label } from '../../data/types.ts';
 import type { Net } from '../../deep/net.ts';
@@ -14,6 +15,7 @@ import { addForest } from './forest.ts';
 import { Graph, type Value } from './graph.ts';
 import { addInputs, categoryEncodings } from './inputs.ts';
 import { addKernelMachine } from './kernel-machine.ts';
+import { withAllNames } from './names.ts';
 import { addNet } from './net.ts';
 import { blurredColumn } from './precision.ts';
 import { type ElementType, encodeModel } from './protobuf.ts';
@@ -43,15 +45,16 @@ function addModel(graph: Graph, rows: Value, model: Model, machine?: Machine): G
   throw new InputError(`A model of the kind ${model.spec.model} cannot be exported to ONNX.`);
 }
 
-export function exportOnnx(model: Model): ExportedModel {
+export function exportOnnx(model: Model, data?: Dataset): ExportedModel {
   const graph = new Graph();
-  const preparation = internalsOf(model).preparation;
+  const notices: string[] = [];
+  const preparation = withAllNames(internalsOf(model).preparation, data, notices);
   const machine = machineOf(model);
   const reason =
     preparation.width > categoryEncodings(preparation).length
       ? reasonForDoubles(model, machine, preparation)
       : undefined;
-  const notices = reason ? [`Input x is float64, since float32 would ${reason}.`] : [];
+  if (reason) notices.push(`Input x is float64, since float32 would ${reason}.`);
   const rows = addInputs(graph, preparation, reason ? 'double' : 'float', notices);
   const { predicted, scores, probabilities } = addModel(graph, rows, model, machine);
   const { classes, spec } = model;

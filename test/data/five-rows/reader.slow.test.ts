@@ -1,0 +1,3 @@
+import { testEveryPromise } from '../../support/curious-reader.ts';
+
+testEveryPromise([1025, 5000]);
