@@ -1,11 +1,11 @@
 import { platform } from '#platform';
 import { InputError } from '../base/errors.ts';
 import { addScaled, range, sum } from '../base/vectors.ts';
-import type { DataInput } from '../data/dataset.ts';
+import type { DataInput, Dataset } from '../data/dataset.ts';
 import { toDataset } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import { isSparse, stacked, toDense, toSparse } from '../data/matrix.ts';
-import { viewsOfMatrix } from '../data/preparation/views.ts';
+import { type Views, viewsOfMatrix } from '../data/preparation/views.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { checkSeed } from '../families/train.ts';
 import { internalsOf } from '../model/internals.ts';
@@ -15,7 +15,7 @@ import { checkOptionNames, RUN_OPTIONS } from '../model/options.ts';
 import type { Predictions } from '../model/predictions.ts';
 import { originsOfModel } from './origins.ts';
 import type { Reason } from './reasons.ts';
-import { reasonsIn, typicalRow } from './reasons.ts';
+import { reasonsIn, typicalRow, wordSharesIn } from './reasons.ts';
 import type { Change } from './shapley.ts';
 import { meanGains, ordersOf, waysOf } from './shapley.ts';
 export interface ExplainOptions extends AsyncPredictOptions, Pick<TrainOptions, 'seed' | 'onProgress'> {}
@@ -25,7 +25,7 @@ export interface ExplainedRow {
   answer: Label;
   /** Its score, or past two classes the predicted class's; a regression's value. It is the baseline plus the contributions. */
   score: number;
-  /** The same score for the typical training row. */
+  /** The same score for the typical training row; for trees, its mean over the training rows. */
   baseline: number;
   /** By the user's own columns. Of very many columns, those that add nothing are left out. */
   contributions: Record<string, number>;
@@ -37,7 +37,7 @@ export interface Explanation {
   /** Each column's share of the sum of all the squared contributions, the greatest first. It is like a share of the score's variance. */
   importance: { column: string; value: number }[];
   rows: ExplainedRow[];
-  /** True for a linear model. Otherwise the contributions are estimates, whose sum is exact. */
+  /** True for a linear model and for trees. Otherwise the contributions are estimates, whose sum is exact. */
   exact: boolean;
 }
 
@@ -45,6 +45,7 @@ export interface Explanation {
 const MOST_LISTED = 1000;
 /** Rows share a pass through the model until their ways have about this many values. */
 const BATCH_VALUES = 1e6;
+const TURN_MILLISECONDS = 25;
 
 /** What one row's score comes to. */
 interface Parts {
@@ -71,6 +72,15 @@ function linearParts(lines: LinearWeights[], label: Label | undefined, typical: 
   return { baseline: least[0], gains: least.subarray(1) };
 }
 
+/** One row is explained before a model could be loaded for the threads. */
+const answersOf = (
+  model: Model,
+  views: Views,
+  explained: number,
+  options: ExplainOptions,
+): Predictions | Promise<Predictions> =>
+  explained === 1 ? internalsOf(model).predictViews(views) : internalsOf(model).predictViewsAsync(views, options);
+
 /** Says which of the user's columns matter to a model, and what each adds to each row's score. */
 export async function explain(
   model: Model,
@@ -78,40 +88,34 @@ export async function explain(
   options: ExplainOptions = {},
 ): Promise<Explanation> {
   checkOptionNames('explain', options, RUN_OPTIONS);
-  const { viewsOf, predictViews, predictViewsAsync } = internalsOf(model);
+  const { viewsOf, contributions } = internalsOf(model);
   if ((model.spec as { kernel?: string }).kernel === 'precomputed')
     throw new InputError("A precomputed kernel's rows have no columns of their own to explain it by.");
-  const [data, seed, origins] = [toDataset(x), checkSeed(options.seed), originsOfModel(model)];
-  const { matrix } = viewsOf(data, options);
-  const [[count, width], classCount] = [matrix.shape, model.classes.length];
-  // One row is done before a model could be loaded for the threads.
-  const answersFor = (rows: Matrix): Predictions | Promise<Predictions> =>
-    count === 1 ? predictViews(viewsOfMatrix(rows)) : predictViewsAsync(viewsOfMatrix(rows), options);
-  const found = await answersFor(matrix);
-  const scoreIn = ({ scores }: Predictions, at: number, row: number): number =>
-    classCount > 2 ? scores[at * classCount + found.predicted[row]] : scores[at];
-  const typical = typicalRow(model, origins);
-  const reasonsOf = reasonsIn(model, origins, typical, data, matrix);
+  checkSeed(options.seed);
+  const [data, origins] = [toDataset(x), originsOfModel(model)];
+  const views = viewsOf(data, options);
+  const [count, classCount] = [views.count, model.classes.length];
+  const found = await answersOf(model, views, count, options);
   const listed =
     origins.inputs <= MOST_LISTED ? Array.from(range(origins.inputs), (input) => origins.nameOf(input)) : [];
 
   const rows: ExplainedRow[] = [];
-  const record = (row: number, reasons: Reason[], { baseline, gains }: Parts): void => {
-    const contributions = new Map(listed.map((name) => [name, 0]));
+  const record = (row: number, reasons: Pick<Reason, 'input' | 'word'>[], { baseline, gains }: Parts): void => {
+    const byColumn = new Map(listed.map((name) => [name, 0]));
     const words = new Map(
       origins.words.map(({ encoding }) => [origins.nameOf(encoding.column), new Map<string, number>()]),
     );
     for (const [at, { input, word = '' }] of reasons.entries()) {
       const name = origins.nameOf(input);
-      contributions.set(name, (contributions.get(name) ?? 0) + gains[at]);
+      byColumn.set(name, (byColumn.get(name) ?? 0) + gains[at]);
       words.get(name)?.set(word, gains[at]);
     }
-    const score = scoreIn(found, row, row);
+    const score = found.scores[classCount > 2 ? row * classCount + found.predicted[row] : row];
     rows[row] = {
       answer: model.classes[found.predicted[row]] ?? score,
       score,
       baseline,
-      contributions: Object.fromEntries(contributions),
+      contributions: Object.fromEntries(byColumn),
       ...(words.size > 0 && {
         words: Object.fromEntries(Array.from(words, ([name, own]) => [name, Object.fromEntries(own)])),
       }),
@@ -119,6 +123,43 @@ export async function explain(
     options.onProgress?.({ stage: 'explaining', fraction: rows.length / count });
   };
 
+  const contributionsOf = contributions(views);
+  const sharesOf = wordSharesIn(model, origins, data);
+  for (let row = 0, turnEnds = 0; contributionsOf && row < count; row++) {
+    const own = contributionsOf(row);
+    const { reasons, gains } = sharesOf(row, own);
+    record(row, reasons, { baseline: own.baseline, gains });
+    if (performance.now() < turnEnds) continue;
+    await platform.nextTurn();
+    options.signal?.throwIfAborted();
+    turnEnds = performance.now() + TURN_MILLISECONDS;
+  }
+  const exact =
+    contributionsOf !== undefined || (await fromTypicalRow(model, data, views.matrix, found, record, options));
+  return { importance: importanceOf(rows, data.weights), rows, exact };
+}
+
+/** Records how each row's score differs from the typical row's, and tells whether that was exact. */
+async function fromTypicalRow(
+  model: Model,
+  data: Dataset,
+  matrix: Matrix,
+  found: Predictions,
+  record: (row: number, reasons: Reason[], parts: Parts) => void,
+  options: ExplainOptions,
+): Promise<boolean> {
+  const [[count, width], classCount, origins, { seed = 0 }] = [
+    matrix.shape,
+    model.classes.length,
+    originsOfModel(model),
+    options,
+  ];
+  const answersFor = (rows: Matrix): Predictions | Promise<Predictions> =>
+    answersOf(model, viewsOfMatrix(rows), count, options);
+  const scoreIn = ({ scores }: Predictions, at: number, row: number): number =>
+    classCount > 2 ? scores[at * classCount + found.predicted[row]] : scores[at];
+  const typical = typicalRow(model, origins);
+  const reasonsOf = reasonsIn(model, origins, typical, data, matrix);
   const batch: { row: number; reasons: Reason[]; orders: Int32Array[]; ways: Matrix }[] = [];
   const flush = async (): Promise<void> => {
     const ways = stacked(batch.map((each) => each.ways));
@@ -156,7 +197,7 @@ export async function explain(
     await flush();
   }
   if (batch.length > 0) await flush();
-  return { importance: importanceOf(rows, data.weights), rows, exact };
+  return exact;
 }
 
 function importanceOf(rows: readonly ExplainedRow[], weights?: Float64Array): Explanation['importance'] {

@@ -5,7 +5,7 @@ import { matchColumns } from '../data/preparation/match.ts';
 import type { Origins } from '../data/preparation/origins.ts';
 import { cellText, isTable } from '../data/table.ts';
 import type { Matrix } from '../data/types.ts';
-import { internalsOf } from '../model/internals.ts';
+import { type Contributions, internalsOf } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
 import { PROFILE_LENGTH } from '../model/profile.ts';
 import { watchedOf } from '../model/signals.ts';
@@ -24,6 +24,46 @@ export function typicalRow(model: Model, origins: Origins): Change {
   return { features, amounts: features.map((_, signal) => figures?.[signal * PROFILE_LENGTH] ?? 0) };
 }
 
+type Texts = Map<number, { offset: number; behind: Map<number, string[]> }>;
+
+/** Gives a row's columns of free text, each with its first feature and the words behind its n-grams. */
+function textsIn(model: Model, { words }: Origins, data: Dataset): (row: number) => Texts {
+  const columns = words.length > 0 && isTable(data.x) ? matchColumns(internalsOf(model).preparation, data.x, data) : [];
+  return (row) =>
+    new Map(
+      words
+        .slice(0, columns.length)
+        .map(({ encoding, offset }) => [
+          encoding.column,
+          { offset, behind: wordsBehind(encoding, cellText(columns[encoding.column], row) ?? '') },
+        ]),
+    );
+}
+
+/** Stands for all the words that a text would have needed for another score. */
+const ABSENT_WORDS = '(absent words)';
+
+/** Turns what a model credits to a text's n-grams into the shares of its words. */
+export function wordSharesIn(
+  model: Model,
+  origins: Origins,
+  data: Dataset,
+): (row: number, contributions: Contributions) => { reasons: Pick<Reason, 'input' | 'word'>[]; gains: Float64Array } {
+  const textsOf = textsIn(model, origins, data);
+  return (row, { sources, gains }) => {
+    const [texts, shares] = [textsOf(row), new Map<string, { input: number; word?: string; gain: number }>()];
+    for (const [at, { input, entry }] of sources.entries()) {
+      const words = entry === undefined ? [undefined] : (texts.get(input)?.behind.get(entry) ?? [ABSENT_WORDS]);
+      for (const word of words) {
+        const key = `${input} ${word ?? ''}`;
+        shares.set(key, { input, word, gain: (shares.get(key)?.gain ?? 0) + gains[at] / words.length });
+      }
+    }
+    const reasons = [...shares.values()];
+    return { reasons, gains: Float64Array.from(reasons, ({ gain }) => gain) };
+  };
+}
+
 /** Gives the reasons that lead from the typical row to any row of `data`, which `matrix` holds prepared. */
 export function reasonsIn(
   model: Model,
@@ -33,20 +73,12 @@ export function reasonsIn(
   matrix: Matrix,
 ): (row: number) => Reason[] {
   const { data: values, indices, indptr } = toSparse(matrix);
-  const columns =
-    origins.words.length > 0 && isTable(data.x) ? matchColumns(internalsOf(model).preparation, data.x, data) : [];
+  const textsOf = textsIn(model, origins, data);
   return (row) => {
     const amounts = new Map(typical.features.map((feature, at) => [feature, -typical.amounts[at]]));
     for (let at = indptr[row]; at < indptr[row + 1]; at++)
       amounts.set(indices[at], (amounts.get(indices[at]) ?? 0) + values[at]);
-    const texts = new Map(
-      origins.words
-        .slice(0, columns.length)
-        .map(({ encoding, offset }) => [
-          encoding.column,
-          { offset, behind: wordsBehind(encoding, cellText(columns[encoding.column], row) ?? '') },
-        ]),
-    );
+    const texts = textsOf(row);
     const reasons = new Map<string, Reason>();
     for (const [feature, amount] of amounts) {
       if (amount === 0) continue;

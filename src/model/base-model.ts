@@ -9,7 +9,7 @@ import { featureNames } from '../data/preparation/shape.ts';
 import { restorePreparation, storePreparation } from '../data/preparation/store.ts';
 import { PreparedRows, type Views } from '../data/preparation/views.ts';
 import type { Label } from '../data/types.ts';
-import { INTERNALS, internalsOf } from './internals.ts';
+import { type Contributions, INTERNALS, internalsOf } from './internals.ts';
 import type { Metadata } from './metadata.ts';
 import type { AsyncPredictOptions, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
 import { checkOptionNames, RUN_OPTIONS } from './options.ts';
@@ -58,6 +58,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
       viewsOf: (x, options) => this.viewsOf(x, options),
       predictViews: (views) => this.predictViews(views),
       predictViewsAsync: (views, options) => this.predictViewsAsync(views, options),
+      contributions: (views) => this.contributions?.(views),
       predictions: (x, options = {}) => this.predictViewsAsync(this.viewsOf(x, options), options),
     });
   }
@@ -68,6 +69,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   protected abstract makeView(views: Views): unknown;
   protected abstract predictViews(views: Views): Predictions;
   protected abstract predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions>;
+  protected contributions?(views: Views): (row: number) => Contributions;
   /** The family's own part of the stored form. */
   protected abstract storeParameters(): StoredModel;
 

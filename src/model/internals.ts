@@ -7,6 +7,19 @@ import type { AsyncPredictOptions, Model, PredictOptions } from './model.ts';
 import type { Predictions } from './predictions.ts';
 import type { Reference } from './reference.ts';
 
+/** One of the user's columns, or one entry of the vector that it becomes. */
+export interface Source {
+  input: number;
+  entry?: number;
+}
+
+/** A row's score is the baseline plus each source's gain. */
+export interface Contributions {
+  baseline: number;
+  sources: readonly Source[];
+  gains: Float64Array;
+}
+
 /** What this package may know of a model, beyond what its users see. */
 export interface ModelInternals<Parameters = unknown> {
   preparation: Preparation;
@@ -18,6 +31,8 @@ export interface ModelInternals<Parameters = unknown> {
   viewsOf(x: FeatureInput | DataInput, options?: PredictOptions): Views;
   predictViews(views: Views): Predictions;
   predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions>;
+  /** Each row's exact contributions, from a model that can work them out itself. */
+  contributions(views: Views): ((row: number) => Contributions) | undefined;
   /** Labels, scores and probabilities from one pass. */
   predictions(x: FeatureInput | DataInput, options?: AsyncPredictOptions): Promise<Predictions>;
 }

@@ -67,7 +67,7 @@ export function explanationReport(
     title,
     html`<h2>Which columns matter</h2><p>Each column’s share in how the score varies over ${counted(rows.length, 'row')}, going by its squared contributions.${omitted}</p>
 <figure>${namedBars('Importance by column', 'Importance, %', columns)}</figure>
-<h2>The first rows</h2><p>The contributions lead from the score of the typical training row to the row’s own. A bar to the right ${rightward}.
+<h2>The first rows</h2><p>The contributions lead from a typical training score to the row’s own. A bar to the right ${rightward}.
 ${exact ? 'They are exact, since the model is linear.' : 'Each is an estimate, and their sum is exact.'} They say what the model goes by, not what causes what.</p>
 <div class="figures wide">${figures}</div>`,
   );

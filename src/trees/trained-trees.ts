@@ -6,6 +6,7 @@ import { codedShapes } from '../data/preparation/coded.ts';
 import type { Views } from '../data/preparation/views.ts';
 import type { ModelCore } from '../model/base-model.ts';
 import { BaseModel, restoreCore, truthOf } from '../model/base-model.ts';
+import type { Contributions } from '../model/internals.ts';
 import type { AsyncPredictOptions } from '../model/model.ts';
 import type { Predictions } from '../model/predictions.ts';
 import { marginsOf } from '../model/predictions.ts';
@@ -13,6 +14,7 @@ import type { StoredModel } from '../model/stored.ts';
 import { demand } from '../model/stored.ts';
 import { valuesOf } from '../model/targets.ts';
 import { predictionsOf } from './answers.ts';
+import { contributionsOf } from './contributions.ts';
 import type { Forest } from './forest.ts';
 import { treeCount } from './forest.ts';
 import { asOutputs, forestOutputs, forestOutputsAsync } from './predict.ts';
@@ -80,6 +82,11 @@ export class TrainedTrees extends BaseModel<FilledTreesSpec> implements TreesMod
   protected async predictViewsAsync({ coded, count }: Views, options: AsyncPredictOptions): Promise<Predictions> {
     const { forest, factors } = this.#parameters;
     return predictionsOf(await forestOutputsAsync(forest, coded, count, options), factors);
+  }
+
+  protected override contributions({ coded, count }: Views): (row: number) => Contributions {
+    const { forest, factors } = this.#parameters;
+    return contributionsOf(forest, factors, coded, count);
   }
 
   protected storeParameters(): StoredModel {

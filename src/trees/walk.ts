@@ -2,8 +2,7 @@
 import type { CodedColumn } from '../data/preparation/coded.ts';
 import { readerOf } from './features.ts';
 import type { Forest } from './forest.ts';
-import { ABOVE_OR_GAP, EQUAL } from './forest.ts';
-import { nodesOf } from './nodes.ts';
+import { comparisonsOf, nodesOf } from './nodes.ts';
 
 export interface Walker {
   /** Makes this the present row. */
@@ -20,19 +19,9 @@ export function walkerOf(forest: Forest): Walker {
 }
 
 function newWalker(forest: Forest): Walker {
-  const { features, questions, splits, values } = forest;
+  const { features, questions, values } = forest;
   const [{ roots, children }, outputs, read] = [nodesOf(forest), forest.base.length, readerOf(features)];
-  // So that every question is one comparison, a feature is there twice: with its gaps below all values, and above.
-  // Each question whether it equals a code has a place after those.
-  const equalities = [...questions.keys()].filter((at) => (questions[at] & 3) === EQUAL);
-  const placeOf = questions.map(
-    (question) => (question >> 2) + ((question & 3) === ABOVE_OR_GAP ? features.length : 0),
-  );
-  for (const [at, question] of equalities.entries()) placeOf[question] = 2 * features.length + at;
-  const asked = splits.map((split) => placeOf[split >> 8]);
-  const thresholds = Float64Array.from(splits, (split) =>
-    (questions[split >> 8] & 3) === EQUAL ? 0 : forest.thresholds[split >> 8],
-  );
+  const { places, thresholds, equalities } = comparisonsOf(forest);
   const row = new Float64Array(2 * features.length + equalities.length);
   return {
     read(columns, at) {
@@ -45,7 +34,7 @@ function newWalker(forest: Forest): Walker {
     add(firstTree, endTree, sums, to) {
       for (let tree = firstTree; tree < endTree; tree++) {
         let node = roots[tree];
-        while (node >= 0) node = children[2 * node + Number(row[asked[node]] > thresholds[node])];
+        while (node >= 0) node = children[2 * node + Number(row[places[node]] > thresholds[node])];
         for (let k = 0; k < outputs; k++) sums[to + k] += values[~node * outputs + k];
       }
     },

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { compress, exportModel, train } from '../../src/index.ts';
 import { blobs, caseFile, curve, toCsr } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
+import { shops } from '../trees/support.ts';
 import { numbered, precomputed } from './programs.ts';
 
 ort.env.wasm.numThreads = 1;
@@ -47,6 +48,7 @@ test.each([
   { model: 'ldm', solver: 'nystrom', landmarks: 20 },
   { model: 'svm', probability: true },
   { model: 'adaboost', rounds: 30 },
+  { model: 'trees', rounds: 30, classWeight: { b: 2 } },
   { model: 'arc-gv', rounds: 20, depth: 3, probability: true },
   { model: 'net', layers: '8-6', epochs: 20, learningRate: 0.02, probability: true },
 ])('onnxruntime gives our labels, scores and probabilities: %j', async (spec) => {
@@ -71,9 +73,13 @@ test('and those of a compressed model, a sparse one and a precomputed kernel', a
   await expectSame(await train(precomputed(data, data), { kernel: 'precomputed' }), rows);
 });
 
-test.each([{}, { probability: true }, { model: 'adaboost' }])('a class without weight never wins: %j', async (spec) => {
-  for (const classes of [3, 4]) await expectSame(await train(blobs(120, classes), { ...spec, classWeight: { a: 0 } }));
-});
+test.each([{}, { probability: true }, { model: 'adaboost' }, { model: 'trees' }])(
+  'a class without weight never wins: %j',
+  async (spec) => {
+    for (const classes of [3, 4])
+      await expectSame(await train(blobs(120, classes), { ...spec, classWeight: { a: 0 } }));
+  },
+);
 
 test('ties in the vote, and duels at exactly 0, go to the first class', async () => {
   const spec = { model: 'svm', kernel: 'linear', C: 100, intercept: 'none', scale: 'none' };
@@ -208,4 +214,20 @@ test('the names that a model holds as hashes come from `data`, and the export sa
     { data: x },
   );
   expectOurAnswers(outputs, model, x);
+});
+
+test('trees keep their gaps, target means and sparse rows in the graph', async () => {
+  const { x, value } = shops(600);
+  const model = await train({ x, y: value }, { model: 'trees', rounds: 40 });
+  const rows = [...shops(100, { seed: 2, count: 33 }).x, { size: null, age: null, noise: 0, shop: null }];
+  const numbers = rows.map(({ size, age, noise }) => [size ?? Number.NaN, age ?? Number.NaN, noise]);
+  const { values } = await runOnnx(
+    model,
+    numbers,
+    rows.map(({ shop }) => [shop ?? '']),
+  );
+  expectClose([...values.data], model.predict(rows), 1e-9);
+
+  const data = blobs(120);
+  await expectSame(await train({ ...data, x: toCsr(data.x) }, { model: 'trees', rounds: 20 }));
 });

@@ -22,6 +22,8 @@ const CASES = [
   [curve(40), { model: 'ldm' }],
   [two, { task: 'anomaly' }],
   [many, { model: 'adaboost', rounds: 5 }],
+  [many, { model: 'trees', rounds: 12 }],
+  [curve(40), { model: 'trees', rounds: 12 }],
   [many, {}],
   [curve(40), {}],
 ];

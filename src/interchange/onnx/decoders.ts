@@ -42,7 +42,12 @@ function masked(graph: Graph, values: Value, { classCount, absent }: Decoding, f
   return graph.op('Where', [graph.constant('bool', mask, [classCount]), values, filler]);
 }
 
-function addOneVsRest(graph: Graph, outputs: Value, logits: Value | undefined, decoding: Decoding): GraphPredictions {
+export function addOneVsRest(
+  graph: Graph,
+  outputs: Value,
+  logits: Value | undefined,
+  decoding: Decoding,
+): GraphPredictions {
   const greatest = (values: Value): Value => graph.op('ReduceMax', [values], { axes: [1], keepdims: 1 });
   const own = masked(graph, outputs, decoding, -Number.MAX_VALUE);
   const winner = graph.firstGreatest(own);

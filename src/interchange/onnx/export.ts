@@ -7,18 +7,20 @@ import type { Label } from '../../data/types.ts';
 import type { Net } from '../../deep/net.ts';
 import { internalsOf } from '../../model/internals.ts';
 import type { Model } from '../../model/model.ts';
+import type { TreesParameters } from '../../trees/trained-trees.ts';
 import type { ExportedModel } from '../exported-model.ts';
 import { type Machine, machineOf } from '../machine.ts';
 import { addBlend } from './blend.ts';
 import type { GraphPredictions } from './decoders.ts';
 import { addForest } from './forest.ts';
 import { Graph, type Value } from './graph.ts';
-import { addInputs, categoryEncodings } from './inputs.ts';
+import { addCodedInputs, addInputs, categoryEncodings } from './inputs.ts';
 import { addKernelMachine } from './kernel-machine.ts';
 import { withAllNames } from './names.ts';
 import { addNet } from './net.ts';
 import { blurredColumn } from './precision.ts';
 import { type ElementType, encodeModel } from './protobuf.ts';
+import { addTreeAnswers, addTrees } from './trees.ts';
 
 function addLabels(graph: Graph, classes: readonly Label[]): [ElementType, Value] {
   const shape = [classes.length];
@@ -32,12 +34,24 @@ const isBoosted = ({ spec }: Model): boolean => spec.model === 'adaboost' || spe
 
 /** Why single precision will not do for the input, if it will not. */
 function reasonForDoubles(model: Model, machine: Machine | undefined, preparation: Preparation): string | undefined {
-  if (isBoosted(model)) return "move values across the trees' thresholds";
+  if (isBoosted(model) || model.spec.model === 'trees') return "move values across the trees' thresholds";
   const far = blurredColumn(model, machine, preparation);
   return far < 0 ? undefined : `blur ${describeColumn(inputName(preparation, far))}`;
 }
 
-function addModel(graph: Graph, rows: Value, model: Model, machine?: Machine): GraphPredictions {
+function addModel(
+  graph: Graph,
+  model: Model,
+  preparation: Preparation,
+  machine: Machine | undefined,
+  type: ElementType,
+  notices: string[],
+): GraphPredictions {
+  if (model.spec.model === 'trees') {
+    const { forest, factors } = internalsOf<TreesParameters>(model).parameters;
+    return addTreeAnswers(graph, addTrees(graph, forest, addCodedInputs(graph, preparation, notices)), factors);
+  }
+  const rows = addInputs(graph, preparation, type, notices);
   if (machine) return addKernelMachine(graph, rows, machine);
   if (model.spec.model === 'auto') return addBlend(graph, rows, internalsOf<Blend>(model).parameters);
   if (isBoosted(model)) return addForest(graph, rows, model);
@@ -55,8 +69,7 @@ export function exportOnnx(model: Model, data?: Dataset): ExportedModel {
       ? reasonForDoubles(model, machine, preparation)
       : undefined;
   if (reason) notices.push(`Input x is float64, since float32 would ${reason}.`);
-  const rows = addInputs(graph, preparation, reason ? 'double' : 'float', notices);
-  const { predicted, scores, probabilities } = addModel(graph, rows, model, machine);
+  const { predicted, scores, probabilities } = addModel(graph, model, preparation, machine, reason ? 'double' : 'float', notices);
   const { classes, spec } = model;
   const perClass = [classes.length];
   if (model.task === 'regression') {

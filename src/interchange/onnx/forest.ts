@@ -1,11 +1,37 @@
+import { grown } from '../../base/vectors.ts';
 import type { Ensemble } from '../../boosting/ensemble.ts';
+import type { Nodes } from '../../boosting/forest.ts';
 import type { FilledBoostingSpec } from '../../boosting/spec.ts';
 import { internalsOf } from '../../model/internals.ts';
 import type { Model } from '../../model/model.ts';
 import { addDecoder, type GraphPredictions } from './decoders.ts';
 import type { Graph, Value } from './graph.ts';
 
-/** All rows walk all trees together, a level at a time. ONNX's own tree operators keep thresholds in single precision. */
+/**
+ * The leaf that each row reaches from each root, as [rows, roots]. All rows walk all trees together, a level at a time.
+ * ONNX's own tree operators keep thresholds in single precision.
+ */
+export function addWalk(
+  graph: Graph,
+  rows: Value,
+  { children, columns, values }: Nodes,
+  roots: Int32Array,
+  depth: number,
+): Value {
+  // A leaf leads to itself, since no value is above its threshold.
+  const next = graph.integers(children.map((child, node) => child || node));
+  const column = graph.integers(columns);
+  const threshold = graph.doubles(values.map((value, node) => (children[node] > 0 ? value : Number.POSITIVE_INFINITY)));
+  let nodes = graph.integers(roots);
+  const at = (table: Value): Value => graph.op('Gather', [table, nodes]);
+  for (let level = 0; level < depth; level++) {
+    // At the roots all rows are at the same nodes.
+    const value = graph.op(level === 0 ? 'Gather' : 'GatherElements', [rows, at(column)], { axis: 1 });
+    nodes = graph.op('Add', [at(next), graph.cast(graph.op('Greater', [value, at(threshold)]), 'int64')]);
+  }
+  return nodes;
+}
+
 export function addForest(graph: Graph, rows: Value, model: Model): GraphPredictions {
   const spec = model.spec as FilledBoostingSpec;
   const { forest, decoding } = internalsOf<Ensemble>(model).parameters;
@@ -24,26 +50,13 @@ export function addForest(graph: Graph, rows: Value, model: Model): GraphPredict
     steps.set(own, output * rounds);
     totals[output] = own.reduce((total, step) => total + step, 0) || 1;
   }
-  const byNode = (split: (node: number) => number, leaf: (node: number) => number): number[] =>
-    Array.from({ length: children.length + 1 }, (_, node) => (children[node] > 0 ? split(node) : leaf(node)));
-  // A leaf leads to itself, since no value is above its threshold.
-  const next = graph.integers(byNode((node) => children[node], Number));
-  const column = graph.integers([...columns, 0]);
-  const threshold = graph.doubles(
-    byNode(
-      (node) => values[node],
-      () => Number.POSITIVE_INFINITY,
-    ),
-  );
-
-  let nodes = graph.integers(roots);
-  const at = (table: Value): Value => graph.op('Gather', [table, nodes]);
-  for (let level = 0; level < spec.depth; level++) {
-    // At the roots all rows are at the same nodes.
-    const value = graph.op(level === 0 ? 'Gather' : 'GatherElements', [rows, at(column)], { axis: 1 });
-    nodes = graph.op('Add', [at(next), graph.cast(graph.op('Greater', [value, at(threshold)]), 'int64')]);
-  }
-  const votes = graph.op('Mul', [at(graph.doubles([...values, 0])), graph.doubles(steps)]);
+  const padded = {
+    children: grown(children, children.length + 1),
+    columns: grown(columns, children.length + 1),
+    values: grown(values, children.length + 1),
+  };
+  const reached = addWalk(graph, rows, padded, roots, spec.depth);
+  const votes = graph.op('Mul', [graph.op('Gather', [graph.doubles(padded.values), reached]), graph.doubles(steps)]);
   const sums = graph.sum(graph.reshape(votes, [outputs, rounds]), 2);
   return addDecoder(graph, graph.op('Div', [sums, graph.doubles(totals)]), decoding);
 }

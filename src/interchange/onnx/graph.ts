@@ -14,8 +14,9 @@ export class Graph {
   #count = 0;
   #bytes = 0;
 
+  /** Asking for an input again gives the same one. */
   input(port: Port): Value {
-    this.parts.inputs.push(port);
+    if (!this.parts.inputs.some(({ name }) => name === port.name)) this.parts.inputs.push(port);
     return port.name;
   }
 

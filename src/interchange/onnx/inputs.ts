@@ -51,7 +51,7 @@ function addNumbers(graph: Graph, preparation: Preparation, columns: number[], t
 }
 
 /** An empty string is a missing value. A category is known as it is spelt, in lower case, in upper case or with a capital. */
-function addOneHot(graph: Graph, column: Value, encoding: CategoryEncoding): Value {
+function addCodes(graph: Graph, column: Value, encoding: CategoryEncoding): Value {
   const { categories, gap, other, isExact } = encoding;
   const variants = (text: string): string[] => [
     text.toLowerCase(),
@@ -63,12 +63,16 @@ function addOneHot(graph: Graph, column: Value, encoding: CategoryEncoding): Val
     ['', gap],
     ...categories.map((text, code) => [text, code] as const),
   ]);
-  const codes = graph.op('LabelEncoder', [column], {
+  return graph.op('LabelEncoder', [column], {
     keys_strings: [...known.keys()],
     values_int64s: [...known.values()],
     default_int64: other,
   });
-  return graph.cast(graph.op('Equal', [codes, graph.integers(range(categoryEncoder.width(encoding)))]), 'double');
+}
+
+function addOneHot(graph: Graph, column: Value, encoding: CategoryEncoding): Value {
+  const all = graph.integers(range(categoryEncoder.width(encoding)));
+  return graph.cast(graph.op('Equal', [addCodes(graph, column, encoding), all]), 'double');
 }
 
 /** The model's categories. Any other encoder of text is refused. */
@@ -86,19 +90,47 @@ export function categoryEncodings(preparation: Preparation): (CategoryEncoding &
   });
 }
 
-/** Adds the inputs `x` and `text`, and returns the rows as the model sees them: imputed, encoded and scaled doubles. */
-export function addInputs(graph: Graph, preparation: Preparation, type: ElementType, notices: string[]): Value {
-  const { width, ranks } = preparation;
-  const encodings = categoryEncodings(preparation);
-  graph.checkRoom(3 * width);
-  const encoded = new Map(encodings.map((encoding) => [encoding.column, encoding]));
-  const columns = { x: Array.from(range(width)).filter((column) => !encoded.has(column)), text: [...encoded.keys()] };
+/** The input columns that `x` and `text` hold. The graph and the notices tell their names. */
+function listInputs(graph: Graph, preparation: Preparation, notices: string[]): { x: number[]; text: number[] } {
+  const text = new Set(categoryEncodings(preparation).map(({ column }) => column));
+  graph.checkRoom(3 * preparation.width);
+  const columns = { x: Array.from(range(preparation.width)).filter((column) => !text.has(column)), text: [...text] };
   for (const [name, list] of Object.entries(columns)) {
-    if (list.length === 0 || !(preparation.names || encodings.length > 0)) continue;
+    if (list.length === 0 || !(preparation.names || text.size > 0) || name in graph.parts.metadata) continue;
     const names = list.map((column) => inputName(preparation, column));
     graph.parts.metadata[name] = JSON.stringify(names);
     notices.push(`Input ${name} has the columns ${listed(names.map(describeValue))}.`);
   }
+  return columns;
+}
+
+/** A coded column, or an entry of sparse rows, as [rows, 1]: doubles with NaN for a gap, or a category's codes as int64. */
+export type CodedInputs = (column: number, entry?: number) => Value;
+
+/** Adds the inputs `x`, as doubles, and `text`, for a model that takes the coded view. */
+export function addCodedInputs(graph: Graph, preparation: Preparation, notices: string[]): CodedInputs {
+  const [columns, encodings] = [listInputs(graph, preparation, notices), categoryEncodings(preparation)];
+  if (columns.x.length > 0) graph.input({ name: 'x', type: 'double', shape: [columns.x.length] });
+  if (encodings.length > 0) graph.input({ name: 'text', type: 'string', shape: [encodings.length] });
+  const known = new Map<number, Value>();
+  return (column, entry) => {
+    const input = entry ?? column;
+    const at = columns.text.indexOf(input);
+    const value =
+      known.get(input) ??
+      (at < 0
+        ? graph.pick('x', 1, [columns.x.indexOf(input)])
+        : addCodes(graph, graph.pick('text', 1, [at]), encodings[at]));
+    known.set(input, value);
+    return value;
+  };
+}
+
+/** Adds the inputs `x` and `text`, and returns the rows as the model sees them: imputed, encoded and scaled doubles. */
+export function addInputs(graph: Graph, preparation: Preparation, type: ElementType, notices: string[]): Value {
+  const { width, ranks } = preparation;
+  const [columns, encodings] = [listInputs(graph, preparation, notices), categoryEncodings(preparation)];
+  const encoded = new Map(encodings.map((encoding) => [encoding.column, encoding]));
   const parts = columns.x.length > 0 ? addNumbers(graph, preparation, columns.x, type) : [];
   if (encodings.length === 0 && parts.length === 1) return parts[0];
   if (encodings.length > 0) {

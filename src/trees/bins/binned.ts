@@ -6,7 +6,7 @@ export interface BinnedFeature {
   readonly feature: Feature;
   /** Bin 0 holds the gaps, and bin b + 2 the values just above cut b. */
   readonly cuts: ArrayLike<number>;
-  /** Its "cuts" are then codes: bin b + 2 holds that category, and bin 1 all others. */
+  /** Its "cuts" are then codes: bin b + 2 holds that category, and bin 0 all others. */
   readonly isNominal?: boolean;
   readonly hasGaps?: boolean;
   /** A byte a row. */

@@ -87,7 +87,7 @@ export function binCategories(
   const common = present
     .sort((a, b) => holders[b] - holders[a] || a - b)
     .subarray(0, Math.min(MOST_NOMINAL, present.length === 2 ? 1 : size));
-  const nominal = binnedBy((at) => common.indexOf(at) + 2);
+  const nominal = binnedBy((at) => (common.includes(at) ? common.indexOf(at) + 2 : 0));
   const binned: BinnedFeature[] = [
     { feature: { column }, cuts: common.map((at) => at - 1), isNominal: true, column: nominal },
   ];
