@@ -27,6 +27,7 @@ import { benchSvm, SVM_CASES } from './sections/svm.ts';
 import { benchAutoEstimate, benchAutoParts, benchLargeTables, benchTables } from './sections/tables.ts';
 import { benchAnomalies, benchRegression } from './sections/tasks.ts';
 import { benchText } from './sections/text.ts';
+import { benchTreeDefaults, benchTrees, benchTreesAtScale } from './sections/trees.ts';
 
 const USUAL: Record<string, () => void | Promise<void>> = {
   ...Object.fromEntries(Object.keys(SVM_CASES).map((name) => [name, () => benchSvm(name)])),
@@ -38,6 +39,7 @@ const USUAL: Record<string, () => void | Promise<void>> = {
   ldm: benchLdm,
   linear: benchLinear,
   boosting: benchBoosting,
+  trees: benchTrees,
   tune: benchTune,
   threads: benchThreads,
   'start-up': benchStartUp,
@@ -55,6 +57,8 @@ const SECTIONS: typeof USUAL = {
   'large-ldm': benchLargeLdm,
   'ldm-60k': benchWholeMnistLdm,
   million: benchMillion,
+  'trees-at-scale': benchTreesAtScale,
+  'tree-defaults': benchTreeDefaults,
   decisions: benchDecisions,
   suspects: benchSuspects,
   honesty: benchHonesty,
@@ -73,6 +77,7 @@ const WITHOUT_DATA = [
   'predicting',
   'too-many-threads',
   'million',
+  'trees-at-scale',
   'peak',
   'start-up',
   'scaling',
