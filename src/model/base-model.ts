@@ -56,6 +56,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
       parameters,
       reference: {},
       viewsOf: (x, options) => this.viewsOf(x, options),
+      readsCodes: () => this.readsCodes(),
       predictViews: (views) => this.predictViews(views),
       predictViewsAsync: (views, options) => this.predictViewsAsync(views, options),
       contributions: (views) => this.contributions?.(views),
@@ -144,9 +145,13 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     const views = new PreparedRows(this.#preparation, data);
     this.makeView(views);
     const { notices } = views;
-    if (options?.onNotice && this.task !== 'anomaly') notices.push(...farColumns(this.#preparation, data));
+    if (options?.onNotice && this.task !== 'anomaly') notices.push(...farColumns(this.#preparation, data, 1));
     for (const notice of notices) options?.onNotice?.(notice);
     return views;
+  }
+
+  protected readsCodes(): boolean {
+    return true;
   }
 
   #labels({ predicted, scores }: Predictions): Label[] {
@@ -154,7 +159,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   }
 
   #stored(): StoredModel {
-    const preparation = storePreparation(this.#preparation);
+    const preparation = storePreparation(this.#preparation, { keepsRare: this.readsCodes() });
     const parameters = this.storeParameters();
     const reference = storeReference(internalsOf(this).reference);
     const { metadata } = internalsOf(this).reference;

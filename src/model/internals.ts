@@ -29,6 +29,8 @@ export interface ModelInternals<Parameters = unknown> {
   readonly reference: Reference;
   /** Rows as the model's family takes them. */
   viewsOf(x: FeatureInput | DataInput, options?: PredictOptions): Views;
+  /** Whether it takes the coded view, which tells rare categories apart. */
+  readsCodes(): boolean;
   predictViews(views: Views): Predictions;
   predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions>;
   /** Each row's exact contributions, from a model that can work them out itself. */

@@ -18,6 +18,10 @@ export abstract class MatrixModel<
     return views.matrix;
   }
 
+  protected override readsCodes(): boolean {
+    return false;
+  }
+
   protected matrixOf(x: FeatureInput | DataInput, options?: PredictOptions): Matrix {
     return this.viewsOf(x, options).matrix;
   }

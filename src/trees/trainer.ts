@@ -203,14 +203,16 @@ export class TreeTrainer {
     weights: Float32Array,
     known = new Map<number, BinnedFeature[]>(),
   ): Work<BinnedFeature[]> {
-    const { columns, units, bins = binsFor(this.#rows) } = this.#table;
+    const { columns, units, minLeaf = FIVE, bins = binsFor(this.#rows) } = this.#table;
     const used = (settings.columns ?? [...columns.keys()]).filter((at) => columns[at].kind === 'codes');
     if (used.length === 0) return [];
     const folds = new Uint8Array(this.#rows);
     for (let row = 0; row < folds.length; row++)
       folds[row] = weights[row] > 0 ? (mix((units ? units[row] : row) + 1) >>> 1) % MEAN_FOLDS : MEAN_FOLDS;
+    // Only the means of all the rows are stored.
+    const least = weights === this.#allWeights ? Math.min(FIVE, minLeaf) : 1;
     this.#meanTargets ??= this.#goal.meanTargets();
-    const rows = { count: this.#rows, weights, counted: this.#counted, folds, targets: this.#meanTargets, bins };
+    const rows = { count: this.#rows, weights, counted: this.#counted, folds, targets: this.#meanTargets, bins, least };
     for (const at of used) {
       const column = columns[at];
       if (column.kind === 'codes' && !known.has(at))

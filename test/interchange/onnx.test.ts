@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import * as ort from 'onnxruntime-web';
 import { expect, test } from 'vitest';
-import { compress, exportModel, train } from '../../src/index.ts';
+import { compress, exportModel, loadModel, train } from '../../src/index.ts';
 import { blobs, caseFile, curve, toCsr } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { shops } from '../trees/support.ts';
@@ -230,4 +230,20 @@ test('trees keep their gaps, target means and sparse rows in the graph', async (
 
   const data = blobs(120);
   await expectSame(await train({ ...data, x: toCsr(data.x) }, { model: 'trees', rounds: 20 }));
+});
+
+test('trees tell rare categories apart, in a file and, given `data`, in the graph', async () => {
+  const { x, value } = shops(900, { count: 300 });
+  const model = await loadModel((await train({ x, y: value }, { model: 'trees', rounds: 30 })).toBytes());
+  const answers = model.predict([...new Set(x.map(({ shop }) => shop))].map((shop) => ({ ...x[0], shop })));
+  expect(new Set(answers).size).toBeGreaterThan(30);
+  await expect(exportModel(model, 'onnx')).rejects.toThrow(/column "shop".*`data`/);
+  const numbers = x.map(({ size, age, noise }) => [size, age ?? Number.NaN, noise]);
+  const { values } = await runOnnx(
+    model,
+    numbers,
+    x.map(({ shop }) => [shop]),
+    { data: x },
+  );
+  expectClose([...values.data], model.predict(x), 1e-9);
 });

@@ -52,6 +52,23 @@ test('a category of a thousand values is learnt, and a useless one is not learnt
   expect(meanSquare(blind.margins({ x: fresh.x, y: freshY }))).toBeLessThan(1.02 * meanSquare(freshY));
 });
 
+test('of a date it learns the weekday, the hour and the season, and goes on with them into later years', async () => {
+  const random = randomNumbers(1);
+  const rowsOf = (year: number, years: number) => {
+    const times = Array.from(
+      { length: 1500 },
+      () => new Date(Date.UTC(year, 0, 1, Math.floor(8760 * years * random()))),
+    );
+    const y = times.map(
+      (time) =>
+        0.5 + Number(time.getUTCDay() % 6 === 0) + Number(time.getUTCHours() > 17) + Number(time.getUTCMonth() > 8),
+    );
+    return { x: times.map((time) => ({ when: time.toISOString() })), y };
+  };
+  const model = await reloaded(await train(rowsOf(2019, 3), { ...TREES, task: 'regression', rounds: 80, leaves: 4 }));
+  expect(meanSquare(model.margins(rowsOf(2024, 1)))).toBeLessThan(0.02);
+});
+
 test('held-out rows stop it early on noise, even where every row has copies or a group', async () => {
   const { x, y } = noise(200);
   const thrice = <Item>(list: Item[]) => [...list, ...list, ...list];

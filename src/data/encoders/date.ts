@@ -34,6 +34,13 @@ export interface DateEncoding {
 const BLANK_DAYS = [0, SERIAL_EPOCH, SERIAL_EPOCH + DAY, Date.UTC(1904, 0, 1)];
 const timeOfDay = (time: number): number => time - DAY * Math.floor(time / DAY);
 
+/** The hour of the day, the day of the week from Monday, and the day of the year to within one. */
+const PLACES: Record<Cycle, (time: number) => number> = {
+  hour: (time) => (24 * timeOfDay(time)) / DAY,
+  weekday: (time) => (((Math.floor(time / DAY) + 3) % 7) + 7) % 7,
+  month: (time) => Math.floor(((Math.floor(time / DAY) % 365.2425) + 365.2425) % 365.2425),
+};
+
 /** Without a sign after a clock, the written times are the instants, and need not be parsed twice. */
 const mayHaveOffsets = (column: Column): boolean =>
   column.kind === 'text' && column.categories.some((text) => /[:m].*[+-]/i.test(text.slice(-60)));
@@ -65,6 +72,17 @@ function cyclesOf(written: Float64Array, hasOutliers: boolean): Cycle[] {
   });
 }
 
+/** Each row's time as its own clock shows it, and as an instant. */
+function clocksOf(
+  { order, clock }: DateEncoding,
+  column: Column,
+  data: Dataset,
+): { shown: Float64Array; instants: Float64Array } {
+  const given = timesOf(column, order, data, clock !== 'utc');
+  const shown = clock === 'time-of-day' ? given.map(timeOfDay) : given;
+  return { shown, instants: clock === 'written' && mayHaveOffsets(column) ? timesOf(column, order, data) : shown };
+}
+
 /** A time becomes how far it lies between the first and the last, and a point on a circle for each cycle. All lie in 0..1. */
 export const dateEncoder: Encoder<DateEncoding> = {
   fit(column, { data }) {
@@ -80,10 +98,8 @@ export const dateEncoder: Encoder<DateEncoding> = {
     return { kind: 'date', order, clock, ...line, cycles, hasGaps: written.includes(Number.NaN) };
   },
 
-  apply({ order, clock, knots, levels, cycles, hasGaps }, column, { data }) {
-    const given = timesOf(column, order, data, clock !== 'utc');
-    const shown = clock === 'time-of-day' ? given.map(timeOfDay) : given;
-    const instants = clock === 'written' && mayHaveOffsets(column) ? timesOf(column, order, data) : shown;
+  apply(learnt, column, { data }) {
+    const [{ knots, levels, cycles, hasGaps }, { shown, instants }] = [learnt, clocksOf(learnt, column, data)];
     const each = (times: Float64Array, value: (time: number) => number): Float64Array =>
       times.map((time) => (Number.isNaN(time) ? 0.5 : value(time)));
     // The line is flat beyond its ends: new rows are mostly later than all of training, and a kernel would find nothing near them.
@@ -99,6 +115,11 @@ export const dateEncoder: Encoder<DateEncoding> = {
       ),
     );
     return { columns: [elapsed, ...circles, ...(hasGaps ? [shown.map((time) => Number(Number.isNaN(time)))] : [])] };
+  },
+
+  applyUnscaled(learnt, column, { data }) {
+    const { shown, instants } = clocksOf(learnt, column, data);
+    return { columns: [instants.map((time) => time / DAY), ...learnt.cycles.map((cycle) => shown.map(PLACES[cycle]))] };
   },
 
   width: (learnt) => partsOf(learnt).length,

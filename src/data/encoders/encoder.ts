@@ -26,6 +26,8 @@ export interface Encoder<Learnt extends { kind: string }> {
   fit(column: Column, context: EncoderContext): Learnt;
   /** A row's result depends on no other row. */
   apply(learnt: Learnt, column: Column, context: EncoderContext): Encoded;
+  /** For the coded view, where that differs: for a model that needs neither a common scale nor circles. */
+  applyUnscaled?(learnt: Learnt, column: Column, context: EncoderContext): Encoded;
   width(learnt: Learnt): number;
   /** Of its columns, for an input column of that name. */
   names(learnt: Learnt, name: string): string[];

@@ -18,6 +18,8 @@ export interface CodedCategories {
   readonly kind: 'codes';
   readonly codes: Int32Array;
   readonly count: number;
+  /** The categories from this one on are known only by their hashes, and so may have fewer than five rows. */
+  readonly firstHashed?: number;
 }
 
 /** Many columns of numbers, mostly zeros. With `codes`, row r has the vector `codes[r]`, or zeros for −1. */
@@ -60,11 +62,11 @@ export function codeColumns(
   for (let input = 0, next = 0; input < columns.length; input++) {
     const encoding = encodings[next]?.column === input ? encodings[next++] : { kind: 'number' as const };
     const encoder = ENCODERS[encoding.kind];
-    const encoded = encoder.apply(encoding, columns[input], { data, notices });
+    const encoded = (encoder.applyUnscaled ?? encoder.apply)(encoding, columns[input], { data, notices });
     if ('numbers' in encoded) coded.push(numbersColumn(input, encoded.numbers));
     else if ('columns' in encoded) coded.push(...encoded.columns.map((values) => numbersColumn(input, values)));
     else if ('vectors' in encoded) coded.push({ kind: 'vectors', input, ...encoded });
-    else coded.push({ kind: 'codes', input, codes: encoded.codes, count: encoder.width(encoding) });
+    else coded.push({ kind: 'codes', input, ...encoded.finer(), firstHashed: encoder.width(encoding) });
   }
   return coded;
 }

@@ -62,14 +62,21 @@ function addModel(
 export function exportOnnx(model: Model, data?: Dataset): ExportedModel {
   const graph = new Graph();
   const notices: string[] = [];
-  const preparation = withAllNames(internalsOf(model).preparation, data, notices);
+  const preparation = withAllNames(internalsOf(model), data, notices);
   const machine = machineOf(model);
   const reason =
     preparation.width > categoryEncodings(preparation).length
       ? reasonForDoubles(model, machine, preparation)
       : undefined;
   if (reason) notices.push(`Input x is float64, since float32 would ${reason}.`);
-  const { predicted, scores, probabilities } = addModel(graph, model, preparation, machine, reason ? 'double' : 'float', notices);
+  const { predicted, scores, probabilities } = addModel(
+    graph,
+    model,
+    preparation,
+    machine,
+    reason ? 'double' : 'float',
+    notices,
+  );
   const { classes, spec } = model;
   const perClass = [classes.length];
   if (model.task === 'regression') {

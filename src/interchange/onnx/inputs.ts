@@ -51,17 +51,21 @@ function addNumbers(graph: Graph, preparation: Preparation, columns: number[], t
 }
 
 /** An empty string is a missing value. A category is known as it is spelt, in lower case, in upper case or with a capital. */
-function addCodes(graph: Graph, column: Value, encoding: CategoryEncoding): Value {
+function addCodes(graph: Graph, column: Value, encoding: CategoryEncoding, rareNames: readonly string[] = []): Value {
   const { categories, gap, other, isExact } = encoding;
+  const named = [
+    ...rareNames.map((text, place) => [text, categoryEncoder.width(encoding) + place] as const),
+    ...categories.map((text, code) => [text, code] as const),
+  ];
   const variants = (text: string): string[] => [
     text.toLowerCase(),
     text.toUpperCase(),
     text.slice(0, 1).toUpperCase() + text.slice(1).toLowerCase(),
   ];
   const known = new Map([
-    ...(isExact ? [] : categories).flatMap((text, code) => variants(text).map((variant) => [variant, code] as const)),
+    ...(isExact ? [] : named).flatMap(([text, code]) => variants(text).map((variant) => [variant, code] as const)),
     ['', gap],
-    ...categories.map((text, code) => [text, code] as const),
+    ...named,
   ]);
   return graph.op('LabelEncoder', [column], {
     keys_strings: [...known.keys()],
@@ -75,8 +79,10 @@ function addOneHot(graph: Graph, column: Value, encoding: CategoryEncoding): Val
   return graph.cast(graph.op('Equal', [addCodes(graph, column, encoding), all]), 'double');
 }
 
-/** The model's categories. Any other encoder of text is refused. */
-export function categoryEncodings(preparation: Preparation): (CategoryEncoding & Encoding)[] {
+/** The model's categories. Any other encoder of text is refused. `withAllNames` adds the `rareNames`. */
+export function categoryEncodings(
+  preparation: Preparation,
+): (CategoryEncoding & Encoding & { rareNames?: string[] })[] {
   if (preparation.used)
     throw new InputError(
       `ONNX takes rows in full, and this model's have ${inputWidth(preparation)} columns. Use \`format: 'libsvm'\`.`,
@@ -120,7 +126,7 @@ export function addCodedInputs(graph: Graph, preparation: Preparation, notices: 
       known.get(input) ??
       (at < 0
         ? graph.pick('x', 1, [columns.x.indexOf(input)])
-        : addCodes(graph, graph.pick('text', 1, [at]), encodings[at]));
+        : addCodes(graph, graph.pick('text', 1, [at]), encodings[at], encodings[at].rareNames));
     known.set(input, value);
     return value;
   };

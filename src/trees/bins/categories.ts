@@ -24,6 +24,8 @@ export interface MeanRows {
   /** One number a row for each mean that a category gets. */
   targets: Float32Array[];
   bins: number;
+  /** A category of fewer different rows is taken as unknown, unless it is hashed. */
+  least: number;
 }
 
 /** Between the values of a table, with about as many rows in each bin. They tell nothing that the table does not. */
@@ -51,7 +53,7 @@ function columnOf(heap: Heap, cells: Int32Array, binOfCell: Uint8Array): Uint8Ar
 
 export function binCategories(
   heap: Heap,
-  { codes, count }: CodedCategories,
+  { codes, count, firstHashed = count }: CodedCategories,
   column: number,
   rows: MeanRows,
 ): BinnedFeature[] {
@@ -69,10 +71,11 @@ export function binCategories(
     cellWeights[cells[row]] += weights[row];
     holders[codes[row] + 1] += counted[row];
   }
+  for (let at = 1; at <= firstHashed; at++) if (holders[at] < rows.least) holders[at] = 0;
   const byCategory = (ofCells: Float64Array): Float64Array => {
     const totals = new Float64Array(size);
     for (let at = 1; at < size; at++)
-      for (let fold = 0; fold < MEAN_FOLDS; fold++) totals[at] += ofCells[at * width + fold];
+      for (let fold = 0; fold < MEAN_FOLDS && holders[at] > 0; fold++) totals[at] += ofCells[at * width + fold];
     return totals;
   };
   const totalWeights = byCategory(cellWeights);
@@ -116,7 +119,7 @@ export function binCategories(
     for (let at = 0; at < size; at++) {
       const whole = binOf(cuts, table[at]);
       for (let cell = at * width; cell < (at + 1) * width; cell++) {
-        const isWhole = cellWeights[cell] === 0;
+        const isWhole = cellWeights[cell] === 0 || holders[at] === 0;
         const others = (sums[at] - cellSums[cell] + prior) / (totalWeights[at] - cellWeights[cell] + PRIOR_ROWS);
         binOfCell[cell] = isWhole ? whole : binOf(cuts, Math.fround(others));
       }
