@@ -5,63 +5,94 @@ import type { Owners } from './owners.ts';
 import { FIVE } from './owners.ts';
 import { roundBetween, rounded } from './rounding.ts';
 
-/** Each column's five greatest values of `side` × its cells, among different rows: ascending, and −Infinity where it has fewer. */
-function topsOf(matrix: DenseMatrix | Matrix, { counts, groups }: Owners, side: 1 | -1): Float64Array {
-  const { data, shape } = matrix;
-  const [rows, width] = shape;
-  const fifths = new Float64Array(width).fill(Number.NEGATIVE_INFINITY);
-  const tops = new Float64Array(FIVE * width).fill(Number.NEGATIVE_INFINITY);
-  const holders = groups && new Int32Array(FIVE * width).fill(-1);
-  const enter = (column: number, value: number, row: number): void => {
-    const [first, last] = [FIVE * column, FIVE * column + FIVE - 1];
-    for (let left = groups ? 1 : Math.min(FIVE, counts[row]); left > 0; left--) {
-      // It displaces the least, or its own group's.
-      let at = first + (holders ? Math.max(0, holders.subarray(first, last + 1).indexOf(groups[row])) : 0);
-      if (value <= tops[at]) break;
-      for (; at < last && tops[at + 1] < value; at++) {
-        tops[at] = tops[at + 1];
-        if (holders) holders[at] = holders[at + 1];
-      }
-      tops[at] = value;
-      if (holders) holders[at] = groups[row];
-    }
-    fifths[column] = tops[first];
-  };
-  for (let row = 0; row < rows; row++) {
-    if (counts[row] === 0) continue;
-    if (isSparse(matrix)) {
-      for (let k = matrix.indptr[row], end = matrix.indptr[row + 1]; k < end; k++)
-        if (side * data[k] > fifths[matrix.indices[k]]) enter(matrix.indices[k], side * data[k], row);
-    } else
-      for (let j = 0, k = row * width; j < width; j++, k++)
-        if (side * data[k] > fifths[j]) enter(j, side * data[k], row);
+/** Each column's five greatest values among different rows: ascending, and −Infinity where it has fewer. */
+class Tops {
+  /** The least of each column's five, which a value must exceed to be entered. */
+  readonly fifths: Float64Array;
+  readonly #values: Float64Array;
+  readonly #owners: Owners;
+  /** The group of each value. */
+  readonly #groups: Int32Array | undefined;
+
+  constructor(width: number, owners: Owners) {
+    this.fifths = new Float64Array(width).fill(Number.NEGATIVE_INFINITY);
+    this.#values = new Float64Array(FIVE * width).fill(Number.NEGATIVE_INFINITY);
+    this.#owners = owners;
+    this.#groups = owners.groups && new Int32Array(FIVE * width).fill(-1);
   }
-  return tops;
+
+  enter(column: number, value: number, row: number): void {
+    const values = this.#values;
+    const groups = this.#groups;
+    const group = this.#owners.groups?.[row] ?? 0;
+    const first = FIVE * column;
+    for (let left = groups ? 1 : Math.min(FIVE, this.#owners.counts[row]); left > 0; left--) {
+      // It displaces the least, or its own group's.
+      let at = first + (groups ? Math.max(0, groups.subarray(first, first + FIVE).indexOf(group)) : 0);
+      if (value <= values[at]) break;
+      for (; at < first + FIVE - 1 && values[at + 1] < value; at++) {
+        values[at] = values[at + 1];
+        if (groups) groups[at] = groups[at + 1];
+      }
+      values[at] = value;
+      if (groups) groups[at] = group;
+    }
+    this.fifths[column] = values[first];
+  }
+
+  has(column: number, value: number): boolean {
+    return this.#values.subarray(FIVE * column, FIVE * (column + 1)).includes(value);
+  }
+}
+
+/** The tops of the cells, and those of their negatives. */
+function extremesOf(matrix: DenseMatrix | Matrix, { min }: ColumnSummary, owners: Owners): [upper: Tops, lower: Tops] {
+  const { data, shape } = matrix;
+  const { indptr, indices } = isSparse(matrix) ? matrix : { indptr: undefined, indices: undefined };
+  const [rows, width] = shape;
+  const [upper, lower] = [new Tops(width, owners), new Tops(width, owners)];
+  const [above, below] = [upper.fifths, lower.fifths];
+  // The zeros that sparse rows leave out are nobody's own.
+  for (let j = 0; indices && j < width; j++) if (min[j] === 0) below[j] = 0;
+  for (let row = 0; row < rows; row++) {
+    if (owners.counts[row] === 0) continue;
+    const start = indptr ? indptr[row] : row * width;
+    const end = indptr ? indptr[row + 1] : start + width;
+    for (let k = start; k < end; k++) {
+      const j = indices ? indices[k] : k - start;
+      const value = data[k];
+      if (value > above[j]) upper.enter(j, value, row);
+      if (-value > below[j]) lower.enter(j, -value, row);
+    }
+  }
+  return [upper, lower];
 }
 
 /**
  * The greatest value if five rows share it. Otherwise the middle of the round step that it lies in, where a step is
  * about its distance from the fifth greatest. Rounding outwards would shrink the columns of small tables, and cost accuracy.
  */
-function roundedEnd(end: number, tops: Float64Array, otherEnd: number): number {
+function roundedEnd(end: number, otherEnd: number, tops: Tops, column: number): number {
+  const fifth = tops.fifths[column];
   // 0 and 1 are a flag's, and tell no more than that the column varies.
-  if (end === tops[0] || end === 0 || Math.abs(end) === 1) return end;
-  const slack = Number.isFinite(tops[0]) ? end - tops[0] : Math.max(Math.abs(end), Math.abs(otherEnd));
+  if (end === fifth || end === 0 || Math.abs(end) === 1) return end;
+  const slack = Number.isFinite(fifth) ? end - fifth : Math.max(Math.abs(end), Math.abs(otherEnd));
   const below = rounded(end, slack, -1);
-  return roundBetween(below, rounded(below, slack, 1), (value) => tops.includes(value));
+  return roundBetween(below, rounded(below, slack, 1), (value) => tops.has(column, value));
 }
 
 /** What may be stored of the `exact` summary of those rows. A few rows may lie a little outside its range. */
 export function storableSummary(matrix: DenseMatrix | Matrix, exact: ColumnSummary, owners: Owners): ColumnSummary {
-  const [upper, lower] = [topsOf(matrix, owners, 1), topsOf(matrix, owners, -1)];
+  const [upper, lower] = extremesOf(matrix, exact, owners);
   const [min, max, mean] = [exact.min.slice(), exact.max.slice(), exact.mean.slice()];
   for (let j = 0; j < mean.length; j++) {
-    const [tops, bottoms] = [upper, lower].map((all) => all.subarray(FIVE * j, FIVE * (j + 1)));
-    const [least, most, inner] = [min[j], max[j], tops[0] + bottoms[0]];
-    [min[j], max[j]] = [0 - roundedEnd(-least, bottoms, -most), roundedEnd(most, tops, least)];
+    const [least, most, inner] = [min[j], max[j], upper.fifths[j] + lower.fifths[j]];
+    min[j] = 0 - roundedEnd(-least, -most, lower, j);
+    max[j] = roundedEnd(most, least, upper, j);
     if (least === most && min[j] === max[j] && Number.isFinite(inner)) continue;
     // Fewer than five values are known only by their size.
     const size = Number.isFinite(inner) ? (most - least) / owners.total : Math.max(-least, most) / 2;
+    // In a column of very few values the two ends may have met.
     if (!(max[j] - min[j] > (most - least) / 4)) {
       const slack = Math.max(most - least, Number.isFinite(inner) ? 0 : size);
       [min[j], max[j]] = [rounded(least, slack, -1), rounded(most, slack, 1)];

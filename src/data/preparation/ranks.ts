@@ -35,6 +35,14 @@ export function rankOf({ starts, knots, levels }: Omit<Ranks, 'columns'>, line: 
   return levels[low] + ((value - knots[low]) / (knots[high] - knots[low])) * (levels[high] - levels[low]);
 }
 
+function distinctOf(values: number[]): Float64Array {
+  const sorted = new Float64Array(values).sort();
+  let count = 0;
+  for (let at = 0; at < sorted.length; at++)
+    if (count === 0 || sorted[at] !== sorted[count - 1]) sorted[count++] = sorted[at];
+  return sorted.subarray(0, count);
+}
+
 /** Whether the distinct values between their 10th and 90th percentiles span under a quarter of the range. */
 function isSqueezed(values: ArrayLike<number>): boolean {
   const last = values.length - 1;
@@ -48,7 +56,8 @@ interface Sample {
   readonly values: number[];
   readonly rows: number[];
   /** The weight of the rows that had the base while it was drawn, and how many different ones they were. */
-  base: [weight: number, count: number];
+  baseWeight: number;
+  baseCount: number;
 }
 
 /** A random sample for each column that varies. A mostly empty column has as many values as a full one. */
@@ -59,18 +68,18 @@ function samplesOf(matrix: DenseMatrix | Matrix, { min, max }: ColumnSummary, { 
   const isFull = new Uint8Array(width);
   let [weight, count, open] = [0, 0, range(width).filter((column) => min[column] < max[column])];
   const close = (sample: Sample): void => {
-    for (const row of sample.rows) {
-      sample.base[0] -= weights[row];
-      sample.base[1] -= counts[row];
-    }
-    sample.base = [sample.base[0] + weight, sample.base[1] + count];
+    sample.baseWeight += weight;
+    sample.baseCount += count;
   };
   const take = (column: number, value: number, row: number): void => {
-    samples[column] ??= { values: [], rows: [], base: [0, 0] };
-    samples[column].rows.push(row);
-    if (samples[column].values.push(value) < most) return;
+    samples[column] ??= { values: [], rows: [], baseWeight: 0, baseCount: 0 };
+    const sample = samples[column];
+    sample.rows.push(row);
+    sample.baseWeight -= weights[row];
+    sample.baseCount -= counts[row];
+    if (sample.values.push(value) < most) return;
     isFull[column] = 1;
-    close(samples[column]);
+    close(sample);
   };
   const order = rows > most ? shuffled(rows, 0) : range(rows);
   for (let at = 0; at < rows && open.length > 0; at++) {
@@ -100,7 +109,7 @@ function samplesOf(matrix: DenseMatrix | Matrix, { min, max }: ColumnSummary, { 
 /** Of a sample and the `unsampled` values, which count as one row of no weight. */
 function tallyWith({ values, rows }: Sample, unsampled: number[], { counts, weights, groups }: Owners): Tally {
   const padded = [...rows, ...unsampled.map(() => 0)];
-  return tallyOf(Float64Array.from([...values, ...unsampled]), {
+  return tallyOf(new Float64Array(values.concat(unsampled)), {
     counts: pick(counts, padded).fill(1, rows.length),
     weights: pick(weights, padded).fill(0, rows.length),
     groups: groups && pick(groups, padded),
@@ -121,13 +130,12 @@ export function fitRanks(
   const { min, max } = summary;
   const [columns, starts, knots, levels]: number[][] = [[], [0], [], []];
   samplesOf(matrix, summary, owners).forEach((sample, column) => {
-    const [baseWeight, baseCount] = sample.base;
+    const { baseWeight, baseCount } = sample;
     const base = isSparse(matrix) ? 0 : min[column];
-    const unsampled = [...new Set([min[column], max[column], baseCount > 0 ? base : min[column]])].filter(
-      (value) => !sample.values.includes(value),
+    const unsampled = [min[column], max[column], baseCount > 0 ? base : min[column]].filter(
+      (value, at, all) => all.indexOf(value) === at && !sample.values.includes(value),
     );
-    const sorted = Float64Array.from([...sample.values, ...unsampled]).sort();
-    if (!blends && !isSqueezed(sorted.filter((value, at) => value !== sorted[at - 1]))) return;
+    if (!blends && !isSqueezed(distinctOf(sample.values.concat(unsampled)))) return;
     const tally = tallyWith(sample, unsampled, owners);
     if (baseCount > 0) {
       const at = placeAmong(tally.values, base);
