@@ -7,9 +7,11 @@ import { bundle } from './common.js';
 const USED = {
   xlsx: ['@e965/xlsx', '{ read, SSF }'],
   zip: ['@zip.js/zip.js/lib/zip-core-native.js', '{ Uint8ArrayReader, Uint8ArrayWriter, ZipReader }'],
-  parquet: ['hyparquet', '{ parquetMetadata, parquetReadObjects }'],
+  parquet: ['hyparquet', '{ parquetMetadata, parquetRead, parquetSchema }'],
   thrift: ['hyparquet/src/thrift.js', '{ deserializeTCompactProtocol }'],
-  codecs: ['hyparquet-compressors', '{ compressors }'],
+  codecs: ['hyparquet-compressors', '{ compressors, decompressZstd }'],
+  arrow: ['@uwdata/flechette', '{ CompressionType, setCompressionCodec, tableFromIPC }'],
+  lz4: ['lz4js', '{ decompress }'],
   plot: ['@observablehq/plot', '*'],
   // Its build for Node reads files that lie beside it.
   pdf: ['pdfkit', undefined, 'browser'],

@@ -1,5 +1,5 @@
 import type { Provenance } from './messages.ts';
-import { aboutData, describeColumn, describeRow, optionsNamedIn } from './messages.ts';
+import { aboutData, describeColumn, describeRow, fileOfRow, optionsNamedIn } from './messages.ts';
 
 /** What is at fault: an option, the data, a model file, a size past a limit, a file that cannot be used, or some other input. */
 export type ErrorCode = 'bad-option' | 'bad-data' | 'bad-model' | 'too-large' | 'bad-file' | 'bad-input';
@@ -54,7 +54,8 @@ export const errorAtLine = (file: string, line: number, problem: string): InputE
   dataError(`${file}, line ${line}: ${problem}`, { place: { file, line } });
 
 /** `row` counts from 0. */
-function placeOfRow({ source: file, lines, lineWord = 'line', origin }: Provenance, row: number): Place {
+function placeOfRow(data: Provenance, row: number): Place {
+  const { source: file, lines, lineWord = 'line', origin } = fileOfRow(data, row);
   return lines ? { file, [lineWord]: lines[row] } : { file, row: (origin?.[row] ?? row) + 1 };
 }
 

@@ -11,11 +11,18 @@ export const MAX_CELLS = 2 ** 29;
 /** The most bytes of a file, after unpacking. */
 export const MAX_BYTES = 2 ** 31 - 1;
 
-// A text table or a worksheet has to fit in the JavaScript heap, cell by cell.
-export const MAX_TEXT_BYTES = 2 ** 28;
-const MAX_TABLE_ROWS = 2 ** 22;
+/** Just under JavaScript's longest string. */
+export const MAX_TEXT_BYTES = 500 * 2 ** 20;
 export const MAX_TABLE_COLUMNS = 2 ** 20;
-const MAX_TABLE_CELLS = 2 ** 26;
+/** 2 GB as Float64. */
+const MAX_TABLE_CELLS = 2 ** 28;
+/** The most different texts among a table's cells: what a Map can hold. */
+export const MAX_TEXTS = 2 ** 24 - 1;
+
+// A worksheet or an ARFF file has to fit in the JavaScript heap, cell by cell.
+export const MAX_DOCUMENT_BYTES = 2 ** 28;
+export const MAX_HEAP_ROWS = 2 ** 22;
+const MAX_HEAP_CELLS = 2 ** 26;
 
 export function checkRows(rows: number, source = 'The data'): void {
   if (rows <= MAX_ROWS) return;
@@ -33,10 +40,23 @@ export function checkCells(rows: number, columns: number, source = 'The data'): 
   );
 }
 
-export function checkTableSize(source: string, rows: number, columns: number, cells: number = rows * columns): void {
+export function checkTableSize(
+  source: string | undefined,
+  rows: number,
+  columns: number,
+  cells: number = rows * columns,
+): void {
   const excess =
-    (rows > MAX_TABLE_ROWS && `${MAX_TABLE_ROWS} rows`) ||
+    (rows > MAX_ROWS && `${MAX_ROWS} rows`) ||
     (columns > MAX_TABLE_COLUMNS && `${MAX_TABLE_COLUMNS} columns`) ||
     (cells > MAX_TABLE_CELLS && `${MAX_TABLE_CELLS} cells`);
-  if (excess) throw limitError(`${source} has more than a table's limit of ${excess}. Save it as npy or LIBSVM text.`);
+  if (excess)
+    throw limitError(
+      `${source ?? 'The data'} has more than a table's limit of ${excess}. Use fewer, or save it as npy or LIBSVM text.`,
+    );
+}
+
+export function checkHeapCells(source: string, cells: number): void {
+  if (cells > MAX_HEAP_CELLS)
+    throw limitError(`${source} has more than its format's limit of ${MAX_HEAP_CELLS} cells. Save it as CSV.`);
 }

@@ -6,12 +6,20 @@ export interface Provenance {
   readonly lines?: Int32Array;
   /** What the file's user calls a line: `row` in a worksheet. `line` by default. */
   readonly lineWord?: 'line' | 'row';
+  /** For a table of several files: each with the first of its rows. */
+  readonly parts?: readonly { source?: string; lineWord?: 'line' | 'row'; start: number }[];
   /** Each row's position in the data as first given. Set by `pickRows`. */
   readonly origin?: Int32Array;
 }
 
+/** The same, with the file that the row is from. */
+export function fileOfRow(data: Provenance, row: number): Provenance {
+  return { ...data, ...data.parts?.findLast(({ start }) => start <= (data.origin?.[row] ?? row)) };
+}
+
 /** "file.csv, line 41" or "row 41". `row` counts from 0 and the text from 1. */
-export function describeRow(data: Provenance, row: number): string {
+export function describeRow(whole: Provenance, row: number): string {
+  const data = fileOfRow(whole, row);
   const place = data.lines ? `${data.lineWord ?? 'line'} ${data.lines[row]}` : `row ${(data.origin?.[row] ?? row) + 1}`;
   return data.source ? `${data.source}, ${place}` : place;
 }

@@ -1,8 +1,8 @@
 import type { Work } from '../compute/job.ts';
 import { compute } from '../compute/pool.ts';
 import { finish } from '../compute/steps.ts';
-import { type DataInput, toDataset } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import { type DataInput, toDataset } from '../data/input.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { type ModelCore, truthOf } from '../model/base-model.ts';
 import { contrastsOf } from '../model/decoders/decoder.ts';

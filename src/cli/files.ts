@@ -4,7 +4,7 @@ import { labelledRows } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { ParseOptions } from '../data/formats/options.ts';
 import { farColumns } from '../data/preparation/far-columns.ts';
-import { unlabelled } from '../data/unlabelled.ts';
+import { unlabelled } from '../data/schema/apply.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { Metadata } from '../model/metadata.ts';
 import type { Model } from '../model/model.ts';
@@ -13,14 +13,14 @@ import type { OutputKind } from '../node/output/kinds.ts';
 import { checkStdout } from '../node/output/stdout.ts';
 import { checkDestination, type WritePolicy, writeOutputs } from '../node/output/write.ts';
 import { readBytes } from '../node/read-bytes.ts';
-import { readDataFile } from '../node/read-data.ts';
+import { type DataFiles, readDataFile } from '../node/read-data.ts';
 import { type ReadFlags, readOptions, type TestFlags } from './flags.ts';
 import type { Session } from './session.ts';
 
 /** Reads rows for a trained model. It would answer wrongly, and as surely as ever, on a column in another unit. */
 async function readLike(
   session: Session,
-  path: string,
+  path: DataFiles,
   options: ParseOptions,
   model: Model,
   force?: boolean,
@@ -35,18 +35,23 @@ async function readLike(
 }
 
 /** With `like`, the rows are to be measured against their labels. */
-export async function readLabelled(session: Session, path: string, flags: ReadFlags, like?: Model): Promise<Dataset> {
+export async function readLabelled(
+  session: Session,
+  path: DataFiles,
+  flags: ReadFlags,
+  like?: Model,
+): Promise<Dataset> {
   const options = { ...readOptions(flags), labelled: like?.task !== 'anomaly' };
   const data = await (like ? readLike(session, path, options, like, flags.force) : readDataFile(path, options));
-  session.note(data.notices);
+  session.noteReading(data);
   if (data.someLabels?.length === 0) throw dataError(data.whyNoLabels as string);
   return data;
 }
 
 /** For a task that needs no labels. */
-export async function readUnlabelled(session: Session, path: string, flags: ReadFlags): Promise<Dataset> {
+export async function readUnlabelled(session: Session, path: DataFiles, flags: ReadFlags): Promise<Dataset> {
   const data = unlabelled(await readDataFile(path, { ...readOptions(flags), labelled: false }));
-  session.note(data.notices);
+  session.noteReading(data);
   return data;
 }
 
@@ -93,12 +98,12 @@ export function readModelWithRange(session: Session, path: string, rangeFile?: s
 
 /** The files that train and tune read. */
 export function trainingInputs(
-  path: string,
+  path: string | string[],
   { labels, test, testLabels }: ReadFlags & TestFlags,
 ): (string | undefined)[] {
   if (testLabels !== undefined && test === undefined)
     throw optionError('--test-labels needs its rows. Add --test DATA.');
-  return [path, labels, test, testLabels];
+  return [path, labels, test, testLabels].flat();
 }
 
 /**

@@ -111,7 +111,7 @@ export function addReadFlags(command: Command): Command {
     .option('--decimal <mark>', 'the decimal mark, "." or "," (default: detected)')
     .option(
       '--format <name>',
-      'csv, tsv, json, jsonl, parquet, libsvm, arff, xlsx, npy, npz or idx (default: detected)',
+      'csv, tsv, json, jsonl, parquet, arrow, libsvm, arff, xlsx, npy, npz or idx (default: detected)',
     )
     .option('--sheet <name>', "a workbook's sheet, a list in a JSON file, or an npz's part such as test");
 }

@@ -1,6 +1,9 @@
 import { createRequire } from 'node:module';
 import type { SingleBar } from 'cli-progress';
 import { printable } from '../base/printable.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { guessesOf } from '../data/schema/schema.ts';
+import { isTable } from '../data/table.ts';
 import type { AsyncPredictOptions } from '../model/model.ts';
 import type { Progress, TrainOptions } from '../model/options.ts';
 import { writeStdout } from '../node/output/stdout.ts';
@@ -21,6 +24,8 @@ export function stopGently(): void {
 export class Session {
   readonly warnings: string[] = [];
   readonly notices: string[] = [];
+  /** Whether the command prints a table of the columns, which stands for the notices of what they were taken for. */
+  showsSchema = false;
   readonly #flags: CommonFlags;
   #bar: SingleBar | undefined;
 
@@ -44,6 +49,14 @@ export class Session {
 
   note(texts: readonly string[]): void {
     this.#tell('note', texts, this.notices);
+  }
+
+  /** Tells what reading decided. */
+  noteReading({ x, notices }: Dataset): void {
+    // A wrong label is worth stopping a long fit for, so that guess is told at once.
+    const shown = this.showsSchema && isTable(x) ? x.schema?.filter(({ role }) => role !== 'label') : [];
+    this.notices.push(...guessesOf(shown).map(asFlags));
+    this.note(notices);
   }
 
   warn(texts: readonly string[]): void {

@@ -6,7 +6,7 @@ import { parsePlainNumber, spellingKey } from './cells/plain.ts';
 import { usualSpellings } from './cells/spellings.ts';
 import type { Dataset } from './dataset.ts';
 import { pickRows } from './dataset.ts';
-import { type Column, isTable, textColumn } from './table.ts';
+import { type Column, distinctCount, isTable, textColumn } from './table.ts';
 import type { Label } from './types.ts';
 
 /** The sorted classes of a data set, and each row's index among them. */
@@ -69,7 +69,7 @@ export function checkClasses(classes: readonly Label[], rows: number, data: Data
 function otherLabelAdvice({ labelName, x }: Dataset): string {
   if (labelName === undefined) return '';
   const hasFewValues = (column: Column): boolean => {
-    const count = column.kind === 'text' ? column.categories.length : new Set(column.values).size;
+    const count = distinctCount(column, 11);
     return count >= 2 && count <= 10;
   };
   const candidates = isTable(x) ? x.columns.filter(hasFewValues).map(({ name }) => describeColumn(name)) : [];
@@ -114,13 +114,16 @@ export function findAcrossTypes(label: Label, classes: readonly Label[]): number
 }
 
 function spelledValue(label: Label): Label {
-  if (typeof label !== 'string') return label;
-  return /^(?:true|false)$/i.test(label) ? label.toLowerCase() === 'true' : parsePlainNumber(label);
+  if (typeof label !== 'string') return Number(label);
+  return /^(?:true|false)$/i.test(label) ? Number(label.toLowerCase() === 'true') : parsePlainNumber(label);
 }
 
 export function labelsOf(data: Dataset): Label[] {
   if (data.y) return data.y;
-  throw dataError(data.whyNoLabels ?? aboutData(data, 'there are no labels. Pass { x, y }, with one label a row.'));
+  throw dataError(
+    data.whyNoLabels ??
+      aboutData(data, 'there are no labels. Pass { x, y }, with one label a row, or name their column with `label`.'),
+  );
 }
 
 /** The rows that have a label, for measuring a model on a file in which some have none. */

@@ -3,9 +3,9 @@ import { checkCells, checkRows, MAX_COLUMNS } from '../base/limits.ts';
 import { counted, describeColumn, describeValue } from '../base/messages.ts';
 import { checkedCsr, csrFromColumns, notANumber } from './csr.ts';
 import { isSparse, selectDenseRows, selectSparseRows } from './matrix.ts';
-import type { ColumnKinds } from './records.ts';
-import { tableFromRecords, tableFromTexts } from './records.ts';
-import { allColumns, isTable, selectTableRows, type Table } from './table.ts';
+import { type ArrowTableLike, tableOfArrow } from './sources/arrow.ts';
+import { isList, isRecord, tableOfColumns, tableOfRecords } from './sources/records.ts';
+import { allColumns, isTable, selectTableRows, type Table, textColumn, unnamedTable } from './table.ts';
 import type { DataRecord, DenseMatrix, NumericArray, Shape, SparseMatrix } from './types.ts';
 
 export interface SparseFeatures extends SparseMatrix<Float64Array, Int32Array> {
@@ -34,7 +34,7 @@ export interface MathjsMatrixLike {
   valueOf(): unknown;
 }
 
-/** Rows of numbers, records matched by name, texts, a typed array with its shape, CSR, or an ml-matrix or mathjs matrix. */
+/** Rows of numbers, records or an object of columns, an Arrow table, texts, a typed array with its shape, CSR, or an ml-matrix or mathjs matrix. */
 export type FeatureInput =
   | readonly ArrayLike<number>[]
   | readonly DataRecord[]
@@ -42,6 +42,8 @@ export type FeatureInput =
   | readonly object[]
   | readonly string[]
   | { readonly data: ArrayLike<number>; readonly shape: readonly number[] }
+  | Readonly<Record<string, ArrayLike<unknown>>>
+  | ArrowTableLike
   | SparseMatrix
   | MlMatrixLike
   | MathjsMatrixLike
@@ -56,9 +58,9 @@ export function trusted<Kind extends Features>(x: Kind): Kind {
   return x;
 }
 
-export function toFeatures(input: FeatureInput, notices: string[], kinds: ColumnKinds = {}): Features {
+export function toFeatures(input: FeatureInput): Features {
   if (checked.has(input)) return input as Features;
-  return trusted(Array.isArray(input) ? fromArray(input, notices, kinds) : convert(input));
+  return trusted(Array.isArray(input) ? fromArray(input) : convert(input));
 }
 
 export function selectFeatureRows(x: Features, rows: ArrayLike<number>): Features {
@@ -66,8 +68,14 @@ export function selectFeatureRows(x: Features, rows: ArrayLike<number>): Feature
   return trusted(isSparse(x) ? { ...x, ...selectSparseRows(x, rows) } : selectDenseRows(x, rows));
 }
 
-function convert(input: FeatureInput): Features {
-  if (typeof input === 'object' && input !== null) {
+function convert(given: unknown): Features {
+  if (isRecord(given)) {
+    const members = Object.entries(given);
+    const isMatrix = 'shape' in given && ('data' in given || 'columns' in given);
+    if (!isMatrix && members.length > 0 && members.every(([, list]) => isList(list)))
+      return tableOfColumns(members as [string, unknown[]][]);
+    const input = given as unknown as ArrowTableLike | MlMatrixLike | MathjsMatrixLike | Features;
+    if ('getChildAt' in input) return tableOfArrow(input);
     if ('to2DArray' in input) return fromRows(input.to2DArray());
     if ('storage' in input && typeof input.storage === 'function') return fromMathjs(input);
     if ('shape' in input) {
@@ -83,33 +91,38 @@ function convert(input: FeatureInput): Features {
     }
   }
   throw dataError(
-    'x must be an array of rows or of records, { data, shape }, { data, indices, indptr, shape }, ' +
-      `or an ml-matrix or mathjs matrix, but it is ${describeValue(input)}. A single row goes in an array: [row].`,
+    'x must be an array of rows or of records, an object of columns, an Arrow table, { data, shape }, { data, indices, indptr, shape }, ' +
+      `or an ml-matrix or mathjs matrix, but it is ${describeValue(given)}. A single row goes in an array: [row].`,
   );
 }
 
-function fromArray(rows: readonly unknown[], notices: string[], kinds: ColumnKinds): Features {
+function fromArray(rows: readonly unknown[]): Features {
   const first = rows[0];
-  if (rows.length === 0 || isRow(first)) return fromRows(rows);
-  if (typeof first === 'object' && first !== null) return tableFromRecords(rows as DataRecord[], notices, kinds);
+  if (rows.length === 0 || isList(first)) return fromRows(rows);
+  if (typeof first === 'object' && first !== null) return tableOfRecords(rows);
   if (typeof first === 'string') return tableFromTexts(rows);
   throw dataError(
     `x, row 1: expected an array or a record but found ${describeValue(first)}. A single row goes in an array: [row].`,
   );
 }
 
-function isRow(value: unknown): value is ArrayLike<unknown> {
-  return Array.isArray(value) || ArrayBuffer.isView(value);
+/** One text a row, as a column of words. It has no name, so it serves any model of one column. */
+function tableFromTexts(texts: readonly unknown[]): Table {
+  const odd = texts.findIndex((text) => typeof text !== 'string' && text != null);
+  if (odd >= 0)
+    throw dataError(`x, row ${odd + 1}: expected a text, as in row 1, but found ${describeValue(texts[odd])}.`);
+  const cells = texts.map((text) => (text as string | null) || null);
+  return unnamedTable([{ ...textColumn('text', 0, cells), holds: 'words' }], texts.length);
 }
 
 function fromRows(rows: readonly unknown[]): DenseMatrix {
-  const width = isRow(rows[0]) ? rows[0].length : 0;
+  const width = isList(rows[0]) ? rows[0].length : 0;
   checkCells(rows.length, width);
   const data = new Float64Array(rows.length * width);
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
-    if (!isRow(row) || row.length !== width) {
-      const found = isRow(row) ? row.length : describeValue(row);
+    if (!isList(row) || row.length !== width) {
+      const found = isList(row) ? row.length : describeValue(row);
       throw dataError(`x, row ${i + 1}: expected ${counted(width, 'column')}, as in row 1, but found ${found}.`);
     }
     for (let j = 0; j < width; j++) {

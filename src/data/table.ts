@@ -1,4 +1,6 @@
 import { positionalName } from '../base/messages.ts';
+import { pick } from '../base/vectors.ts';
+import type { DateOrder, NumberFormat, Schema } from './schema/schema.ts';
 import type { DenseMatrix, Shape } from './types.ts';
 
 interface ColumnBase {
@@ -6,47 +8,41 @@ interface ColumnBase {
   readonly name: string;
   /** Its place among all the columns of its source, from 0. */
   readonly position: number;
+  /** The type and the role that its source gives it. A workbook's dates are `serials`, since they are numbers too. */
+  readonly declared?: 'strings' | 'categories' | 'booleans' | 'serials';
+  readonly role?: 'label' | 'id' | 'ignored';
+  /** Why its source could not read it. It is an error only if the column is used. */
+  readonly fault?: string;
 }
 
-export interface NumberFormat {
-  readonly decimal?: DecimalMark;
-  /** What follows each number, such as `kg`. */
-  readonly unit?: string;
+export interface Texts {
+  readonly categories: readonly string[];
+  /** Each row's index into `categories`, or -1. */
+  readonly codes: Int32Array;
 }
-
-export type DecimalMark = '.' | ',';
-
-/** Whether 03/04/2024 starts with its day or with its month. */
-export type DateOrder = 'day-first' | 'month-first';
 
 export interface NumberColumn extends ColumnBase {
   readonly kind: 'number';
   /** NaN is a missing value. */
   readonly values: Float64Array;
-  /** The cells as written, kept where they may be codes such as "01". */
-  readonly spellings?: readonly string[];
-  /** How its cells were written, where that could be otherwise. It then has `spellings`. */
+  /** The cells that are not plain numbers. They are NaN among `values` until a schema is applied, which sets `format`. */
+  readonly texts?: Texts;
+  /** A cell's decimals as written, where `String` would spell it otherwise or the point may mark thousands; else 0. */
+  readonly decimals?: Uint8Array;
   readonly format?: NumberFormat;
 }
 
-export interface TextColumn extends ColumnBase {
+export interface TextColumn extends ColumnBase, Texts {
   readonly kind: 'text';
-  readonly categories: readonly string[];
-  /** Each row's index into `categories`; -1 is a missing value. */
-  readonly codes: Int32Array;
-  /** Why it cannot be trained on, such as a stray word among numbers. A model that knows it as text can still use it. */
-  readonly fault?: string;
   /** What its cells are, if not categories. */
   readonly holds?: 'words' | 'dates';
   /** For dates that do not start with the year. */
   readonly dateOrder?: DateOrder;
-  /** Whether its dates are a workbook's, which are numbers too. */
-  readonly hasSerials?: boolean;
 }
 
 export type Column = NumberColumn | TextColumn;
 
-/** Named columns of numbers or text. */
+/** Named columns: those of a source as they stand in it or, once there is a `schema`, the features as it reads them. */
 export interface Table {
   readonly columns: readonly Column[];
   readonly shape: Shape;
@@ -54,21 +50,11 @@ export interface Table {
   readonly named: boolean;
   /** Whether its rows were records, in which a key that is left out is a missing value. */
   readonly ofRecords?: boolean;
-  /** For records: by position, why a column is no feature. */
-  readonly leftOut?: Readonly<Record<number, string>>;
-  /** The keys of records that are features, whatever they look like. */
-  readonly kept?: readonly string[];
-  /** Present when a file reader chose the features. */
-  readonly setAside?: SetAside;
-}
-
-/** The columns of a file that are not features. A model may still need one: a file to predict on often has no label. */
-export interface SetAside {
-  readonly columns: readonly Column[];
-  /** The label column's `position`. */
-  readonly label?: number;
-  /** Whether the reader had to guess the label. */
-  readonly guessed: boolean;
+  /** Whether its cells are parted by something else than commas, which may then be decimal marks. */
+  readonly separator?: string;
+  readonly schema?: Schema;
+  /** The source's other columns. A model may still need one: a file to predict on often has no label. */
+  readonly setAside?: readonly Column[];
 }
 
 export function isTable(x: object): x is Table {
@@ -78,7 +64,7 @@ export function isTable(x: object): x is Table {
 /** Every column of the table's source, in its order. */
 export function allColumns(table: Table): readonly Column[] {
   if (!table.setAside) return table.columns;
-  return [...table.columns, ...table.setAside.columns].sort((a, b) => a.position - b.position);
+  return [...table.columns, ...table.setAside].sort((a, b) => a.position - b.position);
 }
 
 /** `null` is a missing value. */
@@ -95,10 +81,15 @@ export function textColumn(name: string, position: number, cells: readonly (stri
   return { kind: 'text', name, position, categories: [...codeOf.keys()], codes };
 }
 
-/** A cell as text, or `null` when it is missing. */
+/** The cells that are not plain numbers. */
+export const textsOf = (column: Column): Texts | undefined => (column.kind === 'text' ? column : column.texts);
+
+/** A cell as it was written, or `null` when it is missing. */
 export function cellText(column: Column, row: number): string | null {
-  if (column.kind === 'text') return column.codes[row] < 0 ? null : column.categories[column.codes[row]];
-  return Number.isNaN(column.values[row]) ? null : (column.spellings?.[row] ?? String(column.values[row]));
+  const texts = textsOf(column);
+  if (texts && texts.codes[row] >= 0) return texts.categories[texts.codes[row]];
+  if (column.kind === 'text' || Number.isNaN(column.values[row])) return null;
+  return column.decimals?.[row] ? column.values[row].toFixed(column.decimals[row]) : String(column.values[row]);
 }
 
 /** Fills `target` with the chosen items of `source`. */
@@ -114,18 +105,15 @@ export function gather<Item, Target extends { [index: number]: Item }>(
 export function selectTableRows(table: Table, rows: ArrayLike<number>): Table {
   const select = (column: Column): Column =>
     column.kind === 'text'
-      ? { ...column, codes: gather(column.codes, rows, new Int32Array(rows.length)) }
+      ? { ...column, codes: pick(column.codes, rows) }
       : {
           ...column,
-          values: gather(column.values, rows, new Float64Array(rows.length)),
-          spellings: column.spellings && gather(column.spellings, rows, new Array<string>(rows.length)),
+          values: pick(column.values, rows),
+          texts: column.texts && { ...column.texts, codes: pick(column.texts.codes, rows) },
+          decimals: column.decimals && gather(column.decimals, rows, new Uint8Array(rows.length)),
         };
-  return {
-    ...table,
-    columns: table.columns.map(select),
-    shape: [rows.length, table.columns.length],
-    setAside: table.setAside && { ...table.setAside, columns: table.setAside.columns.map(select) },
-  };
+  const columns = table.columns.map(select);
+  return { ...table, columns, shape: [rows.length, columns.length], setAside: table.setAside?.map(select) };
 }
 
 export function columnsOf({ data, shape: [rows, width] }: DenseMatrix): Column[] {
@@ -136,23 +124,46 @@ export function columnsOf({ data, shape: [rows, width] }: DenseMatrix): Column[]
   });
 }
 
+/** The schema of columns that are features as they stand. */
+export const ownSchema = (columns: readonly Column[]): Schema =>
+  columns.map((column) => {
+    const kind = column.kind === 'number' ? 'number' : column.holds === 'dates' ? 'date' : (column.holds ?? 'category');
+    return { name: column.name, kind, role: 'feature', reason: 'is given as such' };
+  });
+
+export const unnamedTable = (columns: readonly Column[], rows: number): Table => ({
+  columns,
+  shape: [rows, columns.length],
+  named: false,
+  schema: ownSchema(columns),
+});
+
 /** Any column as text. */
 export function spelledOut(column: Column): TextColumn {
   if (column.kind === 'text') return column;
-  return textColumn(
-    column.name,
-    column.position,
-    Array.from(column.values, (_, row) => cellText(column, row)),
-  );
+  const cells = Array.from(column.values, (_, row) => cellText(column, row));
+  return { ...textColumn(column.name, column.position, cells), declared: column.declared };
 }
 
 /** Numbers or codes, equal where the cells are. */
 export const cellsOf = (column: Column): Float64Array | Int32Array =>
   column.kind === 'number' ? column.values : column.codes;
 
+/** How many different values a column has, counted no further than `most`. */
+export function distinctCount(column: Column, most = Number.POSITIVE_INFINITY): number {
+  if (column.kind === 'text') return Math.min(column.categories.length, most);
+  const seen = new Set<number>();
+  for (let row = 0; row < column.values.length && seen.size < most; row++)
+    if (!Number.isNaN(column.values[row])) seen.add(column.values[row]);
+  return seen.size;
+}
+
+export const isEmpty = (column: Column): boolean =>
+  distinctCount(column, 1) === 0 && !textsOf(column)?.categories.length;
+
 /** How many rows each category stands for. A whole weight is as many rows, and any other above 0 is one. */
 export function categoryCounts(
-  { categories, codes }: TextColumn,
+  { categories, codes }: Texts,
   weights?: Float64Array,
 ): { counts: Float64Array; gaps: number } {
   const counts = new Float64Array(categories.length);

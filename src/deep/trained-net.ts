@@ -1,6 +1,6 @@
 import { range } from '../base/vectors.ts';
-import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import type { DataInput } from '../data/input.ts';
 import { outputWidth } from '../data/preparation/shape.ts';
 import type { Matrix } from '../data/types.ts';
 import { ArrayReader } from '../model/array-reader.ts';

@@ -6,6 +6,7 @@ import type { BoostedModel } from '../boosting/boosted-model.ts';
 import { boosting } from '../boosting/family.ts';
 import type { BoostingSpec } from '../boosting/spec.ts';
 import type { Dataset } from '../data/dataset.ts';
+import type { FileOptions } from '../data/formats/options.ts';
 import { nets } from '../deep/family.ts';
 import type { Net } from '../deep/net.ts';
 import type { NetSpec } from '../deep/spec.ts';
@@ -27,7 +28,7 @@ export type Spec = AutoSpec | MachineSpec | TreesSpec | BoostingSpec | NetSpec;
 
 /** The kind of model that a spec trains. */
 export type ModelOf<Given extends Spec> = Given extends AutoSpec
-  ? keyof Given extends keyof AutoSpec
+  ? keyof Given extends keyof (AutoSpec & FileOptions)
     ? Given extends { task: 'regression' }
       ? Regressor<FilledAutoSpec>
       : AutoModel

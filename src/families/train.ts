@@ -1,7 +1,8 @@
 import type { AutoSpec } from '../auto/spec.ts';
 import { optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
-import { type DataInput, toDataset } from '../data/dataset.ts';
+import type { FileOptions } from '../data/formats/options.ts';
+import { type DataInput, openInput, type TableInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
 import { checkMetadata } from '../model/metadata.ts';
 import type { Model } from '../model/model.ts';
@@ -21,29 +22,34 @@ export function checkSeed(seed: unknown = 0): number {
 }
 
 /**
- * Trains a model; `auto` unless the spec says otherwise. A fit that did not converge still gives a model,
+ * Trains a model; `auto` unless the spec says otherwise. A table may hold its own labels: `train(rows, { label: 'churned' })`.
+ * A fit that did not converge still gives a model,
  * whose `fit.warnings` say why. Bad data or options reject with an `InputError`.
  */
-export function train<Given extends Spec & OnlyKeys<Given, Spec> = AutoSpec, Class extends Label = Label>(
-  data: DataWith<Class>,
+export function train<
+  Given extends Spec & FileOptions & OnlyKeys<Given, Spec | FileOptions> = AutoSpec,
+  Class extends Label = Label,
+>(
+  data: DataWith<Class> | TableInput,
   spec?: Given,
   options?: TrainOptions & KeepOptions,
 ): Promise<Answering<ModelOf<Given>, Class>>;
 export async function train(
-  data: DataInput,
-  spec: Spec = {},
+  input: DataInput | TableInput,
+  given: Spec = {},
   options: TrainOptions & KeepOptions = {},
 ): Promise<Model> {
   options.signal?.throwIfAborted();
   checkOptionNames('train', options, [...RUN_OPTIONS, 'checkpoint', ...KEEP_OPTIONS]);
   checkSeed(options.seed);
   checkMetadata(options.metadata);
+  const [data, spec] = await openInput(input, given);
   const asked = checkSpec(spec);
   if (options.background) return (await inBackground('train', data, spec, options)).model;
   const family = familyOf(asked.model);
   const { scale, ...begun } = (options.checkpoint && (await family.settingsOfRun?.(options.checkpoint))) ?? {};
   const checked = scale ? { ...asked, scale: asked.scale ?? scale } : asked;
-  const whole = targetsFor([checked], { ...toDataset(data), ...begun });
+  const whole = targetsFor([checked], { ...data, ...begun });
   const set = prepareTraining<Targets>(whole.data, family.scale(checked, whole.data), whole);
   const filled = family.fill(checked, set);
   checkEffects([checked], [filled], options);

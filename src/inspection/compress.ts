@@ -2,7 +2,7 @@ import { errorInData, optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import type { Resources } from '../compute/pool.ts';
 import { computeTraining } from '../compute/training.ts';
-import { type DataInput, toDataset } from '../data/dataset.ts';
+import { type DataInput, toDataset } from '../data/input.ts';
 import { checkSeed } from '../families/train.ts';
 import { MAX_LANDMARKS } from '../kernel-machines/common-options.ts';
 import type { KernelMachine } from '../kernel-machines/kernel-machine.ts';

@@ -1,8 +1,10 @@
 import { errorInData, optionError } from '../base/errors.ts';
 import { largest, nonZeroPositions, pick, positionsByKey, range } from '../base/vectors.ts';
-import type { DataInput, Dataset } from '../data/dataset.ts';
-import { pickRows, toDataset } from '../data/dataset.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { pickRows } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import type { DataInput } from '../data/input.ts';
+import { toDataset } from '../data/input.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { AsyncPredictOptions, Model } from '../model/model.ts';
 import { checkOptionNames, RUN_OPTIONS } from '../model/options.ts';

@@ -1,8 +1,11 @@
 import { errorInData, optionError } from '../base/errors.ts';
 import { describeValue, listed } from '../base/messages.ts';
 import { findAcrossTypes, labelsOf } from '../data/classes.ts';
-import type { DataInput, Dataset } from '../data/dataset.ts';
-import { toDataset } from '../data/dataset.ts';
+import type { Dataset } from '../data/dataset.ts';
+import type { FeatureInput } from '../data/features.ts';
+import type { DataInput } from '../data/input.ts';
+import { toDataset } from '../data/input.ts';
+import { withOwnLabels } from '../data/schema/apply.ts';
 import type { Label } from '../data/types.ts';
 import { sortedClasses } from '../margin/classes.ts';
 import { accuracyOf, neverPredictedWarnings } from '../model/baseline.ts';
@@ -102,12 +105,11 @@ export function evaluate(
 export function evaluate(model: Model, data: DataInput, options?: EvaluateOptions): Promise<Evaluation>;
 export async function evaluate(
   model: Model,
-  input: DataInput,
+  input: DataInput | FeatureInput,
   options: EvaluateOptions = {},
 ): Promise<Evaluation<LabelledTask>> {
   checkOptionNames('evaluate', options, ['positive', 'cost', ...RUN_OPTIONS]);
-  internalsOf(model);
-  const given = toDataset(input);
+  const given = withOwnLabels(toDataset(input), internalsOf(model).preparation);
   const [rows] = given.x.shape;
   if (rows === 0 || given.weights?.every((weight) => weight === 0))
     throw errorInData(given, 'there are no rows to measure on.');

@@ -1,9 +1,10 @@
 import { platform } from '#platform';
 import { InputError } from '../base/errors.ts';
 import { addScaled, range, sum } from '../base/vectors.ts';
-import type { DataInput, Dataset } from '../data/dataset.ts';
-import { toDataset } from '../data/dataset.ts';
+import type { Dataset } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import type { DataInput } from '../data/input.ts';
+import { toDataset } from '../data/input.ts';
 import { isSparse, stacked, toDense, toSparse } from '../data/matrix.ts';
 import { type Views, viewsOfMatrix } from '../data/preparation/views.ts';
 import type { Label, Matrix } from '../data/types.ts';

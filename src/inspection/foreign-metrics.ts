@@ -3,7 +3,7 @@ import { counted } from '../base/messages.ts';
 import { range } from '../base/vectors.ts';
 import { classIndices, labelsOf } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { toDataset } from '../data/dataset.ts';
+import { toDataset } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
 import { sortedClasses } from '../margin/classes.ts';
 import { firstGreatest } from '../model/decoders/scheme.ts';

@@ -1,7 +1,7 @@
 import { optionError } from '../base/errors.ts';
 import { counted, describeValue } from '../base/messages.ts';
-import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import type { DataInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { AsyncPredictOptions, Model } from '../model/model.ts';

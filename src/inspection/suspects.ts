@@ -1,7 +1,8 @@
 import { sum } from '../base/vectors.ts';
 import { classIndices, labelsOf } from '../data/classes.ts';
-import type { DataInput } from '../data/dataset.ts';
-import { toDataset } from '../data/dataset.ts';
+import type { FileOptions } from '../data/formats/options.ts';
+import type { DataInput, TableInput } from '../data/input.ts';
+import { openInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
 import type { Spec } from '../families/registry.ts';
 import { marginQuantile } from '../margin/order.ts';
@@ -40,12 +41,12 @@ const MEDIAN_SIZE = 0.6745;
 
 export async function suspectsOn(
   run: TaskRunner,
-  input: DataInput,
-  spec: Spec,
+  input: DataInput | TableInput,
+  given: Spec,
   options: Omit<ValidateOptions, 'positive'>,
 ): Promise<Suspects> {
   checkOptionNames('suspects', options, ['folds', ...RUN_OPTIONS]);
-  const data = toDataset(input);
+  const [data, spec] = await openInput(input, given);
   const { classes, scores, values, fold, warnings, notices } = await validateOn(run, data, spec, options);
   const labels = labelsOf(data);
   const rows = [...fold.keys()].filter((row) => fold[row] !== null && data.weights?.[row] !== 0);
@@ -76,7 +77,7 @@ export async function suspectsOn(
 
 /** Ranks the rows whose labels are probably wrong, by their margins under models that had not seen them. */
 export const suspects = (
-  data: DataInput,
-  spec: Spec = {},
+  data: DataInput | TableInput,
+  spec: Spec & FileOptions = {},
   options: Omit<ValidateOptions, 'positive'> = {},
 ): Promise<Suspects> => suspectsOn(localRunner(SELECTION_TASKS), data, spec, options);

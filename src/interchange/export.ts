@@ -1,7 +1,7 @@
 import { InputError, optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
-import { type DataInput, toDataset } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import { type DataInput, toDataset } from '../data/input.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
 import { checkOptionNames } from '../model/options.ts';

@@ -1,5 +1,5 @@
-import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import type { DataInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
 import type { Model, PredictOptions } from '../model/model.ts';
 import type { FilledMachineSpec } from './spec.ts';

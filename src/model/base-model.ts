@@ -1,13 +1,16 @@
 import { InputError } from '../base/errors.ts';
 import { classIndices } from '../data/classes.ts';
-import { type DataInput, type Dataset, toDataset } from '../data/dataset.ts';
+import type { Dataset } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import { type DataInput, toDataset } from '../data/input.ts';
 import { toDense } from '../data/matrix.ts';
 import { farColumns } from '../data/preparation/far-columns.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import { featureNames } from '../data/preparation/shape.ts';
 import { restorePreparation, storePreparation } from '../data/preparation/store.ts';
 import { PreparedRows, type Views } from '../data/preparation/views.ts';
+import { withOwnLabels } from '../data/schema/apply.ts';
+import type { Schema } from '../data/schema/schema.ts';
 import type { Label } from '../data/types.ts';
 import { type Contributions, INTERNALS, internalsOf } from './internals.ts';
 import type { Metadata } from './metadata.ts';
@@ -78,6 +81,10 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     return deepFreeze(internalsOf(this).reference.metadata ?? {});
   }
 
+  get schema(): Schema {
+    return deepFreeze(this.#preparation.schema ?? []);
+  }
+
   get featureNames(): readonly string[] {
     return featureNames(this.#preparation);
   }
@@ -95,13 +102,13 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     return publicScores(this.predictViews(this.#inputOf(x, options)), this.classes.length) as Score[];
   }
 
-  margins(input: DataInput, options?: PredictOptions): number[] {
-    const data = toDataset(input);
+  margins(input: Rows, options?: PredictOptions): number[] {
+    const data = decoded(toDataset(input), this.#preparation);
     if (this.task === 'regression') {
       const { scores } = this.predictViews(this.#inputOf(data, options));
       return Array.from(valuesOf(data), (value, row) => value - scores[row]);
     }
-    const truth = truthOf(decoded(data, this.#preparation), this.classes, options);
+    const truth = truthOf(data, this.classes, options);
     return Array.from(marginsOf(this.predictViews(this.#inputOf(data, options)), truth, this.classes.length));
   }
 
@@ -179,8 +186,9 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   }
 }
 
-/** Rows that are labelled for LIBSVM, with the classes that their numbers stand for. Others stay as they are. */
-export function decoded(data: Dataset, { labelCodes }: Preparation): Dataset {
+/** Rows with their labels as the model knows them: taken from the records' own key, or the classes that LIBSVM's numbers stand for. */
+export function decoded(given: Dataset, preparation: Preparation): Dataset {
+  const [data, { labelCodes }] = [withOwnLabels(given, preparation), preparation];
   if (!labelCodes || !data.y) return data;
   const classes = new Set(labelCodes.values());
   const areCodes = data.y.every((label) => labelCodes.has(label)) && !data.y.every((label) => classes.has(label));

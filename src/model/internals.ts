@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.ts';
-import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import type { DataInput } from '../data/input.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import type { Views } from '../data/preparation/views.ts';
 import type { AsyncPredictOptions, Model, PredictOptions } from './model.ts';

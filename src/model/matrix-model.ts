@@ -1,5 +1,5 @@
-import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import type { DataInput } from '../data/input.ts';
 import type { Views } from '../data/preparation/views.ts';
 import type { Matrix } from '../data/types.ts';
 import { BaseModel } from './base-model.ts';

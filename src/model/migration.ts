@@ -1,3 +1,9 @@
+import { isIndex, isTexts } from '../base/checks.ts';
+import { MAX_TABLE_COLUMNS } from '../base/limits.ts';
+import { positionalName } from '../base/messages.ts';
+import { range } from '../base/vectors.ts';
+import { isMissing } from '../data/cells/plain.ts';
+
 type Head = Record<string, unknown>;
 
 interface Stored<Values> {
@@ -43,17 +49,12 @@ function migratedEncoding(encoding: Head | undefined): Head | undefined {
 }
 
 function withTodaysEncodings(head: Head): Head {
-  if (head.formatVersion !== 2) return head;
-  // Its runs began without the rule of five rows.
-  if (head.checkpointVersion !== undefined) return { isExact: true, ...head };
   const preparation = head.preparation as Head | undefined;
   if (!Array.isArray(preparation?.encodings)) return head;
   return { ...head, preparation: { ...preparation, encodings: preparation.encodings.map(migratedEncoding) } };
 }
 
 function fromVersion1(head: Head): Head {
-  if (head.formatVersion === 1 && head.checkpointVersion !== undefined) return { ...head, asPublished: true };
-  if (head.formatVersion !== 1 || typeof head.parameters !== 'object' || head.parameters === null) return head;
   const spec = head.spec as Head | undefined;
   const unsaid = UNSAID.get(spec?.model);
   return {
@@ -61,7 +62,7 @@ function fromVersion1(head: Head): Head {
     spec: unsaid ? { ...spec, ...unsaid } : spec,
     preparation: migratedPreparation(head.preparation as Head | undefined),
     // Every calibrated model gave its most probable class, whatever its class weights, and none kept kernel values.
-    parameters: { ...head.parameters, labelsByVote: false, kernelValues: [] },
+    parameters: { ...Object(head.parameters), labelsByVote: false, kernelValues: [] },
   };
 }
 
@@ -89,6 +90,59 @@ function withMembers<Values>({ head, arrays }: Stored<Values>): Stored<Values | 
   };
 }
 
+/** Before version 3 the encoders said how a column is read, and only the places of the other columns were kept. */
+function withSchema(stored: Head | undefined): Head | undefined {
+  if (!Array.isArray(stored?.encodings)) return stored;
+  const { source, onlyIds, ...preparation } = stored as Head & { encodings: Head[] };
+  const { names, labelName, encodings, width } = Object(preparation);
+  const layout = Object(source ?? { width, positions: range(isIndex(width, MAX_TABLE_COLUMNS + 1) ? width : 0) });
+  const isTable = (source || names || encodings.length > 0) && isIndex(layout.width, MAX_TABLE_COLUMNS + 1);
+  if (!isTable) return preparation;
+  const reason = 'was read so in training';
+  const ids = Array.isArray(onlyIds) ? [...onlyIds] : undefined;
+  const schema = Array.from(
+    { length: layout.width },
+    (_, at): Head => ({ name: positionalName(at), kind: 'category', role: ids ? 'ignored' : 'id', reason }),
+  );
+  const encodingOf = new Map<number, Head>(encodings.map((encoding: Head) => [encoding?.column, encoding]));
+  for (const [input, at] of Array.from<number>(layout.positions ?? []).entries()) {
+    const { kind = 'number', decimal, unit, order, categories } = Object(encodingOf.get(input));
+    const markers = isTexts(categories) ? categories.filter(isMissing) : [];
+    const gaps = markers.length === 0 ? undefined : markers.includes('?') ? [] : ['?'];
+    if (schema[at])
+      schema[at] = {
+        name: names?.[input] ?? schema[at].name,
+        kind,
+        role: 'feature',
+        reason,
+        decimal,
+        unit,
+        dateOrder: order,
+        gaps,
+      };
+  }
+  if (schema[layout.label]) schema[layout.label] = { name: labelName ?? '', kind: 'category', role: 'label', reason };
+  for (const entry of schema)
+    if (entry.role === 'ignored' && ids?.length) Object.assign(entry, { name: ids.shift(), role: 'id' });
+  const own = encodings.map((encoding: Head) =>
+    encoding?.kind === 'number' ? { ...encoding, decimal: undefined, unit: undefined } : encoding,
+  );
+  return JSON.parse(JSON.stringify({ ...preparation, encodings: own, schema, labelTexts: layout.labels }));
+}
+
+function fromVersion2(head: Head): Head {
+  const preparation = withSchema(head.preparation as Head | undefined);
+  const label = [preparation?.schema].flat().find((entry) => Object(entry).role === 'label');
+  if (label && Object(head.spec).task === 'regression') Object.assign(label, { kind: 'number' });
+  return { ...head, preparation };
+}
+
 /** Brings a file of an earlier format version to today's form. No other code knows that it was old. */
-export const migrated = <Values>({ head, arrays }: Stored<Values>): Stored<Values | Float64Array> =>
-  withMembers({ head: withTodaysEncodings(fromVersion1(head)), arrays });
+export function migrated<Values>({ head, arrays }: Stored<Values>): Stored<Values | Float64Array> {
+  const version = head.formatVersion as number;
+  if (version === 1 && head.checkpointVersion !== undefined) return { head: { ...head, asPublished: true }, arrays };
+  // Its runs began without the rule of five rows.
+  if (version === 2 && head.checkpointVersion !== undefined) return { head: { isExact: true, ...head }, arrays };
+  if (version > 2 || typeof head.parameters !== 'object' || head.parameters === null) return { head, arrays };
+  return withMembers({ head: fromVersion2(version === 1 ? fromVersion1(head) : withTodaysEncodings(head)), arrays });
+}

@@ -1,5 +1,6 @@
-import type { DataInput } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
+import type { DataInput } from '../data/input.ts';
+import type { ColumnSchema } from '../data/schema/schema.ts';
 import type { Label } from '../data/types.ts';
 import type { Metadata } from './metadata.ts';
 import type { TaskName } from './targets.ts';
@@ -80,6 +81,8 @@ export interface Model<Spec = { readonly model: string }> {
   readonly task: TaskName;
   /** The labels, sorted; numbers by value. A detector's are `anomaly` and `normal`, and a regression has none. */
   readonly classes: readonly Label[];
+  /** What each column of the training table was taken for, and why. It is empty where training had a matrix. */
+  readonly schema: readonly ColumnSchema[];
   /** The columns after encoding: a text column `colour` becomes `colour=red`, `colour=blue` and so on. */
   readonly featureNames: readonly string[];
   readonly fit: FitSummary;
@@ -97,7 +100,7 @@ export interface Model<Spec = { readonly model: string }> {
   /** With two classes one number a row, positive for the second class. With more, one number a class: write `scores<number[]>(x)`. A regression's are its values. */
   scores<Score extends number | number[] = number>(x: FeatureInput | DataInput, options?: PredictOptions): Score[];
   /** How far each row lies on the right side of the boundary; 0 or less is an error. For a regression, its label less its value. */
-  margins(data: DataInput, options?: PredictOptions): number[];
+  margins(data: FeatureInput | DataInput, options?: PredictOptions): number[];
   /** One probability a class for each row. Needs a model trained with `probability: true`. */
   probabilities(x: FeatureInput | DataInput, options?: PredictOptions): number[][];
   /** `predict` on threads, leaving the event loop free. */

@@ -13,7 +13,7 @@ export interface StoredModel {
 
 const FORMAT = 'marginkit-model';
 /** Raise this for any change that an earlier release would misread, and keep a fixture of each version. */
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 const ARRAY_TYPES = { F64: Float64Array, F32: Float32Array, I32: Int32Array };
 /** Node's longest string. */
 const MAX_JSON_BYTES = 2 ** 29 - 2 ** 20;

@@ -1,13 +1,13 @@
-import { errorInRow } from '../base/errors.ts';
+import { errorInCell, errorInRow } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import { pick } from '../base/vectors.ts';
-import { parsePlainNumber } from '../data/cells/plain.ts';
+import { parseInFormat } from '../data/cells/quantities.ts';
 import type { Classes } from '../data/classes.ts';
 import { encodeClasses, labelsOf, trainingLabels } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { withGuessedGroup } from '../data/leaks.ts';
+import { forTraining, unlabelled, withLabelKind } from '../data/schema/apply.ts';
+import { guessTask } from '../data/schema/task.ts';
 import type { Label } from '../data/types.ts';
-import { unlabelled } from '../data/unlabelled.ts';
 
 export const TASKS = ['classification', 'regression', 'anomaly'] as const;
 
@@ -37,32 +37,14 @@ export function classesOf(targets: Targets): Label[] {
   return targets.task === 'anomaly' ? [...ANOMALY_CLASSES] : [];
 }
 
-/** Up to this many numbers are always classes. Whole numbers are classes up to the second limit. */
-const [FEW_VALUES, FEW_WHOLE_VALUES] = [20, 50];
-/** Numbered classes are about equal in size, and the commonest price or count is this many times the rarest. */
-const UNEQUAL = 10;
-
-function looksLike(labels: readonly Label[]): 'classes' | 'quantity' | 'either' {
-  if (typeof labels[0] !== 'number' || new Set(labels).size <= FEW_VALUES) return 'classes';
-  if (!labels.every(Number.isInteger)) return 'quantity';
-  const counts = new Map<Label, number>();
-  for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + 1);
-  const sizes = Int32Array.from(counts.values()).sort();
-  if (sizes[0] > 1 && sizes[sizes.length - 1] < UNEQUAL * sizes[0]) return 'classes';
-  return counts.size > FEW_WHOLE_VALUES ? 'quantity' : 'either';
-}
-
 export function valuesOf(data: Dataset): Float64Array {
   if (data.x.shape[0] === 0) return new Float64Array(0);
   return Float64Array.from(labelsOf(data), (label, row) => {
-    const value = typeof label === 'number' ? label : parsePlainNumber(String(label));
+    const value = typeof label === 'number' ? label : (parseInFormat(String(label), {}) ?? Number.NaN);
     // Squares of larger numbers overflow.
     if (Math.abs(value) < 1e150) return value;
-    throw errorInRow(
-      data,
-      row,
-      `a regression's label is a number below 1e150 in size, but found ${describeValue(label)}.`,
-    );
+    const problem = `a regression's label is a number below 1e150 in size, but found ${describeValue(label)}.`;
+    throw data.labelName ? errorInCell(data, row, data.labelName, problem) : errorInRow(data, row, problem);
   });
 }
 
@@ -75,15 +57,16 @@ export function withTargets(
   possible: readonly TaskName[],
   given?: TaskName,
 ): Targets & { data: Dataset } {
-  const data = withGuessedGroup(whole);
-  if (given === 'anomaly') return { task: given, data: unlabelled(data) };
-  const labels = trainingLabels(data);
-  const look = given === undefined && possible.includes('regression') ? looksLike(labels) : undefined;
-  if (given === 'regression' || look === 'quantity' || (look && !possible.includes('classification'))) {
-    return { task: 'regression', values: valuesOf(data), data };
-  }
+  const read = forTraining(whole);
+  if (given === 'anomaly') return { task: given, data: unlabelled(read) };
+  const labels = trainingLabels(read);
+  const isOpen = given === undefined && possible.includes('regression');
+  const guess = isOpen && possible.includes('classification') ? guessTask(labels, read.x, read.labelName) : undefined;
+  const isQuantity = guess?.isQuantity ?? (isOpen || given === 'regression');
+  const data = withLabelKind(read, isQuantity ? 'number' : 'category', guess?.reason);
+  if (isQuantity) return { task: 'regression', values: valuesOf(data), data };
   const classes = encodeClasses(data, given !== undefined);
-  if (look !== 'either') return { ...classes, data };
+  if (!guess?.isDoubtful) return { ...classes, data };
   const notice = `Took the label's ${classes.classes.length} numbers as classes. If they are a quantity, give \`task: 'regression'\`.`;
   return { ...classes, data, notices: [...(classes.notices ?? []), notice] };
 }

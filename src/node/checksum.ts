@@ -1,5 +1,8 @@
 import { createHash, type Hash } from 'node:crypto';
 import type { Dataset } from '../data/dataset.ts';
+import { isLabelGuessed } from '../data/schema/schema.ts';
+import { asText } from '../data/schema/typing.ts';
+import { type Column, isTable, type Table } from '../data/table.ts';
 import { isObject } from '../model/stored.ts';
 
 /** Node hashes at most 2 GiB at a time. */
@@ -26,5 +29,41 @@ export function checksumOf(value: unknown): string {
   return hash.digest('hex');
 }
 
+/** A table as checksums see it. Stored journals and results name their data by this, so it may not follow `Table`. */
+function checkedForm(x: Table, y: Dataset['y']): object {
+  const entryOf = new Map(x.schema?.map((entry) => [entry.name, entry]));
+  const formOf = (column: Column): object => {
+    const { kind, name, position } = column;
+    if (column.kind === 'number') return { kind, name, position, values: column.values };
+    const { categories, codes, holds, dateOrder, declared } = column;
+    return {
+      kind,
+      name,
+      position,
+      categories,
+      codes,
+      holds,
+      dateOrder,
+      hasSerials: declared === 'serials' || undefined,
+    };
+  };
+  const read = (column: Column): Column => {
+    const { role, overruledBy, kind } = entryOf.get(column.name) ?? {};
+    const isNumber =
+      role === 'label'
+        ? typeof y?.[0] === 'number'
+        : kind === 'number' && (role === 'weight' || overruledBy !== undefined);
+    return isNumber ? column : asText(column, { kind: 'category' });
+  };
+  const label = x.setAside?.find(({ name }) => entryOf.get(name)?.role === 'label')?.position;
+  const setAside = x.setAside && {
+    columns: x.setAside.map(read).map(formOf),
+    label,
+    guessed: isLabelGuessed(x.schema),
+  };
+  return { columns: x.columns.map(formOf), shape: x.shape, named: x.named, setAside };
+}
+
 /** Of the values, labels and weights alone: not of the file's name or layout. */
-export const dataChecksum = ({ x, y, weights }: Dataset): string => checksumOf({ x, y, weights });
+export const dataChecksum = ({ x, y, weights }: Dataset): string =>
+  checksumOf({ x: isTable(x) ? checkedForm(x, y) : x, y, weights });

@@ -20,13 +20,16 @@ const FILE_PROBLEMS: Readonly<Record<string, string>> = {
 
 /** A file's content, or that of standard input for `-`, with gzip undone. `limitOf` gives the most that it may unpack to. */
 export async function readBytes(
-  path: string,
+  path: string | Uint8Array,
   limitOf: (start: FileBytes) => number = () => MAX_BYTES,
 ): Promise<FileBytes> {
-  if (typeof path !== 'string' || path === '')
+  if (!path || !(typeof path === 'string' || path instanceof Uint8Array))
     throw fileError('Give the path of a data file, or - for standard input.');
-  const source = path === '-' ? 'stdin' : basename(path);
-  const packed = path === '-' ? await readStandardInput() : await readPath(path);
+  const source = typeof path !== 'string' ? 'The buffer' : path === '-' ? 'stdin' : basename(path);
+  const packed =
+    typeof path !== 'string'
+      ? Buffer.from(path.buffer, path.byteOffset, path.length)
+      : await (path === '-' ? readStandardInput() : readPath(path));
   const content = packed[0] === 0x1f && packed[1] === 0x8b ? await gunzip(packed, source, limitOf) : packed;
   return { source, bytes: new Uint8Array(content.buffer, content.byteOffset, content.length) };
 }

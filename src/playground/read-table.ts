@@ -5,8 +5,10 @@ import { shuffled } from '../base/random.ts';
 import { range } from '../base/vectors.ts';
 import { detect } from '../data/formats/detect.ts';
 import type { FileBytes } from '../data/formats/options.ts';
-import { parseData, parseTableSource } from '../data/formats/parse.ts';
+import { parseData, parseSource } from '../data/formats/parse.ts';
 import { toSparse } from '../data/matrix.ts';
+import { numberKind } from '../data/schema/kinds.ts';
+import { asText, typed } from '../data/schema/typing.ts';
 import type { Column, NumberColumn } from '../data/table.ts';
 import { cellsOf, cellText, textColumn } from '../data/table.ts';
 import type { DenseMatrix } from '../data/types.ts';
@@ -51,8 +53,13 @@ async function unpacked(file: File): Promise<FileBytes> {
 
 async function columnsIn(file: FileBytes): Promise<Column[]> {
   if (!['libsvm', 'npy', 'npz', 'idx'].includes((await detect(file)).format)) {
-    const table = await parseTableSource(file);
-    return table.names.map((_, position) => table.column(position, 'auto'));
+    const table = await parseSource(file);
+    return table.x.columns.map((column) => {
+      const kind = column.declared === 'categories' ? undefined : numberKind(column, table);
+      return kind?.kind === 'number'
+        ? typed(column, kind, table)
+        : { ...asText(column, { kind: 'category' }), fault: kind?.fault };
+    });
   }
   const { x, y = [] } = await parseData(file);
   const { data, indices, indptr, shape } = toSparse(x as DenseMatrix);

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { InputError } from '../base/errors.ts';
-import { toDataset } from '../data/dataset.ts';
+import { toDataset } from '../data/input.ts';
 import { ALL_TASKS } from '../experiments/tasks.ts';
 import type { Labelled } from '../model/targets.ts';
 import type { Task, TaskData } from '../selection/task.ts';

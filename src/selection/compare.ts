@@ -2,7 +2,7 @@ import { InputError, optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import { range } from '../base/vectors.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { type DataInput, toDataset } from '../data/dataset.ts';
+import { type DataInput, openInput } from '../data/input.ts';
 import { checkSeed } from '../families/train.ts';
 import { neverPredictedWarnings } from '../model/baseline.ts';
 import type { Measure } from '../model/metrics.ts';
@@ -170,7 +170,8 @@ export async function compareOn(
   if (given.length === 0) given.push(...givenSpecs({ ...grid, model: 'auto' }));
   const inputs: NamedData[] = [input].flat();
   if (inputs.length === 0) throw new InputError('There is no data to compare on.');
-  const datasets = inputs.map((each) => labelledFor(given, toDataset(each), options));
+  const opened = await Promise.all(inputs.map((each) => openInput(each, {})));
+  const datasets = opened.map(([data]) => labelledFor(given, data, options));
   const names = datasets.map(({ data }, at) => nameOf(inputs[at], data, at));
   const [{ task }] = datasets;
   const other = datasets.findIndex((whole) => whole.task !== task);

@@ -1,9 +1,10 @@
 import { optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import { placeAmong, range } from '../base/vectors.ts';
-import type { DataInput, Dataset } from '../data/dataset.ts';
-import { toDataset } from '../data/dataset.ts';
-import { withGuessedGroup } from '../data/leaks.ts';
+import type { Dataset } from '../data/dataset.ts';
+import type { DataInput } from '../data/input.ts';
+import { toDataset } from '../data/input.ts';
+import { forTraining } from '../data/schema/apply.ts';
 import type { Split } from '../data/splits/splitter.ts';
 import { checkSeed } from '../families/train.ts';
 import { checkOptionNames } from '../model/options.ts';
@@ -50,7 +51,7 @@ export function withFolds(
 
 function targetsToSplit(input: DataInput): Targets & { data: Dataset } {
   const data = toDataset(input);
-  return data.y ? withTargets(data, TASKS) : { task: 'anomaly', data: withGuessedGroup(data) };
+  return data.y ? withTargets(data, TASKS) : { task: 'anomaly', data: forTraining(data) };
 }
 
 export const asLists = ({ train, test }: Split): RowSplit => ({ train: Array.from(train), test: Array.from(test) });

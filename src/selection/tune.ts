@@ -1,5 +1,6 @@
 import { scaled, sum } from '../base/vectors.ts';
-import { type DataInput, toDataset } from '../data/dataset.ts';
+import type { FileOptions } from '../data/formats/options.ts';
+import { type DataInput, openInput, type TableInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
 import { inBackground } from '../families/background.ts';
 import type { KeepOptions } from '../families/final-fit.ts';
@@ -97,26 +98,34 @@ function missedClasses(whole: TaskData<Labelled>, { claimed = [] }: Measured): L
  * Chooses among a grid's specs by cross-validation, and trains the best on all the rows. The result has a regression's
  * type where the grid names that task.
  */
-export function tune<const Given extends Grid & OnlyKeys<Given, Grid> = { model: 'ldm' }, Class extends Label = Label>(
-  input: DataWith<Class>,
+export function tune<
+  const Given extends Grid & FileOptions & OnlyKeys<Given, Grid | FileOptions> = { model: 'ldm' },
+  Class extends Label = Label,
+>(
+  input: DataWith<Class> | TableInput,
   grid?: Given,
   options?: TuneOptions,
 ): Promise<TuneResult<Given extends { task: 'regression' } ? 'regression' : 'classification', BestOf<Given>, Class>>;
-export function tune(input: DataInput, grid: Grid = {}, options: TuneOptions = {}): Promise<TuneResult<LabelledTask>> {
+export function tune(
+  input: DataInput | TableInput,
+  grid: Grid = {},
+  options: TuneOptions = {},
+): Promise<TuneResult<LabelledTask>> {
   return tuneOn(localRunner(SELECTION_TASKS), input, grid, options);
 }
 
 export async function tuneOn(
   run: TaskRunner,
-  input: DataInput,
-  grid: Grid,
+  input: DataInput | TableInput,
+  gridAndOptions: Grid,
   asked: TuneOptions,
 ): Promise<TuneResult<LabelledTask>> {
   checkOptionNames('tune', asked, [...SEARCH_OPTIONS, ...KEEP_OPTIONS, ...RUN_OPTIONS]);
   checkMetadata(asked.metadata);
+  const [data, grid] = await openInput(input, gridAndOptions);
   const given = givenSpecs(grid);
-  if (asked.background) return inBackground<TuneResult<LabelledTask>>('tune', input, grid, asked);
-  const { whole, folds: count } = withFolds(labelledFor(given, toDataset(input), asked), asked.folds);
+  if (asked.background) return inBackground<TuneResult<LabelledTask>>('tune', data, grid, asked);
+  const { whole, folds: count } = withFolds(labelledFor(given, data, asked), asked.folds);
   const options = { ...asked, folds: count };
   const checked = { ...checkSearchOptions(options, whole.task), seed: checkSeed(options.seed) };
   requireRows(whole, 2, 'tuning');

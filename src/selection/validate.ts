@@ -1,7 +1,8 @@
 import { optionError } from '../base/errors.ts';
 import { range } from '../base/vectors.ts';
-import type { DataInput } from '../data/dataset.ts';
-import { toDataset } from '../data/dataset.ts';
+import type { FileOptions } from '../data/formats/options.ts';
+import type { DataInput, TableInput } from '../data/input.ts';
+import { openInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
 import type { Spec } from '../families/registry.ts';
 import { checkSpec } from '../families/registry.ts';
@@ -63,13 +64,17 @@ export interface Validation<Task extends LabelledTask = 'classification'> {
 
 /** Cross-validates one spec. The result has a regression's type where the spec names that task. */
 export function validate(
-  data: DataInput,
-  spec: Spec & { task: 'regression' },
+  data: DataInput | TableInput,
+  spec: Spec & FileOptions & { task: 'regression' },
   options?: ValidateOptions,
 ): Promise<Validation<'regression'>>;
-export function validate(data: DataInput, spec?: Spec, options?: ValidateOptions): Promise<Validation>;
 export function validate(
-  data: DataInput,
+  data: DataInput | TableInput,
+  spec?: Spec & FileOptions,
+  options?: ValidateOptions,
+): Promise<Validation>;
+export function validate(
+  data: DataInput | TableInput,
   spec: Spec = {},
   options: ValidateOptions = {},
 ): Promise<Validation<LabelledTask>> {
@@ -78,13 +83,14 @@ export function validate(
 
 export async function validateOn(
   run: TaskRunner,
-  input: DataInput,
+  input: DataInput | TableInput,
   given: Spec,
   options: ValidateOptions,
 ): Promise<Validation<LabelledTask>> {
   checkOptionNames('validate', options, ['folds', 'positive', ...RUN_OPTIONS]);
-  const spec = checkSpec(given);
-  const { whole, folds: count } = withFolds(labelledFor([spec], toDataset(input), {}), options.folds);
+  const [data, asked] = await openInput(input, given);
+  const spec = checkSpec(asked);
+  const { whole, folds: count } = withFolds(labelledFor([spec], data, {}), options.folds);
   const protocol = { ...checkSearchOptions({ folds: count }, whole.task), seed: checkSeed(options.seed) };
   requireRows(whole, 2, 'validating');
   const { notices } = checkGridEffects([spec], whole, options);

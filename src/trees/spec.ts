@@ -1,5 +1,5 @@
 import type { MarginsByRoundOptions } from '../boosting/boosted-model.ts';
-import type { DataInput } from '../data/dataset.ts';
+import type { DataInput } from '../data/input.ts';
 import type { Scale } from '../data/preparation/scaling.ts';
 import type { Model } from '../model/model.ts';
 

@@ -1,7 +1,7 @@
 import type { MarginsByRoundOptions } from '../boosting/boosted-model.ts';
 import { roundsToLookAt } from '../boosting/rounds.ts';
-import type { DataInput } from '../data/dataset.ts';
-import { toDataset } from '../data/dataset.ts';
+import type { DataInput } from '../data/input.ts';
+import { toDataset } from '../data/input.ts';
 import { codedShapes } from '../data/preparation/coded.ts';
 import type { Views } from '../data/preparation/views.ts';
 import type { ModelCore } from '../model/base-model.ts';

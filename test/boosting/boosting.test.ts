@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { crc32 } from '../../src/base/crc32.ts';
 import { boosting } from '../../src/boosting/family.ts';
 import { encodeClasses } from '../../src/data/classes.ts';
-import { toDataset } from '../../src/data/dataset.ts';
+import { toDataset } from '../../src/data/input.ts';
 import { PreparedRows } from '../../src/data/preparation/views.ts';
 import { type BoostingSpec, loadModel, train, tune } from '../../src/index.ts';
 import { internalsOf } from '../../src/model/internals.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { toDataset } from '../../src/data/dataset.ts';
+import { toDataset } from '../../src/data/input.ts';
 import { boostingClaims } from '../../src/experiments/boosting-margins/claims.ts';
 import type { BoostingFindings, SetFindings } from '../../src/experiments/boosting-margins/findings.ts';
 import { ALL_TASKS } from '../../src/experiments/tasks.ts';

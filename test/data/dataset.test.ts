@@ -4,7 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.ts';
 import { describeRow } from '../../src/base/messages.ts';
 import { classIndices, encodeClasses } from '../../src/data/classes.ts';
-import { pickRows, toDataset } from '../../src/data/dataset.ts';
+import { pickRows } from '../../src/data/dataset.ts';
+import { toDataset } from '../../src/data/input.ts';
 import { columnsOf, rowsOf } from './helpers.ts';
 
 const rows = [
@@ -38,7 +39,6 @@ describe('toDataset', () => {
       { c: false, b: null, d: '2' },
     ]);
     expect(columnsOf(data)).toEqual({ a: [1, Number.NaN], b: ['x', null], c: ['true', 'false'], d: [1.5, 2] });
-    expect(data.notices).toEqual(['Read the numbers in the strings of column "d".']);
   });
 
   test.each([

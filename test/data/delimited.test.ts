@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect, test } from 'vitest';
-import { cellAt, parseNumber } from '../../src/data/cells/numbers.ts';
+import { parseNumber, scanNumber, scanned } from '../../src/data/cells/numbers.ts';
 import { encodeClasses } from '../../src/data/classes.ts';
+import { tableOfColumns } from '../../src/data/sources/records.ts';
+import { cellText } from '../../src/data/table.ts';
 import { columnsOf, parse, seeded } from './helpers.ts';
 
 const plain = 'size,town,mass,kind\n1.5,Zürich,1200,a\n-2.25,New York,30,b\n3,Oslo,4,a\n';
@@ -126,10 +128,21 @@ test.each([
 });
 
 test('a cell that is kept as a number loses nothing of its spelling', () => {
-  const property = fc.property(fc.stringMatching(/^-?[0-9]{0,9}\.?[0-9]{0,9}$/), (text) => {
-    expect(String(cellAt(text, 0, text.length, true))).toBe(text);
+  const property = fc.property(fc.stringMatching(/^-?[0-9]{1,7}\.?[0-9]{0,8}$/), (text) => {
+    expect(cellText(tableOfColumns([['a', [text]]]).columns[0], 0)).toBe(text);
   });
   fc.assert(property, { ...seeded, numRuns: 2000 });
+});
+
+test('a number of any length is rounded as JavaScript rounds it', () => {
+  const texts = fc.oneof(
+    fc.double({ min: 1e-9, max: 1e14, noNaN: true }).map(String),
+    fc.stringMatching(/^[1-9][0-9]{0,17}\.[0-9]{1,12}(e[+-][0-9]{1,2})?$/),
+    // Halfway between two doubles.
+    fc.bigInt(2n ** 52n, 2n ** 53n).map((whole) => `${whole}.5`),
+  );
+  const property = fc.property(texts, (text) => scanNumber(text, 0) === text.length && scanned[0] === Number(text));
+  fc.assert(property, { ...seeded, numRuns: 20_000 });
 });
 
 test('any table that a CSV writer saves is read back', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { toDataset } from '../../src/data/dataset.ts';
+import { toDataset } from '../../src/data/input.ts';
 import { farColumns } from '../../src/data/preparation/far-columns.ts';
 import { fitPreparation } from '../../src/data/preparation/fit.ts';
 

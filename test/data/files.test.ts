@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test, vi } from 'vitest';
@@ -16,10 +17,11 @@ test('gzip is known by its content, in a file or on standard input', async () =>
   expect(await readData('-').finally(() => stdin.mockRestore())).toMatchObject({ source: 'stdin', y: [1, -1] });
 });
 
-test('a missing file, a directory, an empty file and a cut-off gzip are input errors', async () => {
+test('a missing file, an empty folder, an empty file and a cut-off gzip are input errors', async () => {
   const refusal = (message: RegExp) => ({ name: 'InputError', message: expect.stringMatching(message) });
   await expect(readData(folder.path('absent.csv'))).rejects.toMatchObject(refusal(/absent.csv does not exist/));
-  await expect(readData(folder.root)).rejects.toMatchObject(refusal(/is a directory/));
+  mkdirSync(folder.path('none'));
+  await expect(readData(folder.path('none'))).rejects.toMatchObject(refusal(/a folder without files/));
   await expect(readData(saved(''))).rejects.toMatchObject(refusal(/is empty/));
   await expect(readData(saved(gzipSync(table).subarray(0, 25)))).rejects.toMatchObject(refusal(/cut-off/));
 });

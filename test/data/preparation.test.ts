@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { pickRows, toDataset } from '../../src/data/dataset.ts';
+import { pickRows } from '../../src/data/dataset.ts';
+import { toDataset } from '../../src/data/input.ts';
 import { isSparse, selectMatrixRows, toSparse } from '../../src/data/matrix.ts';
 import { applyPreparation } from '../../src/data/preparation/apply.ts';
 import { fitPreparation } from '../../src/data/preparation/fit.ts';
@@ -107,7 +108,9 @@ describe('tables', () => {
   test('an id is left out, and is not needed to predict', () => {
     const fitted = learn(Array.from({ length: 30 }, (_, i) => ({ name: `p${i}`, id: i, size: i % 3 })));
     expect(featureNames(fitted.preparation)).toEqual(['size']);
-    expect(fitted.notices).toEqual(['name', 'id'].map((name) => `Left out column "${name}", which looks like an id.`));
+    expect(fitted.notices).toEqual(
+      ['name', 'id'].map((name) => expect.stringContaining(`Left out column "${name}", which looks like an id`)),
+    );
     expect(rowsOf(apply(fitted, [{ size: 1 }]).matrix)).toEqual([[0.5]]);
   });
 
@@ -192,6 +195,10 @@ describe('the stored form', () => {
       width: 2,
       names: ['age', 'colour'],
       findsFirstIndex: true,
+      schema: [
+        { name: 'age', kind: 'number', role: 'feature', reason: 'holds numbers' },
+        { name: 'colour', kind: 'category', role: 'feature', reason: 'holds text' },
+      ],
       encodings: [
         { column: 0, kind: 'number', hasGaps: true },
         { column: 1, kind: 'category', categories: ['blue', 'red'], gap: 2, other: -1 },
@@ -204,7 +211,7 @@ describe('the stored form', () => {
     [null, arrays],
     [{ ...head, width: 3 }, arrays],
     [{ ...head, encodings: [null] }, arrays],
-    [{ ...head, source: { width: 3, positions: [0, 3] } }, arrays],
+    [{ ...head, schema: head.schema.slice(1) }, arrays],
     [head, { ...arrays, shift: undefined }],
     [head, { ...arrays, divisor: Float64Array.of(0, 1) }],
   ])('damage is refused (%#)', (head, arrays) => {

@@ -153,7 +153,7 @@ describe('files', () => {
       'a',
       'label_code',
     ]);
-    expect((await parse(text('cause'))).notices.join()).toMatch(/"cause" match the labels one to one/);
+    expect((await parse(text('cause'))).notices.join()).toMatch(/"cause" matches the labels one to one/);
   });
 
   test('a cell that starts with a line break puts no row out of step', async () => {
@@ -178,7 +178,7 @@ describe('files', () => {
   test("a gzip bomb is refused at a table's limit", async () => {
     const member = gzipSync('1,0\n'.repeat(2 ** 22));
     const path = folder.write('bomb.csv.gz', Buffer.concat(Array(400).fill(member)));
-    expect(await refusalOf(() => readData(path))).toMatch(/unpacks to more than the limit of 256 MB/);
+    expect(await refusalOf(() => readData(path))).toMatch(/unpacks to more than the limit of 500 MB/);
   });
 
   test('Ctrl-C is heard within the parsing of a file', async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { encodeClasses } from '../../src/data/classes.ts';
-import { toDataset } from '../../src/data/dataset.ts';
+import { toDataset } from '../../src/data/input.ts';
 import { claimsOf } from '../../src/experiments/halfway/claims.ts';
 import { planFor } from '../../src/experiments/halfway/plan.ts';
 import { halfwayKind } from '../../src/experiments/halfway/task.ts';

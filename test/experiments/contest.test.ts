@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { encodeClasses } from '../../src/data/classes.ts';
-import { toDataset } from '../../src/data/dataset.ts';
+import { toDataset } from '../../src/data/input.ts';
 import { damaged } from '../../src/experiments/contest/damage.ts';
 import { tuned, untuned } from '../../src/experiments/contest/entrants.ts';
 import { contestKind } from '../../src/experiments/contest/task.ts';

@@ -58,7 +58,7 @@ describe.skipIf(lacksPrograms)('svm-predict and liblinear-predict, where install
   test('with a precomputed kernel', async () => {
     const training = blobs(40, 3);
     const [model, rows] = [
-      await train(precomputed(training, training), { kernel: 'precomputed' }),
+      await train(precomputed(training, training).data, { kernel: 'precomputed' }),
       precomputed(unseen, training),
     ];
     expect((await theirs(model, 'libsvm', write('kernel', rows.text))).labels).toEqual(model.predict(rows.x));

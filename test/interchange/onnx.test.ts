@@ -70,7 +70,7 @@ test('and those of a compressed model, a sparse one and a precomputed kernel', a
   await expectSame((await compress(await train(data, { model: 'ldm' }), data, { basis: 15 })).model);
   await expectSame(await train({ ...data, x: toCsr(data.x) }));
   const rows = precomputed(blobs(50, 3, { seed: 2 }), data).x;
-  await expectSame(await train(precomputed(data, data), { kernel: 'precomputed' }), rows);
+  await expectSame(await train(precomputed(data, data).data, { kernel: 'precomputed' }), rows);
 });
 
 test.each([{}, { probability: true }, { model: 'adaboost' }, { model: 'trees' }])(

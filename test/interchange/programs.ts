@@ -44,5 +44,5 @@ export function precomputed(rows: Rows, training: Rows) {
   const lines = numbered(rows).y.map(
     (label, i) => `${label} 0:${i + 1} ${x[i].map((k, j) => `${j + 1}:${k}`).join(' ')}\n`,
   );
-  return { x, y: numbered(rows).y, text: lines.join('') };
+  return { data: { x, y: numbered(rows).y }, x, text: lines.join('') };
 }

@@ -11,7 +11,8 @@ const series = (length, label) => Array.from({ length }, (_, row) => label(row))
 
 test.each([
   ['21 numbers with fractions', series(63, (row) => (row % 21) / 2), 'regression'],
-  ['20 numbers with fractions', series(60, (row) => (row % 20) / 2), 'classification'],
+  ['3 numbers with fractions', series(60, (row) => (row % 3) / 2), 'regression'],
+  ['10 whole numbers', series(60, (row) => row % 10), 'classification'],
   ['prices', series(200, (row) => 1000 * Math.round(row ** 1.5 / 20)), 'regression'],
   ['60 numbered classes of one size', series(180, (row) => row % 60), 'classification'],
 ])('%s are for %s', async (_, y, task) => {
@@ -19,8 +20,9 @@ test.each([
   expect([model.task, model.spec.task, model.fit.notices]).toEqual([task, task, []]);
 });
 
-test('many ordered whole numbers stay classes, with a notice, until an option or a metric says otherwise', async () => {
-  const data = labelled(series(300, (row) => Math.round(27 * (row / 299) ** 8)));
+test('whole numbers of which nothing tells stay classes, with a notice, until an option or a metric says otherwise', async () => {
+  const random = randomNumbers(1);
+  const data = { x: series(300, () => [random()]), y: series(300, () => Math.floor(14 * random())) };
   const model = await train(data, { model: 'ldm' });
   expect([model.task, model.fit.notices.join()]).toEqual([
     'classification',

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { parseData, parseTableSource } from '../../src/data/formats/parse.ts';
+import { parseData, parseSource } from '../../src/data/formats/parse.ts';
 import { scoresFromTable } from '../../src/data/formats/scores.ts';
 import { parseCifar } from '../../src/data/named/cifar.ts';
 import { parseNorbImages } from '../../src/data/named/norb.ts';
@@ -91,7 +91,7 @@ test.each<[string, string | Uint8Array, (bytes: Uint8Array) => unknown]>([
     'scores file',
     'id,label,a,b,c\n1,a,0.5,-1,2\n2,b,1,2,3\n3,c,0,0,1\n',
     async (bytes) => {
-      const { labels, scores, classes } = scoresFromTable(await parseTableSource(file(bytes)));
+      const { labels, scores, classes } = scoresFromTable(await parseSource(file(bytes)));
       expect(marginsFromScores(labels, scores, classes).some(Number.isNaN)).toBe(false);
     },
   ],

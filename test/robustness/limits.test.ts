@@ -27,7 +27,8 @@ function holeOf(size: number) {
 test.each<[string, () => unknown, RegExp]>([
   ['a file', () => readData(holeOf(2 ** 31)), /hole\.csv is larger than the limit of 2 GB/],
   ['a zip member', () => parse(zipClaiming(2 ** 31)), /f\.csv unpacks to more than the limit of 2 GB/],
-  ["a table's rows", () => parse('1\n'.repeat(2 ** 22 + 1)), /f\.csv .* 4194304 rows/],
+  ["a table's rows", () => parse('1\n'.repeat(2 ** 25 + 1)), /f\.csv .* 33554432 rows/],
+  ["a table's cells", () => parse(`${'1;'.repeat(2 ** 10)}1${'\n1'.repeat(2 ** 18)}`), /268435456 cells/],
   ["a table's columns", () => parse(`${'1;'.repeat(2 ** 20)}1`), /1048576 columns/],
   ["an ARFF file's rows", () => parse(ARFF + '{}\n'.repeat(2 ** 22)), /4194304 rows/],
   [

@@ -1,9 +1,17 @@
 import { parquetWriteBuffer } from 'hyparquet-writer';
 
-export const parquetOf = (columns: Record<string, unknown[]>, types: Record<string, string> = {}, options = {}) =>
+export const parquetOf = (
+  columns: Record<string, unknown[]> | [string, unknown[]][],
+  types: Record<string, string> = {},
+  options = {},
+) =>
   new Uint8Array(
     parquetWriteBuffer({
-      columnData: Object.entries(columns).map(([name, data]) => ({ name, data, type: types[name] })),
+      columnData: (Array.isArray(columns) ? columns : Object.entries(columns)).map(([name, data]) => ({
+        name,
+        data,
+        type: types[name],
+      })),
       ...options,
     }),
   );

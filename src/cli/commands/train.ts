@@ -30,6 +30,7 @@ import {
   type TestFlags,
 } from '../flags.ts';
 import { figure, percent, specFlags, table } from '../format.ts';
+import { schemaLines } from '../schema-lines.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, specFrom } from '../spec-flags.ts';
 
@@ -46,9 +47,9 @@ interface Trained {
 
 const secondsSince = (start: number): number => (performance.now() - start) / 1000;
 
-async function trainInMemory(session: Session, path: string, spec: Spec, flags: Flags): Promise<Trained> {
+async function trainInMemory(session: Session, paths: string[], spec: Spec, flags: Flags): Promise<Trained> {
   const start = performance.now();
-  const data = await (spec.task === 'anomaly' ? readUnlabelled : readLabelled)(session, path, flags);
+  const data = await (spec.task === 'anomaly' ? readUnlabelled : readLabelled)(session, paths, flags);
   const read = secondsSince(start);
   const checkpoint = flags.checkpoint === undefined ? undefined : checkpointFile(flags.checkpoint);
   const model = await train(data, spec, { ...session.options, checkpoint, keepMargins: flags.keepMargins });
@@ -59,7 +60,8 @@ async function trainInMemory(session: Session, path: string, spec: Spec, flags: 
   return { model, rows, features, seconds: { read, train: secondsSince(start) - read }, figures };
 }
 
-async function trainStreaming(session: Session, path: string, spec: Spec, flags: Flags): Promise<Trained> {
+async function trainStreaming(session: Session, [path, other]: string[], spec: Spec, flags: Flags): Promise<Trained> {
+  if (other !== undefined) throw optionError('--stream reads one file. Join them, or leave it out.');
   const start = performance.now();
   // Parts are quick to read, and a signal at the very end of a guarded read would leave their files behind.
   interruptBy(undefined);
@@ -72,8 +74,9 @@ async function trainStreaming(session: Session, path: string, spec: Spec, flags:
 }
 
 /** Read whole, a text file takes several times its size in memory. */
-async function isTooLargeToHold(path: string, { memory = 1024, labels }: Flags): Promise<boolean> {
-  if (path === '-' || labels !== undefined || /\.(npz|xlsx|json|parquet)$/i.test(path)) return false;
+async function isTooLargeToHold([path, other]: string[], { memory = 1024, labels }: Flags): Promise<boolean> {
+  if (path === '-' || (other ?? labels) !== undefined || /\.(npz|xlsx|json|parquet|arrow|feather)$/i.test(path))
+    return false;
   return (await stat(path)).size * (/\.gz$/i.test(path) ? 32 : 8) > memory * MEGABYTE;
 }
 
@@ -124,7 +127,8 @@ function describeFigures(rows: string, figures: Shown): string[] {
   return [`${rows} ${name}`, text];
 }
 
-async function run(session: Session, path: string, flags: Flags): Promise<void> {
+async function run(session: Session, paths: string[], flags: Flags): Promise<void> {
+  session.showsSchema = !flags.json;
   const given = await specFrom(flags);
   const spec = checkSpec(flags.stream ? { ...given, model: machineOr(given) } : given);
   if (flags.checkpoint !== undefined && spec.model !== 'net')
@@ -132,14 +136,14 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   if (flags.checkpoint !== undefined && resolve(flags.checkpoint) === resolve(flags.out ?? '')) {
     throw optionError('--out and --checkpoint name one file. Give each its own.');
   }
-  const policy = await checkFiles(trainingInputs(path, flags), flags, { path: flags.out, kind: KINDS.model });
+  const policy = await checkFiles(trainingInputs(paths, flags), flags, { path: flags.out, kind: KINDS.model });
   const streamed =
     flags.stream ??
-    ('solver' in spec && spec.solver === 'asgd' && !spec.probability && (await isTooLargeToHold(path, flags)));
+    ('solver' in spec && spec.solver === 'asgd' && !spec.probability && (await isTooLargeToHold(paths, flags)));
   if (streamed && flags.keepMargins) throw optionError('--keep-margins needs the rows in memory. Give --no-stream.');
   const { model, rows, features, seconds, ...trained } = await (streamed ? trainStreaming : trainInMemory)(
     session,
-    path,
+    paths,
     spec,
     flags,
   );
@@ -164,6 +168,7 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
     task: model.task,
     classes: model.task === 'classification' ? classes : null,
     label,
+    schema: model.schema,
     spec: model.spec,
     ...fit,
     seconds,
@@ -171,8 +176,9 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
     test,
     engine: (netEngine ?? engine()).name,
   };
-  await session.finish(json, () =>
-    table([
+  await session.finish(json, () => [
+    ...schemaLines(model.schema),
+    ...table([
       ['Data', `${counted(rows, 'row')}, ${counted(features, 'column')}${streamed ? ', streamed' : ''}`],
       ...describeTargets(model, label),
       ['Model', specFlags(model.spec)],
@@ -184,7 +190,7 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
       ...(test ? [describeFigures('Test', test)] : []),
       ...(flags.out ? [['Saved', flags.out]] : []),
     ]),
-  );
+  ]);
 }
 
 export function addTrain(program: Command): void {
@@ -192,8 +198,8 @@ export function addTrain(program: Command): void {
     .command('train')
     .description('train one model')
     .argument(
-      '<data>',
-      'a CSV, TSV, JSON, Parquet, LIBSVM, ARFF, xlsx, npy, npz or IDX file, gzipped or not; - for standard input',
+      '<data...>',
+      'a CSV, TSV, JSON, Parquet, Arrow, LIBSVM, ARFF, xlsx, npy, npz or IDX file, gzipped or not; several tables, or a folder of them; - for standard input',
     );
   addMemoryFlag(addReadFlags(addSpecFlags(addTestFlags(command), 'The model:')))
     .option('--stream', 'train by asgd without holding the file in memory (default: for asgd on a large file)')
@@ -206,5 +212,5 @@ export function addTrain(program: Command): void {
     'train sensors.csv --task anomaly --contamination 0.01 --out detector.json',
     'train loans.csv --kernel linear --class-weight balanced --probability --out model.json',
     'train images.idx --labels labels.idx --model net --layers mnist-cnn --checkpoint run.checkpoint',
-  ]).action((path: string, flags: Flags) => withSession(flags, (session) => run(session, path, flags)));
+  ]).action((paths: string[], flags: Flags) => withSession(flags, (session) => run(session, paths, flags)));
 }

@@ -25,11 +25,11 @@ import { addSpecFlags, gridFrom } from '../spec-flags.ts';
 
 type Flags = CommonFlags & ReadFlags & TestFlags & SearchFlags & QueueFlags & { out?: string };
 
-async function run(session: Session, path: string, flags: Flags): Promise<void> {
+async function run(session: Session, paths: string[], flags: Flags): Promise<void> {
   const { tuneOn } = await import('../../selection/tune.ts');
   const grid = await gridFrom(flags);
-  const policy = await checkFiles(trainingInputs(path, flags), flags, { path: flags.out, kind: KINDS.model });
-  const data = await readLabelled(session, path, flags);
+  const policy = await checkFiles(trainingInputs(paths, flags), flags, { path: flags.out, kind: KINDS.model });
+  const data = await readLabelled(session, paths, flags);
   const start = performance.now();
   const { folds, metric: given, chooseBy, positive } = flags;
   const options = { ...session.options, folds, metric: given, chooseBy, positive, keepMargins: flags.keepMargins };
@@ -77,7 +77,7 @@ export function addTune(program: Command): void {
   const command = program
     .command('tune')
     .description("choose a model's settings by cross-validation, and train the best on all the rows")
-    .argument('<data>', 'labelled rows, in any format that train reads');
+    .argument('<data...>', 'labelled rows, in any format that train reads');
   addSearchFlags(addTestFlags(command));
   addSpecFlags(
     command,
@@ -87,5 +87,5 @@ export function addTune(program: Command): void {
     'tune patients.csv --out model.json',
     "tune patients.csv --model svm --C '2 .^ (-5:2:15)' --gamma 0.01,0.1,1",
     'tune loans.csv --model svm,ldm --kernel linear,rbf --metric auc --test held-out.csv',
-  ]).action((path: string, flags: Flags) => withSession(flags, (session) => run(session, path, flags)));
+  ]).action((paths: string[], flags: Flags) => withSession(flags, (session) => run(session, paths, flags)));
 }

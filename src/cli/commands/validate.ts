@@ -16,12 +16,12 @@ import { addSpecFlags, specFrom } from '../spec-flags.ts';
 
 type Flags = CommonFlags & ReadFlags & QueueFlags & Pick<SearchFlags, 'folds' | 'positive'> & { out?: string };
 
-async function run(session: Session, path: string, flags: Flags): Promise<void> {
+async function run(session: Session, paths: string[], flags: Flags): Promise<void> {
   const { validateOn } = await import('../../selection/validate.ts');
   const { out, folds, positive } = flags;
   const spec = checkSpec(await specFrom(flags));
-  const policy = await checkFiles([path, flags.labels], flags, { path: out, kind: KINDS.heldOut });
-  const data = await readLabelled(session, path, flags);
+  const policy = await checkFiles([...paths, flags.labels], flags, { path: out, kind: KINDS.heldOut });
+  const data = await readLabelled(session, paths, flags);
   const start = performance.now();
   const validation = await withRunner(session, flags, (runner) =>
     validateOn(runner, data, spec, { ...session.options, folds, positive }),
@@ -56,7 +56,7 @@ export function addValidate(program: Command): void {
   const command = program
     .command('validate')
     .description('cross-validate one model, with a held-out prediction for every row')
-    .argument('<data>', 'labelled rows, in any format that train reads')
+    .argument('<data...>', 'labelled rows, in any format that train reads')
     .option('--folds <n>', 'how many folds (default: 5)', countFlag)
     .option(
       '--positive <class>',
@@ -68,5 +68,5 @@ export function addValidate(program: Command): void {
     'validate patients.csv --probability --out held-out.csv',
     'validate visits.csv --group patient --model svm --C 4',
     'validate sales.csv --time date --folds 3',
-  ]).action((path: string, flags: Flags) => withSession(flags, (session) => run(session, path, flags)));
+  ]).action((paths: string[], flags: Flags) => withSession(flags, (session) => run(session, paths, flags)));
 }

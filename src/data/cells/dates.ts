@@ -2,11 +2,10 @@ import { errorInCell, optionError } from '../../base/errors.ts';
 import type { Provenance } from '../../base/messages.ts';
 import { columnArgument, describeValue } from '../../base/messages.ts';
 import { largest, scaled } from '../../base/vectors.ts';
-import type { Column, DateOrder as ColumnOrder, TextColumn } from '../table.ts';
+import type { DateOrder } from '../schema/schema.ts';
+import type { Column, TextColumn } from '../table.ts';
 import { spelledOut } from '../table.ts';
 import { isMissingNumber, parsePlainNumber } from './plain.ts';
-
-type DateOrder = ColumnOrder | 'year-first' | keyof typeof EPOCHS;
 
 export const DAY = 86_400_000;
 /** Day 0 of a workbook's serial numbers, 30 December 1899. */
@@ -104,7 +103,7 @@ export function asDates(
     return { order, times, span, faults: categories.filter((text, at) => Number.isNaN(times[at]) && !isGap(text)) };
   });
   const [best, ...others] = readings.sort((a, b) => a.faults.length - b.faults.length);
-  const dates = { ...column, holds: 'dates' as const, dateOrder: best.order as ColumnOrder, fault: undefined };
+  const dates = { ...column, holds: 'dates' as const, dateOrder: best.order, fault: undefined };
   const faultAt = (code: number, problem: string): TextColumn => ({
     ...dates,
     fault: errorInCell(place, codes.indexOf(code), name, problem).message,

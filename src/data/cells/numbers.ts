@@ -1,7 +1,7 @@
-import type { DecimalMark } from '../table.ts';
+import type { DecimalMark } from '../schema/schema.ts';
 import { parsePlainNumber } from './plain.ts';
 
-/** A cell of a table. A number is one whose spelling is certain and is `String(value)`; text is trimmed. */
+/** A cell of a grid: a plain number, or trimmed text. */
 export type Cell = string | number;
 
 /** The powers of ten that a double holds exactly. */
@@ -41,32 +41,57 @@ export function isNumeric(cell: Cell): boolean {
   return typeof cell === 'number' || !Number.isNaN(parseNumber(cell, '.')) || !Number.isNaN(parseNumber(cell, ','));
 }
 
+/** What a product lost by rounding, exactly (Dekker). */
+function productError(a: number, b: number): number {
+  const aHigh = 134217729 * a - (134217729 * a - a);
+  const bHigh = 134217729 * b - (134217729 * b - b);
+  return aHigh * bHigh - a * b + aHigh * (b - bHigh) + (a - aHigh) * bHigh + (a - aHigh) * (b - bHigh);
+}
+
+/** (head · scale + tail) / divisor, correctly rounded; or NaN where that is too near a tie to tell. */
+function longQuotient(head: number, scale: number, tail: number, divisor: number): number {
+  const quotient = (head * scale) / divisor;
+  const rest = head * scale - quotient * divisor - productError(quotient, divisor) + productError(head, scale) + tail;
+  const value = quotient + (rest / divisor) * (1 + 1e-12);
+  return value === quotient + (rest / divisor) * (1 - 1e-12) ? value : Number.NaN;
+}
+
+/** What `scanNumber` found: the value, and its `decimals` as a number column keeps them. */
+export const scanned = new Float64Array(2);
+
 /**
- * The cell in `text` from `start` to `end`. Plain numbers never become strings, which is what lets a large table fit
- * in memory. Where `pointIsCertain` is false, a form such as 1.234 stays text until the decimal mark is known.
+ * Reads a plain number at `start` without making a string, and gives its end; or -1. What may be a code is left as
+ * text: 007, +1, 1E5, and whole numbers of over 15 digits.
  */
-export function cellAt(text: string, start: number, end: number, pointIsCertain: boolean): Cell {
+export function scanNumber(text: string, start: number): number {
   const first = text.charCodeAt(start) === 45 ? start + 1 : start;
-  let mantissa = 0;
-  let point = -1;
-  let i = first;
-  for (; i < end; i++) {
-    const digit = text.charCodeAt(i) - 48;
-    if (digit >= 0 && digit <= 9) mantissa = mantissa * 10 + digit;
-    else if (digit === -2 && point < 0) point = i;
-    else break;
+  let [head, tail, scale, point, at] = [0, 0, 1, -1, first];
+  for (; at < text.length; at++) {
+    const digit = text.charCodeAt(at) - 48;
+    if (digit === -2 && point < 0) point = at;
+    else if (digit < 0 || digit > 9) break;
+    else if (head < 1e14) head = head * 10 + digit;
+    else {
+      tail = tail * 10 + digit;
+      scale *= 10;
+    }
   }
-  const whole = (point < 0 ? end : point) - first;
-  const decimals = point < 0 ? 0 : end - point - 1;
-  const canonical =
-    i === end &&
-    whole > 0 &&
-    whole + decimals <= 15 &&
-    (whole === 1 || text.charCodeAt(first) !== 48) &&
-    (point < 0 || (decimals > 0 && text.charCodeAt(end - 1) !== 48 && (pointIsCertain || decimals !== 3)));
-  const size = canonical ? (point < 0 ? mantissa : mantissa / POWERS_OF_TEN[decimals]) : Number.NaN;
-  if (size >= 1e-6 || (size === 0 && first === start)) return first === start ? size : -size;
-  return tidyCell(text.slice(start, end));
+  const whole = (point < 0 ? at : point) - first;
+  const decimals = point < 0 ? 0 : at - point - 1;
+  if (whole === 0 || (whole > 1 && text.charCodeAt(first) === 48) || (point < 0 ? scale > 1 : decimals === 0))
+    return -1;
+  const digitsEnd = at;
+  if (at < text.length && (text.charCodeAt(at) | 32) === 101 && /^[+-]\d/.test(text.slice(at + 1, at + 3)))
+    for (at += 3; text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57; ) at++;
+  let size = Number.NaN;
+  if (at === digitsEnd && decimals <= 22 && scale <= 1e5)
+    size = scale === 1 ? head / POWERS_OF_TEN[decimals] : longQuotient(head, scale, tail, POWERS_OF_TEN[decimals]);
+  if (Number.isNaN(size)) size = Number(text.slice(first, at));
+  if (size === Number.POSITIVE_INFINITY || (size === 0 && first > start)) return -1;
+  const isOddlySpelt = decimals === 3 || size < 1e-6 || text.charCodeAt(at - 1) === 48;
+  scanned[0] = first > start ? -size : size;
+  scanned[1] = isOddlySpelt && at === digitsEnd && scale === 1 && decimals <= 22 ? decimals : 0;
+  return at;
 }
 
 /** Takes off blanks, invisible marks, single quotes and the `="..."` that keeps Excel from changing a code. */

@@ -22,14 +22,16 @@ export function isInfinite(text: string): boolean {
   return INFINITE.test(text);
 }
 
-/** A column that is at least 90% numbers is a number column. */
-export function isMostlyNumbers(numbers: number, words: number): boolean {
-  return numbers >= 9 * words;
-}
-
 /** Equal for spellings that differ only in case, blanks, a closing stop or Unicode form. */
 export const spellingKey = (text: string): string =>
   text
     .normalize('NFKC')
     .toLowerCase()
     .replace(/\s+|(?<=.)\.\s*$/g, '');
+
+/** The same for `Sepal Length`, `sepal.length` and `sepal_length`. Marks between digits count, so that x1.1 is not x11. */
+export const looseName = (name: string): string =>
+  name
+    .trim()
+    .toLowerCase()
+    .replace(/(?<!\d)[\s_.()-]+|[\s_.()-]+(?!\d)/g, '') || name.trim();

@@ -1,69 +1,41 @@
-import { errorInCell } from '../../base/errors.ts';
-import type { Provenance } from '../../base/messages.ts';
-import { describeValue } from '../../base/messages.ts';
-import type { Column, DecimalMark, NumberFormat, TextColumn } from '../table.ts';
+import type { DecimalMark, NumberFormat } from '../schema/schema.ts';
 import type { Cell } from './numbers.ts';
 import { parseNumber } from './numbers.ts';
 import { isMissingNumber } from './plain.ts';
 
-/** A number with a bound or a unit, as in "<1" or "52.3 kg". A bound counts as its number. */
-export interface Quantity {
+/** A number, perhaps with a bound or a unit, as in "<1" or "52.3 kg". A bound counts as its number. */
+interface Quantity {
   value: number;
   unit: string;
   isBound: boolean;
 }
 
 const QUANTITY = /^([<>≤≥~≈]=?)?\s*([^\p{L}°<>]*\d[%$€£¥₹]?|.*\d)\s*([\p{L}°][\p{L}°/²³]{0,9})?\.?$/u;
-/** Two of these in one column are a mistake. Any other letters may be part of a code, such as a seat's. */
-const KNOWN_UNIT =
-  /^(?:[kmµμ]?g|lbs?|oz|[kcm]?m|mi|in|ft|[md]?l|m?s|secs?|mins?|h|hrs?|(?:hour|day|week|month|year)s?|°[cf]|[kmgt]b|k?wh?|mph|km\/h|m²|sqft|usd|eur|gbp|[mµμ]?(?:g|mol)\/[md]?l)$/i;
+/** In these, case tells bits from bytes and milli from mega. */
+const CASED_UNIT = /^(?:[kmgt]b(?:ps|\/s)?|m(?:wh?|j|pa|hz|v))$/i;
 
-/** Where the cell is no number with that decimal mark, the other is tried. */
+/** The power of ten that a suffix stands for. */
+export const MAGNITUDES: ReadonlyMap<string, number> = new Map(Object.entries({ '': 0, k: 3, m: 6, b: 9, bn: 9 }));
+
 export function parseQuantity(text: string, decimal: DecimalMark): Quantity | undefined {
-  const numberIn = (part: string): number => {
-    const value = parseNumber(part, decimal);
-    return Number.isNaN(value) ? parseNumber(part, decimal === '.' ? ',' : '.') : value;
-  };
-  const plain = numberIn(text);
+  const plain = parseNumber(text, decimal);
   if (Number.isFinite(plain)) return { value: plain, unit: '', isBound: false };
   const [, bound, body = '', unit = ''] = (text.length <= 40 && QUANTITY.exec(text)) || [];
-  const value = numberIn(body);
-  return Number.isFinite(value) ? { value, unit: unit.toLowerCase(), isBound: bound !== undefined } : undefined;
+  const value = parseNumber(body, decimal);
+  if (!Number.isFinite(value)) return undefined;
+  return { value, unit: CASED_UNIT.test(unit) ? unit : unit.toLowerCase(), isBound: bound !== undefined };
 }
 
-/** The column as numbers, if every cell is a quantity in one unit; with a fault, if it mixes units; else undefined. */
-export function asQuantities(column: TextColumn, decimal: DecimalMark, place: Provenance): Column | undefined {
-  const { name, position, categories, codes } = column;
-  const parsed: (Quantity | undefined)[] = [];
-  for (const text of categories) {
-    const quantity = parseQuantity(text, decimal);
-    if (!quantity && !isMissingNumber(text)) return undefined;
-    parsed.push(quantity);
-  }
-  const units = new Set(parsed.flatMap((quantity) => quantity?.unit || []));
-  const exact = parsed.filter((quantity) => quantity && !quantity.isBound).length;
-  // Two or three values, such as "<=50K" and ">50K", are no measurements.
-  if (exact < 4 || (units.size === 0 && !parsed.some((quantity) => quantity?.isBound))) return undefined;
-  const [unit] = units;
-  if (units.size > 1) {
-    if (exact < 10 || ![...units].every((each) => KNOWN_UNIT.test(each))) return undefined;
-    const row = codes.findIndex((code) => (parsed[code]?.unit || unit) !== unit);
-    const problem = `${describeValue(categories[codes[row]])} is not in ${unit}, as the cells above it are. Convert them to one unit.`;
-    return { ...column, fault: errorInCell(place, row, name, problem).message };
-  }
-  const values = Float64Array.from(codes, (code) => parsed[code]?.value ?? Number.NaN);
-  const spellings = Array.from(codes, (code) => categories[code] ?? '');
-  return { kind: 'number', name, position, values, spellings, format: { unit, decimal } };
-}
-
-/** NaN for a gap, and undefined for a cell that is no number in that format. */
-export function parseInFormat(text: string, { decimal = '.', unit }: NumberFormat): number | undefined {
-  const quantity = parseQuantity(text.trim(), decimal);
-  if (quantity) return quantity.unit === '' || quantity.unit === unit ? quantity.value : undefined;
-  return isMissingNumber(text.trim()) ? Number.NaN : undefined;
+/** NaN for a gap, and undefined for a cell that is no number in that format, nor with the other decimal mark. */
+export function parseInFormat(text: string, { decimal = '.', unit, hasMagnitudes }: NumberFormat): number | undefined {
+  const found = parseQuantity(text, decimal) ?? parseQuantity(text, decimal === '.' ? ',' : '.');
+  if (!found) return isMissingNumber(text) ? Number.NaN : undefined;
+  if (found.unit === '' || found.unit === unit || found.unit.toLowerCase() === unit) return found.value;
+  const power = hasMagnitudes ? MAGNITUDES.get(found.unit) : undefined;
+  return power && Number((found.value * 10 ** power).toPrecision(15));
 }
 
 /** "52,3" for "52,3 kg"; any other cell as it is. */
-export function withoutUnit(cell: Cell): Cell {
+export function withoutUnit<Given extends Cell>(cell: Given): Given | string {
   return (typeof cell === 'string' && cell.length <= 40 && cell.includes(',') && QUANTITY.exec(cell)?.[2]) || cell;
 }

@@ -2,7 +2,8 @@ import { DAY, isDateOrder, SERIAL_EPOCH, timesOf } from '../cells/dates.ts';
 import type { Dataset } from '../dataset.ts';
 import { rankOf } from '../preparation/ranks.ts';
 import { fitColumnScaling } from '../preparation/scaling.ts';
-import type { Column, DateOrder, TextColumn } from '../table.ts';
+import type { DateOrder } from '../schema/schema.ts';
+import type { Column, TextColumn } from '../table.ts';
 import type { Encoder } from './encoder.ts';
 
 /** The least span of the training rows for each cycle to count, and how many turns of it a time stands at. */

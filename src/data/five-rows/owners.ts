@@ -50,7 +50,7 @@ export function ownersOf({ x, weights: given, groups }: Pick<Dataset, 'x' | 'wei
 const known = new WeakMap<Dataset, Owners>();
 
 /** Undefined where the rule does not hold: in a very small table, a study that follows a paper, and a run that began without it. */
-export function protectedOwners(data: Dataset & { readonly isExact?: boolean }): Owners | undefined {
+export function protectedOwners(data: Dataset): Owners | undefined {
   if (data.asPublished || data.isExact) return undefined;
   const owners = known.get(data) ?? ownersOf(data);
   known.set(data, owners);

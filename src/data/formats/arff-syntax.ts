@@ -1,4 +1,5 @@
-import { dataError } from '../../base/errors.ts';
+import { dataError, limitError } from '../../base/errors.ts';
+import { checkHeapCells, MAX_HEAP_ROWS } from '../../base/limits.ts';
 import { describeValue } from '../../base/messages.ts';
 
 export interface Attribute {
@@ -25,12 +26,16 @@ const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
 export function parseArffSyntax(text: string, source: string): { attributes: Attribute[]; rows: ArffRow[] } {
   const attributes: Attribute[] = [];
   const rows: ArffRow[] = [];
-  const lines = text.split('\n');
-  let inData = false;
+  const lines = text.split('\n', MAX_HEAP_ROWS + 1);
+  if (lines.length > MAX_HEAP_ROWS)
+    throw limitError(`${source} has more than ARFF's limit of ${MAX_HEAP_ROWS} rows. Save it as CSV.`);
+  let [inData, cells] = [false, 0];
   for (let i = 0; i < lines.length; i++) {
     const line = lines[i].trim();
     const place = `${source}, line ${i + 1}`;
     if (line === '' || line[0] === '%') continue;
+    cells += 1 + line.length / 4;
+    checkHeapCells(source, cells);
     if (inData) rows.push(parseRow(line, i + 1, attributes.length, place));
     else if (/^@data\b/i.test(line)) inData = true;
     else if (/^@attribute\b/i.test(line)) {

@@ -3,7 +3,7 @@ import { checkCells, checkRows, MAX_COLUMNS, MAX_TABLE_COLUMNS } from '../../bas
 import { positionalName } from '../../base/messages.ts';
 import type { Dataset } from '../dataset.ts';
 import { type Features, trusted } from '../features.ts';
-import { columnsOf } from '../table.ts';
+import { columnsOf, unnamedTable } from '../table.ts';
 import type { Label, NumericArray } from '../types.ts';
 
 /** An array of any rank, with its last axis running fastest. */
@@ -97,7 +97,7 @@ export function datasetFromArray({ source, shape: axes, values }: NdArray): Data
     throw dataError(`${source} has NaN, which is filled in for at most ${MAX_TABLE_COLUMNS} columns. Replace it.`);
   }
   const dense = { data: values, shape };
-  const x = trusted<Features>(hasGaps ? { columns: columnsOf(dense), shape, named: false } : dense);
+  const x = trusted<Features>(hasGaps ? unnamedTable(columnsOf(dense), shape[0]) : dense);
   const isImage = axes.length === 3 || (axes.length === 4 && axes[3] <= 4);
   return {
     x,

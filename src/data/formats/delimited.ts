@@ -1,16 +1,15 @@
 import { errorAtLine } from '../../base/errors.ts';
-import { interruptibly } from '../../base/interruptible.ts';
+import { range } from '../../base/vectors.ts';
 import type { Cell } from '../cells/numbers.ts';
 import { isNumeric } from '../cells/numbers.ts';
+import { looseName } from '../cells/plain.ts';
 import { withoutUnit } from '../cells/quantities.ts';
-import { looseName } from '../preparation/match.ts';
-import type { FileBytes, ParseOptions } from './options.ts';
-import { sheetFromGrid } from './sheet.ts';
-import type { TableSource } from './source.ts';
-import { BLANKS, commonest, filledCount, type Grid, splitText } from './split.ts';
-import { checkTableText } from './table-size.ts';
+import type { Source } from '../sources/source.ts';
+import { commonest, filledCount, type Grid } from './grid.ts';
+import type { FileBytes, SourceOptions } from './options.ts';
+import { sourceOfGrid } from './sheet.ts';
+import { BLANKS, splitText } from './split.ts';
 import { decodeText } from './text.ts';
-import { typedSheet } from './typed-sheet.ts';
 
 /** The rarer a character is inside cells, the earlier it stands, and the earlier wins a tie. */
 const SEPARATORS = ['\t', ';', '|', ','];
@@ -19,51 +18,43 @@ const SEPARATOR_NAMES = new Map(
 );
 const SAMPLE_LINES = 60;
 const SAMPLE_CELLS = 40;
+const SAMPLE_LENGTH = 2 ** 20;
 
-export async function parseDelimited(file: FileBytes, options: ParseOptions): Promise<TableSource> {
-  const whole = decodeText(file);
+export function parseDelimited(file: FileBytes, options: SourceOptions): Source {
+  const [{ source }, whole] = [file, decodeText(file)];
   const declared = /^"?sep=(.)"?[,;\t]*(?=\n)/i.exec(whole);
   const text = declared ? whole.slice(declared[0].length) : whole;
   const given = options.separator ?? declared?.[1] ?? (options.format === 'tsv' ? '\t' : undefined);
-  const marks = `${SEPARATORS.join('')} ${given === undefined || SEPARATOR_NAMES.has(given) ? '' : given[0]}`;
-  interruptibly(text.length, () => checkTableText(text, file.source, marks));
-  const separator = given === undefined ? await detectSeparator(text, options) : (SEPARATOR_NAMES.get(given) ?? given);
-  const grid = await evenGrid(text, separator);
-  if (grid.brokenQuote !== undefined) {
-    throw errorAtLine(
-      file.source,
-      grid.brokenQuote,
-      `a quoted cell does not end at a closing quote. ` + 'Close it, and write a quote inside a cell twice ("").',
-    );
-  }
-  return interruptibly(text.length, () =>
-    typedSheet(sheetFromGrid(grid, file.source, 'line', options), options.decimal, separator),
-  );
+  const separator =
+    given === undefined ? detectSeparator(source, text, options) : (SEPARATOR_NAMES.get(given) ?? given);
+  const grid = evenGrid(source, text, separator);
+  if (grid.brokenQuote === undefined) return sourceOfGrid(grid, { source, lineWord: 'line', separator }, options);
+  const problem =
+    'a quoted cell does not end at a closing quote. Close it, and write a quote inside a cell twice ("").';
+  throw errorAtLine(source, grid.brokenQuote, problem);
 }
 
 /** Runs of blanks merge, or stand for empty cells, whichever makes the rows even. */
-async function evenGrid(text: string, separator: string): Promise<Grid> {
-  const grid = await splitText(text, separator);
-  if (separator !== '\t' && separator !== BLANKS) return grid;
-  const share = evenness(grid.rows).share;
+function evenGrid(source: string, text: string, separator: string): Grid {
+  const grid = splitText(source, text, separator);
+  const share = separator === '\t' || separator === BLANKS ? evenness(grid).share : 1;
   if (share === 1) return grid;
-  const other =
-    separator === BLANKS
-      ? await splitText(text, ' ')
-      : { ...grid, rows: grid.rows.map((row) => row.filter((cell) => cell !== '')) };
+  const other = separator === BLANKS ? splitText(source, text, ' ') : splitText(source, text, separator, true);
+  const { share: otherShare, size } = evenness(other);
   // A title or a note is uneven either way, so it is not counted.
-  const body = other.rows.filter((row) => filledCount(row) > 1 && row.some(isNumeric));
-  const { share: otherShare, size } = evenness(other.rows);
-  return size > 1 && otherShare > share && body.every((row) => row.length === size) ? other : grid;
+  const isUnevenRow = (row: number): boolean =>
+    other.lengths[row] !== size && filledCount(other.cells(row)) > 1 && other.cells(row).some(isNumeric);
+  return size > 1 && otherShare > share && !other.brokenQuote && !range(other.rows).some(isUnevenRow) ? other : grid;
 }
 
-function evenness(rows: readonly Cell[][]): { size: number; share: number } {
-  return commonest(rows.filter(holdsData).map((row) => row.length));
-}
+const dataRows = (grid: Grid): Int32Array =>
+  range(grid.rows).filter((row) => {
+    const first = grid.columns[0].cell(row);
+    return typeof first === 'number' || (grid.extent(row) > 0 && !/^#(?: |$)/.test(first));
+  });
 
-function holdsData(row: readonly Cell[]): boolean {
-  return row.some((cell) => cell !== '') && !(typeof row[0] === 'string' && /^#(?: |$)/.test(row[0]));
-}
+const evenness = (grid: Grid): { size: number; share: number } =>
+  commonest(dataRows(grid).map((row) => grid.lengths[row]));
 
 interface Trial {
   readonly separator: string;
@@ -75,27 +66,27 @@ interface Trial {
 }
 
 /** The separator that parts the first line into all the columns that a model needs. No cell below can mislead it. */
-async function separatorOfHeader(first: string, names: readonly string[]): Promise<string | undefined> {
+function separatorOfHeader(source: string, first: string, names: readonly string[]): string | undefined {
   for (const separator of SEPARATORS.filter((each) => names.length === 1 || first.includes(each))) {
-    const [cells = []] = (await splitText(first, separator)).rows;
+    const cells = splitText(source, first, separator).cells(0);
     const found = new Set(cells.map((cell) => looseName(String(cell))));
     if (names.every((name) => found.has(looseName(name)))) return cells.length > 1 ? separator : ',';
   }
   return undefined;
 }
 
-async function detectSeparator(text: string, { like }: ParseOptions): Promise<string> {
+function detectSeparator(source: string, text: string, { expected }: SourceOptions): string {
   const filled = text.split('\n', 20 * SAMPLE_LINES).filter((line) => /\S/.test(line));
-  const known = like?.names && (await separatorOfHeader(filled[0] ?? '', like.names));
+  const known = expected?.names && separatorOfHeader(source, filled[0] ?? '', expected.names);
   if (known) return known;
   const plain = filled.filter((line) => !/^#(?: |$)/.test(line));
   // Where every line looks like a comment, they are the rows.
   const lines = plain.length > 0 ? plain : filled.map((line) => line.slice(2));
-  const sample = lines.slice(0, SAMPLE_LINES).join('\n');
+  const sample = lines.slice(0, SAMPLE_LINES).join('\n').slice(0, SAMPLE_LENGTH);
   const present = SEPARATORS.filter((separator) => sample.includes(separator));
   if (!sample.includes(' ') && present.length <= 1) return present[0] ?? ',';
 
-  const trials = await Promise.all([...present, BLANKS].map((separator) => trySeparator(sample, separator)));
+  const trials = [...present, BLANKS].map((separator) => trySeparator(source, sample, separator));
   const blanks = trials.pop() as Trial;
   const evenest = Math.max(...trials.map(({ share }) => share));
   let best: Trial | undefined;
@@ -109,11 +100,13 @@ async function detectSeparator(text: string, { like }: ParseOptions): Promise<st
   return blanksWin ? BLANKS : best.separator;
 }
 
-async function trySeparator(sample: string, separator: string): Promise<Trial> {
-  const all = (await evenGrid(sample, separator)).rows.filter(holdsData);
+function trySeparator(source: string, sample: string, separator: string): Trial {
+  const grid = evenGrid(source, sample, separator);
+  const all = Array.from(dataRows(grid), (row) => grid.cells(row));
   // Lines that the separator does not split at all may be a title, as long as they come first.
   const split = all.findIndex((row) => row.length > 1);
-  const { size } = evenness(split > 0 && all.length - split >= 2 && split <= 10 ? all.slice(split) : all);
+  const body = split > 0 && all.length - split >= 2 && split <= 10 ? all.slice(split) : all;
+  const { size } = commonest(body.map(({ length }) => length));
   const even = all.filter((row) => row.length === size);
   const rows = all.map((row) => row.slice(0, SAMPLE_CELLS));
   const isRun = (cell: Cell): boolean =>

@@ -1,6 +1,6 @@
 import { dataError } from '../../base/errors.ts';
 import { MAX_BYTES, MAX_TEXT_BYTES } from '../../base/limits.ts';
-import type { FileBytes, Format, ParseOptions } from './options.ts';
+import type { FileBytes, Format, SourceOptions } from './options.ts';
 import { asciiCompatible, looksBinary, withoutComments } from './text.ts';
 import type { Archive } from './zip.ts';
 
@@ -20,15 +20,18 @@ const UNREADABLE: readonly [start: RegExp, advice: string][] = [
   [/^version https:\/\/git-lfs/, 'a Git LFS pointer, not the data. Fetch it with git lfs pull'],
 ];
 
+/** A file, or a stream. */
+const ARROW = /^(?:ARROW1|\xff{4})/;
 const isIdx = (bytes: Uint8Array): boolean => bytes[0] === 0 && bytes[1] === 0 && bytes[2] >= 8 && bytes[2] <= 14;
 
-export async function detect(file: FileBytes, options: ParseOptions = {}): Promise<Detected> {
+export async function detect(file: FileBytes, options: SourceOptions = {}): Promise<Detected> {
   const { source, bytes } = file;
   const given = options.format;
   const start = opening(bytes, 64);
-  if (given === 'npy' || given === 'idx' || given === 'parquet') return { format: given, file };
+  if (given === 'npy' || given === 'idx' || given === 'parquet' || given === 'arrow') return { format: given, file };
   if (given === 'xlsx' || given === 'npz' || start.startsWith('PK\x03\x04')) return detectArchive(file, options);
   if (!given && /^PAR1[^ -~]/.test(start)) return { format: 'parquet', file };
+  if (!given && ARROW.test(start)) return { format: 'arrow', file };
   if (!given && start.startsWith('\x93NUMPY')) return { format: 'npy', file };
   if (!given && isIdx(bytes)) return { format: 'idx', file };
 
@@ -38,17 +41,17 @@ export async function detect(file: FileBytes, options: ParseOptions = {}): Promi
   if (text.bytes.every((byte) => byte <= 32)) throw dataError(`${source} is empty.`);
   if (looksBinary(text.bytes)) {
     throw dataError(
-      `${source} is not in a format that can be read: CSV, TSV, JSON, Parquet, LIBSVM, ARFF, xlsx, npy, npz or IDX.`,
+      `${source} is not in a format that can be read: CSV, TSV, JSON, Parquet, Arrow, LIBSVM, ARFF, xlsx, npy, npz or IDX.`,
     );
   }
-  return { format: given ?? textFormat(text, options.like?.names), file: text };
+  return { format: given ?? textFormat(text, options.expected?.names), file: text };
 }
 
 /** The most bytes of a file that starts so. */
-export function sizeLimitOf(start: FileBytes, { format }: ParseOptions): number {
+export function sizeLimitOf(start: FileBytes, { format }: SourceOptions): number {
   const isArray = format
     ? !['csv', 'tsv', 'json', 'jsonl', 'arff'].includes(format)
-    : /^(?:\x93NUMPY|PK|PAR1)/.test(opening(start.bytes, 8)) || isIdx(start.bytes);
+    : /^(?:\x93NUMPY|PK|PAR1|ARROW1|\xff{4})/.test(opening(start.bytes, 8)) || isIdx(start.bytes);
   return isArray || (!format && textFormat(start) === 'libsvm') ? MAX_BYTES : MAX_TEXT_BYTES;
 }
 
@@ -56,7 +59,7 @@ function opening(bytes: Uint8Array, length: number): string {
   return String.fromCharCode(...bytes.subarray(0, length));
 }
 
-async function detectArchive(file: FileBytes, options: ParseOptions): Promise<Detected> {
+async function detectArchive(file: FileBytes, options: SourceOptions): Promise<Detected> {
   const given = options.format;
   const archive = await (await import('./zip.ts')).openArchive(file);
   const members = [...archive.sizes.keys()];

@@ -1,12 +1,8 @@
-import { positionalName } from '../../base/messages.ts';
 import type { Cell } from '../cells/numbers.ts';
 import { isNumeric } from '../cells/numbers.ts';
-import { isInfinite, isMissingNumber } from '../cells/plain.ts';
-import { looseName } from '../preparation/match.ts';
-import type { Preparation } from '../preparation/shape.ts';
-
-/** The names that mark a label column, best first. */
-export const LABEL_NAMES = ['label', 'class', 'target', 'y'];
+import { isInfinite, isMissingNumber, looseName } from '../cells/plain.ts';
+import { LABEL_NAMES } from '../schema/names.ts';
+import type { Expected } from './options.ts';
 
 export function isWord(cell: Cell | undefined): cell is string {
   return typeof cell === 'string' && !isMissingNumber(cell) && !isInfinite(cell) && !isNumeric(cell);
@@ -15,10 +11,10 @@ export function isWord(cell: Cell | undefined): cell is string {
 export const namesLabel = (cell: Cell): boolean => LABEL_NAMES.includes(String(cell).toLowerCase());
 
 /** Whether a row names the columns, judged by how it differs from the rows below it. */
-export function looksLikeHeader(first: readonly Cell[], body: readonly Cell[][], like?: Preparation): boolean {
-  const known = like && knownHeader(first, like);
+export function looksLikeHeader(first: readonly Cell[], body: readonly Cell[][], expected?: Expected): boolean {
+  const known = expected && knownHeader(first, expected);
   if (known !== undefined) return known;
-  if (body.length === 0) return !like && !first.some(isNumeric);
+  if (body.length === 0) return !expected && !first.some(isNumeric);
 
   const sample = body.slice(0, Math.max(20, Math.ceil(4000 / first.length)));
   const votes = { wordOverNumbers: 0, number: 0, newWord: 0, repeatedWord: 0 };
@@ -60,27 +56,9 @@ function countsUp(first: readonly Cell[], sample: readonly Cell[][], besideWords
   );
 }
 
-function knownHeader(first: readonly Cell[], like: Preparation): boolean | undefined {
-  const { names } = like;
-  const encodings = like.encodings.filter((encoding) => encoding.kind === 'category');
+function knownHeader(first: readonly Cell[], { names, categories }: Expected): boolean | undefined {
   const cells = new Set(first.map((cell) => looseName(String(cell))));
   if (names && names.filter((name) => cells.has(looseName(name))).length > names.length / 2) return true;
-  const seen = encodings.filter(({ categories }) => categories.some((category) => cells.has(looseName(category))));
-  return seen.length > encodings.length / 2 ? false : undefined;
-}
-
-/** One distinct name a column: a repeat becomes `name.1`, and a gap `column 3`. */
-export function distinctNames(header: readonly Cell[], width: number): string[] {
-  const given = Array.from(
-    { length: width },
-    (_, j) => String(header[j] ?? '').replace(/\s+/g, ' ') || positionalName(j),
-  );
-  const taken = new Set(given);
-  const repeats = new Map<string, number>();
-  return given.map((name) => {
-    let suffix = repeats.get(name) ?? 0;
-    while (suffix > 0 && taken.has(`${name}.${suffix}`)) suffix++;
-    repeats.set(name, suffix + 1);
-    return suffix === 0 ? name : `${name}.${suffix}`;
-  });
+  const seen = categories.filter((own) => own.some((category) => cells.has(looseName(category))));
+  return seen.length > categories.length / 2 ? false : undefined;
 }

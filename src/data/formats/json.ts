@@ -1,22 +1,30 @@
-import { dataError, errorAtLine, limitError } from '../../base/errors.ts';
-import { interruptibly } from '../../base/interruptible.ts';
-import { checkTableSize } from '../../base/limits.ts';
+import { dataError, errorAtLine, errorInRow, limitError } from '../../base/errors.ts';
 import type { Provenance } from '../../base/messages.ts';
 import { describeValue, listed } from '../../base/messages.ts';
-import { tableOfLists, tableOfRecords } from './nested-records.ts';
-import type { FileBytes, ParseOptions } from './options.ts';
-import type { TableSource } from './source.ts';
-import { countNewlines } from './split.ts';
-import { decodeText, withoutComments } from './text.ts';
+import { withIndex } from '../sources/arrow.ts';
+import { KEY_MARK } from '../sources/fields.ts';
+import { isRecord, tableOfColumns, tableOfRecords } from '../sources/records.ts';
+import type { Source } from '../sources/source.ts';
+import { Grid } from './grid.ts';
+import type { FileBytes, SourceOptions } from './options.ts';
+import { passedOver } from './passed-over.ts';
+import { sourceOfGrid } from './sheet.ts';
+import { countNewlines, decodeText, withoutComments } from './text.ts';
 
 /** Parsed JSON takes far more of the heap than its text. */
 const MOST_VALUES = 2 ** 24;
-/** What `JSON.parse` refuses or rounds: Python's NaN and Infinity, and whole numbers of over 15 digits. */
-const UNREADABLE = /(?<![\w.])(?:NaN|-?Infinity|-?\d{16,})(?=\s*[,\]}])/;
-const STRING_OR_UNREADABLE = new RegExp(String.raw`"[^"\\]*(?:\\.[^"\\]*){0,99999}"|${UNREADABLE.source}`, 'g');
+/** What `JSON.parse` refuses, rounds or reorders: Python's NaN and Infinity, whole numbers of over 15 digits, and keys that are whole numbers. */
+const UNREADABLE = /(?<![\w.])(?:NaN|-?Infinity|-?\d{16,})(?=\s*[,\]}])|"\d+"\s*:/;
+const UNREADABLE_OR_STRING = new RegExp(String.raw`${UNREADABLE.source}|"[^"\\]*(?:\\.[^"\\]*){0,99999}"`, 'g');
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+const readable = (token: string): string =>
+  token.endsWith(':')
+    ? JSON.stringify(KEY_MARK).slice(0, -1) + token.slice(1)
+    : token[0] === '"'
+      ? token
+      : `"${token}"`;
+
+type Place = Provenance & { source: string };
 
 function checkSize(text: string, source: string): void {
   let values = 0;
@@ -52,68 +60,95 @@ function startsWithValue(line: string): boolean {
   }
 }
 
-/** pandas and R also save a table as its columns, each a list or a record by row name. */
-function recordsOfColumns(columns: Record<string, unknown>): unknown[] | undefined {
-  const all = Object.entries(columns) as [string, Record<string, unknown>][];
-  if (all.length < 2 || !all.every(([, column]) => typeof column === 'object' && column !== null)) return undefined;
-  const keys = Object.keys(all[0][1]);
-  if (!keys.every((key) => /^\d+$/.test(key)) || all.some(([, column]) => Object.keys(column).length !== keys.length))
-    return undefined;
-  return keys.map((key) => Object.fromEntries(all.map(([name, column]) => [name, column[key]])));
+/** Rows that are records; or lists of cells, under `header` if there is one. */
+function sourceOfRows(rows: unknown[], place: Place, options: SourceOptions, header?: unknown[]): Source {
+  const { source, lines, lineWord = 'row' } = place;
+  if (!Array.isArray(rows[0])) return { ...place, x: tableOfRecords(rows, place), ...passedOver(place) };
+  const grid = new Grid(source, rows.length + 1);
+  if (header) grid.addRow(0, header.map(String));
+  for (const [row, list] of rows.entries()) {
+    if (!Array.isArray(list) || list.some((cell) => typeof cell === 'object' && cell !== null)) {
+      const found = Array.isArray(list) ? 'one with more lists or records in it' : describeValue(list);
+      throw errorInRow(place, row, `expected a list of numbers and texts, such as [52, "yes"], but found ${found}.`);
+    }
+    grid.addRow(
+      lines?.[row] ?? row + 1,
+      list.map((cell) => (Number.isFinite(cell) ? cell : `${cell ?? ''}`)),
+    );
+  }
+  return sourceOfGrid(grid, { source, lineWord }, header ? { ...options, header: true } : options);
 }
 
-function tableOfRows(rows: unknown[], place: Provenance & { source: string }, options: ParseOptions): TableSource {
-  return (Array.isArray(rows[0]) ? tableOfLists : tableOfRecords)(rows, place, options);
+/** pandas writes a table as a record of records, by column or by row. Rows are numbered, or mix types, or are the more numerous. */
+function isByColumn(outer: string[], members: Record<string, unknown>[]): boolean {
+  const inner = Object.keys(members[0]);
+  if (members.some((member) => Object.keys(member).length !== inner.length || !inner.every((key) => key in member)))
+    return false;
+  const mixes = (values: unknown[]): boolean =>
+    new Set(values.flatMap((value) => (value === null ? [] : typeof value))).size > 1;
+  const signs = [
+    [inner, outer].map((keys) => keys.every((key) => key[0] === KEY_MARK)),
+    [
+      inner.some((key) => mixes(members.map((member) => member[key]))),
+      members.some((member) => mixes(Object.values(member))),
+    ],
+  ];
+  return signs.find(([byColumn, byRow]) => byColumn !== byRow)?.[0] ?? inner.length >= outer.length;
 }
 
-function tableOfDocument(document: unknown, source: string, options: ParseOptions): TableSource {
-  if (Array.isArray(document)) return tableOfRows(document, { source }, options);
+function sourceOfDocument(document: unknown, source: string, options: SourceOptions): Source {
+  const place = { source };
+  if (Array.isArray(document)) return sourceOfRows(document, place, options);
   if (!isRecord(document))
     throw dataError(`${source} holds ${describeValue(document)}, but a table is a list of records.`);
   if (String(document.format).startsWith('marginkit-'))
     throw dataError(`${source} is a model or a result, not a table. Check the order of the arguments.`);
-  const { columns, data } = document;
+  const { columns, data, schema } = document;
   if (Array.isArray(columns) && Array.isArray(data) && Array.isArray(data[0]))
-    return tableOfLists(data, { source }, options, columns);
-  const ofColumns = recordsOfColumns(document);
-  if (ofColumns) return tableOfRecords(ofColumns, { source }, options);
-  const lists = Object.keys(document).filter(
-    (key) => Array.isArray(document[key]) && typeof document[key][0] === 'object',
-  );
+    return sourceOfRows(data, place, options, columns);
+  const [keys, members] = [Object.keys(document), Object.values(document)];
+  const areRecords = members.length > 0 && members.every(isRecord);
+  const areLists = members.every((list) => Array.isArray(list) && list.length === (members[0] as []).length);
+  const lists = keys.filter((key) => Array.isArray(document[key]) && typeof (document[key][0] ?? 0) === 'object');
+  if (
+    options.sheet === undefined &&
+    (areRecords ? isByColumn(keys, members) : areLists && lists.length < keys.length)
+  ) {
+    const rows = Object.keys(members[0] as object);
+    const x = tableOfColumns(
+      keys.map((key, at) => [key, rows.map((row) => Reflect.get(members[at] as object, row))]),
+      place,
+    );
+    return { source, x, notices: [] };
+  }
   const key = options.sheet === undefined ? lists[0] : lists.find((each) => each === options.sheet);
-  if (options.sheet === undefined ? lists.length > 1 : key === undefined) {
+  if (options.sheet === undefined ? lists.length > 1 : key === undefined)
     throw dataError(
       `${source} has these lists of rows: ${listed(lists.map(describeValue)) || 'none'}. Choose one with \`sheet\`.`,
     );
-  }
-  if (key !== undefined) return tableOfRows(document[key] as unknown[], { source }, options);
   // Records by their ids, or else a single record.
-  const members = Object.values(document);
-  return tableOfRecords(members.length > 1 && members.every(isRecord) ? members : [document], { source }, options);
+  if (key === undefined) return sourceOfRows(members.length > 1 && areRecords ? members : [document], place, options);
+  const found = sourceOfRows(document[key] as unknown[], place, options);
+  return { ...found, x: withIndex(found.x, Object(schema).primaryKey) };
 }
 
 /** JSON, or JSON lines: one record a line. */
-export function parseJson(file: FileBytes, options: ParseOptions): TableSource {
+export function parseJson(file: FileBytes, options: SourceOptions): Source {
   const { source } = file;
-  return interruptibly(file.bytes.length, () => {
-    const given = withoutComments(decodeText(file));
-    checkSize(given, source);
-    const text = UNREADABLE.test(given)
-      ? given.replace(STRING_OR_UNREADABLE, (token) => (token[0] === '"' ? token : `"${token}"`))
-      : given;
-    const [first, rest] = /^\s*(.*)\n?\s*(\S?)/.exec(text)?.slice(1) ?? [];
-    const isNamedLines =
-      options.format === 'jsonl' ||
-      (/\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source) && first.length > 2 && first[0] === '{');
-    if (!isNamedLines && !(rest && startsWithValue(first)))
-      return tableOfDocument(parsed(text, source, 1), source, options);
-    const filled = text.split('\n').flatMap((line, at) => (/\S/.test(line) ? { line, number: at + 1 } : []));
-    checkTableSize(source, filled.length, 1);
-    const place = { source, lines: Int32Array.from(filled, ({ number }) => number), lineWord: 'line' as const };
-    return tableOfRows(
-      filled.map(({ line, number }) => parsed(line, source, number)),
-      place,
-      options,
-    );
-  });
+  const given = withoutComments(decodeText(file));
+  checkSize(given, source);
+  const text = UNREADABLE.test(given) ? given.replace(UNREADABLE_OR_STRING, readable) : given;
+  const [first, rest] = /^\s*([^\n]*)\n?\s*(\S?)/.exec(text)?.slice(1) ?? [];
+  const isNamedLines =
+    options.format === 'jsonl' ||
+    (/\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source) && first.length > 2 && first[0] === '{');
+  if (!isNamedLines && !(rest && startsWithValue(first)))
+    return sourceOfDocument(parsed(text, source, 1), source, options);
+  const filled = text.split('\n').flatMap((line, at) => (/\S/.test(line) ? { line, number: at + 1 } : []));
+  const place = { source, lines: Int32Array.from(filled, ({ number }) => number), lineWord: 'line' as const };
+  return sourceOfRows(
+    filled.map(({ line, number }) => parsed(line, source, number)),
+    place,
+    options,
+  );
 }

@@ -8,7 +8,7 @@ import { toFeatures } from '../features.ts';
 import type { NumericArray } from '../types.ts';
 import { datasetFromArray, labelsFromArray, type NdArray, withLabels } from './arrays.ts';
 import { parseNpy } from './npy.ts';
-import type { ParseOptions } from './options.ts';
+import type { SourceOptions } from './options.ts';
 import type { Archive } from './zip.ts';
 
 const SCIPY_PARTS = ['data', 'indices', 'indptr', 'shape', 'format'];
@@ -24,12 +24,14 @@ async function sparseDataset(read: (name: string) => Promise<NdArray>, source: s
   const [data, indices, indptr, [rows, width]] = parts;
   try {
     // Stored by columns, it is the transpose stored by rows.
-    const stored = toFeatures(
-      { data, indices, indptr, shape: format === 'csr' ? [rows, width] : [width, rows] },
-      [],
-    ) as SparseFeatures;
+    const stored = toFeatures({
+      data,
+      indices,
+      indptr,
+      shape: format === 'csr' ? [rows, width] : [width, rows],
+    }) as SparseFeatures;
     checkRows(rows, source);
-    const x = format === 'csr' ? stored : toFeatures(csrFromColumns({ ...stored, shape: [rows, width] }), []);
+    const x = format === 'csr' ? stored : toFeatures(csrFromColumns({ ...stored, shape: [rows, width] }));
     return { x, source, notices: [], whyNoLabels: `${source} holds no labels. Give their file with \`labels\`.` };
   } catch (cause) {
     throw cause instanceof InputError ? new InputError(`${source}: ${cause.message}`, { cause }) : cause;
@@ -37,7 +39,7 @@ async function sparseDataset(read: (name: string) => Promise<NdArray>, source: s
 }
 
 /** Reads the part that `sheet` names; else `x_test` for a trained model; else `x` and `y`, or `x_train` and `y_train`. */
-export async function parseNpz(archive: Archive, { sheet, like }: ParseOptions): Promise<Dataset> {
+export async function parseNpz(archive: Archive, { sheet, expected }: SourceOptions): Promise<Dataset> {
   const { source } = archive;
   const names = [...archive.sizes.keys()].map((member) => member.replace(/\.npy$/, ''));
   const find = (wanted: string): string | undefined =>
@@ -46,7 +48,7 @@ export async function parseNpz(archive: Archive, { sheet, like }: ParseOptions):
     parseNpy({ source: `${source} (${name})`, bytes: await archive.read(`${name}.npy`) });
 
   if (SCIPY_PARTS.every(find) || ['row', 'col', 'data'].every(find)) return sparseDataset(read, source);
-  const usual = like && find('x_test') ? '_test' : find('x') ? '' : '_train';
+  const usual = expected && find('x_test') ? '_test' : find('x') ? '' : '_train';
   const suffix = sheet === undefined ? usual : `_${sheet}`;
   const [x, y] =
     sheet === undefined && names.length <= 2 && find('arr_0')

@@ -1,8 +1,7 @@
 import { dataError, optionError } from '../../base/errors.ts';
 import { describeValue, optionName } from '../../base/messages.ts';
-import { checkDateOrder } from '../cells/dates.ts';
-import type { Preparation } from '../preparation/shape.ts';
-import type { DateOrder } from '../table.ts';
+import type { ColumnOptions, SchemaOptions } from '../schema/options.ts';
+import { COLUMN_OPTIONS, checkColumnOptions } from '../schema/options.ts';
 
 export const FORMATS = [
   'csv',
@@ -10,6 +9,7 @@ export const FORMATS = [
   'json',
   'jsonl',
   'parquet',
+  'arrow',
   'libsvm',
   'arff',
   'xlsx',
@@ -20,75 +20,48 @@ export const FORMATS = [
 
 export type Format = (typeof FORMATS)[number];
 
-/** Names, numbers from 1 and ranges: `'1,3-5,age'` or `[1, '3-5', 'age']`. */
-export type ColumnList = string | readonly (string | number)[];
-
-/** How a file is written, and what its columns are for. */
-export interface FileOptions {
-  /** The label column's name, or its number from 1. By default the column named label, class, target or y, else the last. */
-  label?: string | number;
-  /** Columns to leave out. */
-  ignore?: ColumnList;
-  /** Columns to use as features although they look like ids, groups or copies of the label. */
-  keep?: ColumnList;
-  /** Columns to read as categories although they look like numbers. In them only an empty cell and `?` are missing. */
-  text?: ColumnList;
-  /** Columns of free text. Detected by default. */
-  words?: ColumnList;
-  /** Columns of dates or times. Detected by default. */
-  dates?: ColumnList;
-  /** For dates such as 03/04/2024, where none of them tells. */
-  dateOrder?: DateOrder;
-  /** The column whose rows with one value stay on one side of every split. It is no feature. */
-  group?: string | number;
-  /** The column of numbers or dates by which every split trains on earlier rows and tests on later ones. */
-  time?: string | number;
+/** How a file is written. */
+interface FormatOptions {
   /** The index of the first feature in LIBSVM text, for a model that was trained on another kind of file. */
   firstIndex?: 0 | 1;
-  /** The column of row weights, by name or by number from 1. */
-  weightColumn?: string | number;
   /** The path of a file with one label a row (IDX, npy or text), for data that holds none. */
   labels?: string;
   /** Whether the first row names the columns. Detected by default. */
   header?: boolean;
   /** What parts the cells: a character, or `tab`, `space`, `comma`, `semicolon`. Detected by default. */
   separator?: string;
-  /** The decimal mark; the other of the two then marks thousands. Detected by default. */
-  decimal?: '.' | ',';
   /** Detected from the content by default. */
   format?: Format;
   /** A workbook's sheet, by name or by number from 1; or the part of an npz, such as `test` for `x_test` and `y_test`. */
   sheet?: string | number;
 }
 
-export const FILE_OPTIONS = [
-  'label',
-  'ignore',
-  'keep',
-  'text',
-  'words',
-  'dates',
-  'dateOrder',
-  'group',
-  'time',
-  'firstIndex',
-  'weightColumn',
-  'labels',
-  'header',
-  'separator',
-  'decimal',
-  'format',
-  'sheet',
-] as const satisfies (keyof FileOptions)[];
+/** How a file is written, and what its columns are for. */
+export interface FileOptions extends FormatOptions, ColumnOptions {}
 
-export interface ParseOptions extends FileOptions {
-  /** Read the file as the one that this was fitted on. */
-  like?: Preparation;
-  /** Whether every row has a label, so that a note that has none is no row. By default true without `like`. */
-  labelled?: boolean;
-  /** `weightColumn` was named for the training file, and this one may lack it. */
-  weightsOptional?: boolean;
+export const FORMAT_OPTIONS = ['firstIndex', 'labels', 'header', 'separator', 'format', 'sheet'] as const;
+export const FILE_OPTIONS: readonly (keyof FileOptions)[] = [...COLUMN_OPTIONS, ...FORMAT_OPTIONS];
+
+/** What is known of a table before it is read. A line or two cannot show by themselves which is the header, or what is a note. */
+export interface Expected {
+  readonly names?: readonly string[];
+  readonly width: number;
+  /** Some values of each column of categories. */
+  readonly categories: readonly (readonly string[])[];
+  /** The positions of the columns of plain numbers, in a table of that width and header. */
+  numberColumns(width: number, header?: readonly string[]): Set<number>;
 }
+
+/** All that a format is told. */
+export interface SourceOptions extends FormatOptions {
+  expected?: Expected;
+  /** Whether every row has a label, so that a note that has none is no row. By default true, unless a table is `expected`. */
+  labelled?: boolean;
+  /** Whether the first column is the label, which a short header may leave unnamed. */
+  startsWithLabel?: boolean;
+}
+
+export interface ParseOptions extends FileOptions, SchemaOptions, Pick<SourceOptions, 'labelled'> {}
 
 /** A file's content, unpacked, and what to call it in messages. */
 export interface FileBytes {
@@ -96,16 +69,14 @@ export interface FileBytes {
   readonly bytes: Uint8Array;
 }
 
-export function checkReadOptions({ format, decimal, separator, dateOrder, firstIndex }: ParseOptions): void {
-  checkDateOrder(dateOrder);
+export function checkReadOptions(options: FileOptions): void {
+  const { format, separator, firstIndex } = options;
+  checkColumnOptions(options);
   if (firstIndex !== undefined && firstIndex !== 0 && firstIndex !== 1) {
     throw optionError(`\`firstIndex\` must be 0 or 1, but it is ${describeValue(firstIndex)}.`);
   }
   if (format !== undefined && !FORMATS.includes(format)) {
     throw optionError(`\`format\` must be one of ${FORMATS.join(', ')}, but it is ${describeValue(format)}.`);
-  }
-  if (decimal !== undefined && decimal !== '.' && decimal !== ',') {
-    throw optionError(`\`decimal\` must be "." or ",", but it is ${describeValue(decimal)}.`);
   }
   if (separator !== undefined && !/^[^"\r\n]+$/.test(separator)) {
     throw optionError(

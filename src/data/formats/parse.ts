@@ -1,33 +1,75 @@
 import { dataError } from '../../base/errors.ts';
 import { interruptibly } from '../../base/interruptible.ts';
 import { checkRows, MAX_ROWS } from '../../base/limits.ts';
-import { parsePlainNumber } from '../cells/plain.ts';
+import { positionalName } from '../../base/messages.ts';
+import { looseName, parsePlainNumber } from '../cells/plain.ts';
 import type { Dataset } from '../dataset.ts';
+import { fullWidth, matchPositions } from '../preparation/match.ts';
+import type { Preparation } from '../preparation/shape.ts';
+import { withSchema } from '../schema/apply.ts';
+import { inputsOf } from '../schema/schema.ts';
+import type { Source } from '../sources/source.ts';
+import { stacked } from '../sources/source.ts';
 import type { Label } from '../types.ts';
 import type { NdArray } from './arrays.ts';
 import { type Detected, detect } from './detect.ts';
-import { checkReadOptions, type FileBytes, type ParseOptions, refuseColumnOptions } from './options.ts';
-import type { TableSource } from './source.ts';
+import type { Expected, FileBytes, ParseOptions, SourceOptions } from './options.ts';
+import { checkReadOptions, refuseColumnOptions } from './options.ts';
 import { decodeText } from './text.ts';
 
 // Each format's code is imported on first use, so that reading one costs nothing for the others.
 
+function expectedBy(like: Preparation): Expected {
+  const { names, schema, encodings } = like;
+  // A number with its unit looks like a word.
+  const isPlain = (input: number): boolean => {
+    const { kind = 'number', unit, hasMagnitudes } = (schema && inputsOf(schema)[input]) ?? {};
+    return kind === 'number' && !unit && !hasMagnitudes;
+  };
+  const numberColumns: Expected['numberColumns'] = (width, header) => {
+    const places = new Map(header?.map((name, position) => [looseName(name), position]));
+    const inputs =
+      header && names
+        ? names.map((name) => places.get(looseName(name)) ?? -1)
+        : matchPositions(like, [...Array(width).keys()])?.inputs;
+    return new Set(inputs?.filter((_, input) => isPlain(input)));
+  };
+  const categories = encodings.flatMap((encoding) => ('categories' in encoding ? [encoding.categories] : []));
+  return { names, width: fullWidth(like), categories, numberColumns };
+}
+
+function sourceOptions(options: ParseOptions): SourceOptions {
+  checkReadOptions(options);
+  const { like, label, format, header, separator, sheet, labelled } = options;
+  const startsWithLabel = String(label) === '1' || like?.labelName === positionalName(0);
+  return { format, header, separator, sheet, labelled, startsWithLabel, expected: like && expectedBy(like) };
+}
+
 /** Reads a file of any format. `labelFile` is the content of the file that `options.labels` names. */
 export async function parseData(file: FileBytes, options: ParseOptions = {}, labelFile?: FileBytes): Promise<Dataset> {
-  checkReadOptions(options);
-  const data = await datasetOf(await detect(file, options), file, options);
-  if (!labelFile) return data;
-  const { withLabels } = await import('./arrays.ts');
-  return withLabels(data, await parseLabels(labelFile), labelFile.source);
+  const data = await datasetOf(await detect(file, sourceOptions(options)), file, options);
+  return labelFile ? withLabelFile(data, labelFile) : data;
 }
+
+export const withLabelFile = async (data: Dataset, file: FileBytes): Promise<Dataset> =>
+  (await import('./arrays.ts')).withLabels(data, await parseLabels(file), file.source);
 
 /** Opens a table's file without choosing among its columns. */
-export async function parseTableSource(file: FileBytes, options: ParseOptions = {}): Promise<TableSource> {
-  checkReadOptions(options);
-  return tableOf(await detect(file, options), file.source, options);
+export async function parseSource(file: FileBytes, options: ParseOptions = {}): Promise<Source> {
+  const known = sourceOptions(options);
+  return sourceOf(await detect(file, known), file, known);
 }
 
-async function datasetOf(found: Detected, { source, bytes }: FileBytes, options: ParseOptions): Promise<Dataset> {
+/** The tables of one or more files, as one data set that messages call `name`. */
+export function datasetOfSources(sources: readonly Source[], name: string, options: ParseOptions): Dataset {
+  const cells = sources.reduce((total, { x }) => total + x.shape[0] * x.shape[1], 0);
+  return interruptibly(cells, () =>
+    withSchema(stacked(sources, name), { ...options, guessesLabel: options.labels === undefined }),
+  );
+}
+
+async function datasetOf(found: Detected, file: FileBytes, options: ParseOptions): Promise<Dataset> {
+  const { source, bytes } = file;
   switch (found.format) {
     case 'libsvm': {
       refuseColumnOptions(source, options, 'LIBSVM text');
@@ -40,38 +82,38 @@ async function datasetOf(found: Detected, { source, bytes }: FileBytes, options:
       return (await import('./arrays.ts')).datasetFromArray(await arrayOf(found.format, found.file));
     case 'npz':
       refuseColumnOptions(source, options, 'an npz archive');
-      return (await import('./npz.ts')).parseNpz(found.archive, options);
+      return (await import('./npz.ts')).parseNpz(found.archive, sourceOptions(options));
     case 'arff': {
-      const { parseArff } = await import('./arff.ts');
-      return interruptibly(bytes.length, () => parseArff(found.file, options));
+      const { parseArff, sparseDataset } = await import('./arff.ts');
+      const table = interruptibly(bytes.length, () => parseArff(found.file));
+      return sparseDataset(table, options) ?? datasetOfSources([table.source], source, options);
     }
-    default: {
-      const [{ datasetFromTable }, table] = await Promise.all([
-        import('./table-dataset.ts'),
-        tableOf(found, source, options),
-      ]);
-      return interruptibly(table.rows * table.names.length, () => datasetFromTable(table, options));
-    }
+    default:
+      return datasetOfSources([await sourceOf(found, file, sourceOptions(options))], source, options);
   }
 }
 
-async function tableOf(found: Detected, source: string, options: ParseOptions): Promise<TableSource> {
+async function sourceOf(found: Detected, { source, bytes }: FileBytes, options: SourceOptions): Promise<Source> {
+  const run = (parse: (file: FileBytes, options: SourceOptions) => Source, file: FileBytes): Source =>
+    interruptibly(bytes.length, () => parse(file, options));
   switch (found.format) {
     case 'csv':
     case 'tsv':
-      return (await import('./delimited.ts')).parseDelimited(found.file, options);
+      return run((await import('./delimited.ts')).parseDelimited, found.file);
     case 'json':
     case 'jsonl':
-      return (await import('./json.ts')).parseJson(found.file, options);
+      return run((await import('./json.ts')).parseJson, found.file);
+    case 'arrow':
+      return run((await import('./arrow.ts')).parseArrow, found.file);
     case 'parquet':
-      return (await import('./parquet.ts')).parseParquet(found.file, options);
+      return (await import('./parquet.ts')).parseParquet(found.file);
     case 'xlsx':
       return (await import('./xlsx.ts')).parseXlsx(found.archive, options);
     case 'arff':
-      return (await import('./arff.ts')).arffTable(found.file);
+      return (await import('./arff.ts')).parseArff(found.file).source;
     default:
       throw dataError(
-        `${source} is in the ${found.format} format, but a table is needed: CSV, TSV, JSON, Parquet, ARFF or xlsx.`,
+        `${source} is in the ${found.format} format, but a table is needed: CSV, TSV, JSON, Parquet, Arrow, ARFF or xlsx.`,
       );
   }
 }

@@ -1,17 +1,16 @@
 import type { Cell } from '../cells/numbers.ts';
 import { isNumeric } from '../cells/numbers.ts';
-import { looseName, matchPositions } from '../preparation/match.ts';
-import type { Preparation } from '../preparation/shape.ts';
+import { filledCount } from './grid.ts';
 import { isWord } from './header.ts';
-import type { ParseOptions } from './options.ts';
-import { filledCount } from './split.ts';
+import type { SourceOptions } from './options.ts';
 
 // The one rule for what is a row of a table: a line that fits the table is a row. A line is passed over only if it
 // looks like something else and also cannot be a row, because it does not fit or lacks the label that is needed.
 
 export interface Line {
   readonly cells: Cell[];
-  /** From 1. */
+  /** Its row in the grid, and its line from 1. */
+  readonly row: number;
   readonly line: number;
 }
 
@@ -33,23 +32,7 @@ export function looksLikeComment(cells: readonly Cell[]): boolean {
   return /^(?:#|%|\/\/) (?!of )/.test(first);
 }
 
-/** The columns that a model reads as numbers. */
-function trainedNumbers(like: Preparation, width: number, header?: readonly Cell[]): Set<number> {
-  const places = new Map(header?.map((name, position) => [looseName(String(name)), position]));
-  const inputs =
-    header && like.names
-      ? like.names.map((name) => places.get(looseName(name)) ?? -1)
-      : matchPositions(like, width, () => [])?.inputs;
-  // A number with its unit looks like a word.
-  const texts = new Set(
-    like.encodings
-      .filter((encoding) => encoding.kind !== 'number' || encoding.unit !== undefined)
-      .map(({ column }) => column),
-  );
-  return new Set(inputs?.filter((_, column) => !texts.has(column)));
-}
-
-/** Judges the lines of one table. */
+/** Judges the lines of one table, by some of them. */
 export class RowRule {
   readonly #lines: readonly Line[];
   readonly #width: number;
@@ -57,11 +40,11 @@ export class RowRule {
   readonly #trainedNumbers: Set<number> | undefined;
   readonly #holdsNumbers = new Map<number, boolean>();
 
-  constructor(lines: readonly Line[], width: number, { like, labelled }: ParseOptions, header?: readonly Cell[]) {
+  constructor(lines: readonly Line[], width: number, { expected, labelled }: SourceOptions, header?: readonly Cell[]) {
     this.#lines = lines;
     this.#width = width;
-    this.#needsLabels = labelled ?? !like;
-    this.#trainedNumbers = like && trainedNumbers(like, width, header);
+    this.#needsLabels = labelled ?? !expected;
+    this.#trainedNumbers = expected?.numberColumns(width, header?.map(String));
   }
 
   /** It has the table's cells, and no word where the table has numbers. */

@@ -3,13 +3,15 @@ import { counted, describeColumn, describeValue, listed, positionalName } from '
 import { sortedClasses } from '../../margin/classes.ts';
 import { isNumeric, parseNumber } from '../cells/numbers.ts';
 import { findAcrossTypes } from '../classes.ts';
-import { cellText } from '../table.ts';
+import { weightsFrom } from '../schema/apply.ts';
+import { columnNamed, findColumn } from '../schema/column-list.ts';
+import { numberKind } from '../schema/kinds.ts';
+import { labelsFrom } from '../schema/labels.ts';
+import { type Sheet, typed } from '../schema/typing.ts';
+import type { Source } from '../sources/source.ts';
+import { type Column, cellsOf, cellText } from '../table.ts';
 import type { Label } from '../types.ts';
-import { findColumn, positionOfName } from './column-list.ts';
-import { labelsFrom } from './labels.ts';
 import type { FileOptions } from './options.ts';
-import type { TableSource } from './source.ts';
-import { weightsFrom } from './table-dataset.ts';
 
 /** Any classifier's scores beside the true labels. */
 export interface ScoredLabels {
@@ -26,37 +28,39 @@ export interface ScoredLabels {
 const EXPECTED =
   'A scores file has a "label" column and either a "score" column or one column a class, named after it.';
 
-export function scoresFromTable(table: TableSource, { label, weightColumn }: FileOptions = {}): ScoredLabels {
-  const { source, names } = table;
-  const labelAt = label === undefined ? positionOfName(table, 'label') : findColumn(table, label, '`label`');
-  if (labelAt < 0) throw dataError(`${source} has the columns ${listed(names.map(describeValue))}. ${EXPECTED}`);
-  if (table.rows === 0) throw dataError(`${source} has a header but no rows of data.`);
-  const { y: labels, whyNoLabels = '' } = labelsFrom(table, { label: labelAt }, {});
-  if (!labels) throw dataError(whyNoLabels.replace(', or name another column with `label`', ''));
+export function scoresFromTable(given: Source, { label, weightColumn, decimal }: FileOptions = {}): ScoredLabels {
+  const table = { ...given, decimal };
+  const { source = '', x } = table;
+  const labelColumn = label === undefined ? columnNamed(x.columns, 'label') : findColumn(table, label, 'label');
+  if (!labelColumn)
+    throw dataError(
+      `${source} has the columns ${listed(x.columns.map(({ name }) => describeValue(name)))}. ${EXPECTED}`,
+    );
+  if (x.shape[0] === 0) throw dataError(`${source} has a header but no rows of data.`);
+  const { y: labels, whyNoLabels = '' } = labelsFrom(labelColumn, table);
+  if (!labels) throw dataError(whyNoLabels);
   const seen = sortedClasses(labels);
 
-  const weightAt = weightColumn === undefined ? -1 : findColumn(table, weightColumn, '`weightColumn`');
-  const weights = weightAt < 0 ? undefined : weightsFrom(table.column(weightAt, 'auto'), table);
-  const common = { source, labels, weights, notices: table.notices };
+  const weight = weightColumn === undefined ? undefined : findColumn(table, weightColumn, 'weightColumn');
+  const common = { source, labels, weights: weight && weightsFrom(weight, table), notices: table.notices };
+  const score = columnNamed(x.columns, 'score');
+  if (score) return { ...common, classes: twoClasses(seen, source), scores: [...scoresIn(score, table)] };
 
-  const scoreAt = positionOfName(table, 'score');
-  if (scoreAt >= 0) return { ...common, classes: twoClasses(seen, source), scores: [...scoreColumn(table, scoreAt)] };
-
-  const positionOf = new Map<Label, number>();
+  const columnOf = new Map<Label, Column>();
   const unused: string[] = [];
-  for (const [position, name] of names.entries()) {
-    if (position === labelAt || position === weightAt || name === positionalName(position)) continue;
-    const label = classNamedBy(name, seen);
-    if (label === undefined) unused.push(describeColumn(name));
-    else positionOf.set(label, position);
+  for (const column of x.columns) {
+    if (column === labelColumn || column === weight || column.name === positionalName(column.position)) continue;
+    const label = classNamedBy(column.name, seen);
+    if (label === undefined) unused.push(describeColumn(column.name));
+    else columnOf.set(label, column);
   }
   if (unused.length > 0) table.notices.push(`Did not use ${listed(unused)} of ${source}: no class has such a name.`);
-  const unscored = seen.filter((label) => !positionOf.has(label));
+  const unscored = seen.filter((label) => !columnOf.has(label));
   if (unscored.length > 0)
     throw dataError(`${source} has no column for ${listed(unscored.map(describeValue))}. ${EXPECTED}`);
-  if (positionOf.size < 2) throw dataError(`${source} has scores for only one class. ${EXPECTED}`);
-  const classes = sortedClasses([...positionOf.keys()]);
-  const columns = classes.map((label) => scoreColumn(table, positionOf.get(label) as number));
+  if (columnOf.size < 2) throw dataError(`${source} has scores for only one class. ${EXPECTED}`);
+  const classes = sortedClasses([...columnOf.keys()]);
+  const columns = classes.map((label) => scoresIn(columnOf.get(label) as Column, table));
   return { ...common, classes, scores: labels.map((_, row) => columns.map((column) => column[row])) };
 }
 
@@ -77,19 +81,14 @@ function twoClasses(seen: Label[], source: string): Label[] {
   );
 }
 
-function scoreColumn(table: TableSource, position: number): Float64Array {
-  const column = table.column(position, 'auto');
-  if (column.kind === 'number' && !column.values.includes(Number.NaN)) return column.values;
-  const words = table.column(position, 'literal');
-  const cells = Array.from({ length: table.rows }, (_, row) => cellText(words, row) ?? '');
+function scoresIn(column: Column, table: Sheet): Float64Array {
+  const kind = numberKind(column, table);
+  const scores = kind?.kind === 'number' ? (cellsOf(typed(column, kind, table)) as Float64Array) : undefined;
+  if (scores && !scores.includes(Number.NaN)) return scores;
   const row = Math.max(
     0,
-    cells.findIndex((cell) => !isNumeric(cell)),
+    cellsOf(column).findIndex((_, at) => !isNumeric(cellText(column, at) ?? '')),
   );
-  throw errorInCell(
-    table,
-    row,
-    column.name,
-    `expected a finite score but found ${describeValue(cells[row])}. Correct it, or remove the row.`,
-  );
+  const problem = `expected a finite score but found ${describeValue(cellText(column, row) ?? '')}. Correct it, or remove the row.`;
+  throw errorInCell(table, row, column.name, problem);
 }

@@ -1,140 +1,142 @@
-import { dataError } from '../../base/errors.ts';
-import { counted, positionalName } from '../../base/messages.ts';
+import { dataError, errorInRow } from '../../base/errors.ts';
+import { counted } from '../../base/messages.ts';
+import { pick, range } from '../../base/vectors.ts';
 import type { Cell } from '../cells/numbers.ts';
 import { isNumeric } from '../cells/numbers.ts';
+import { asText } from '../schema/typing.ts';
+import { distinctNames } from '../sources/fields.ts';
+import type { Source } from '../sources/source.ts';
+import { type Column, cellText } from '../table.ts';
+import { commonest, filledCount, type Grid } from './grid.ts';
 import { isWord, looksLikeHeader, namesLabel } from './header.ts';
-import type { ParseOptions } from './options.ts';
+import type { SourceOptions } from './options.ts';
 import { passedOver, type SkippedLine, skippedNotice } from './passed-over.ts';
 import { extent, type Line, looksLikeComment, RowRule } from './rows.ts';
-import type { Declarations } from './source.ts';
-import { commonest, filledCount, type Grid } from './split.ts';
-
-/** The table inside a grid: its header and its even rows, without titles, comments and empty rows. */
-export interface Sheet {
-  readonly source: string;
-  readonly lineWord: 'line' | 'row';
-  readonly header?: readonly Cell[];
-  /** A row may end early where only empty columns follow. */
-  readonly rows: readonly Cell[][];
-  readonly lines: Int32Array;
-  readonly width: number;
-  readonly declared?: Declarations;
-  /** Whether it is a workbook's, whose dates are numbers too. */
-  readonly hasSerials?: boolean;
-  readonly isOutOfStep: boolean;
-  readonly notices: string[];
-}
 
 const MAX_TITLE_ROWS = 30;
+/** The layout is judged by about so many cells at the top of a grid, and by its last lines. */
+const SAMPLED_CELLS = 20_000;
 
-export function sheetFromGrid(grid: Grid, source: string, lineWord: 'line' | 'row', options: ParseOptions): Sheet {
-  const linesOf = ({ line }: Line): number => grid.heights?.get(line) ?? 1;
-  const orange = orangeDeclarations(grid.rows);
-  if (orange) {
-    const rest = {
-      rows: grid.rows.toSpliced(1, orange.lines),
-      lines: grid.lines.toSpliced(1, orange.lines).with(0, grid.lines[orange.lines]),
-    };
-    return { ...sheetFromGrid(rest, source, lineWord, { ...options, header: true }), declared: orange.declared };
-  }
-  const filled = grid.rows.map((cells, i) => ({ cells, line: grid.lines[i] })).filter(({ cells }) => extent(cells) > 0);
+interface Origin {
+  readonly source: string;
+  readonly lineWord: 'line' | 'row';
+  readonly separator?: string;
+}
+
+/** The table inside a grid: its header and its even rows, without titles, comments and empty rows. */
+export function sourceOfGrid(grid: Grid, { source, lineWord, separator }: Origin, given: SourceOptions): Source {
+  const orange = orangeDeclarations([0, 1, 2].map((row) => grid.cells(row)));
+  const options = orange ? { ...given, header: true } : given;
+  if (orange) grid.heights.set(0, 1 + orange.lines);
+  const rows = range(grid.rows).filter((row) => grid.extent(row) > 0 && !(orange && row > 0 && row <= orange.lines));
+  const head =
+    Math.max(2 * MAX_TITLE_ROWS, SAMPLED_CELLS / grid.columns.length) +
+    rows.findIndex((row) => !looksLikeComment(grid.cells(row)));
+  const sampled = rows.filter((_, at) => at < head || at >= rows.length - MAX_TITLE_ROWS);
+  const lineAt = (row: number): Line => ({ cells: grid.cells(row), row, line: grid.lines[row] });
+  const filled = Array.from(sampled, lineAt);
   const plain = filled.filter(({ cells }) => !looksLikeComment(cells));
-  const typical = plain.length > 0 ? plain : filled.filter(({ cells }) => cells.length > 1 || options.like);
+  const typical = plain.length > 0 ? plain : filled.filter(({ cells }) => cells.length > 1 || options.expected);
   if (typical.length === 0) throw dataError(`${source} is empty: it has no rows.`);
   const width = commonWidth(typical);
   const candidates = typical.filter(({ cells }) => cells.length === width || !String(cells[0]).startsWith('#'));
   // In a file to predict on, the only row with a value in the last column may be one that looks like a comment.
-  const trainedWidth = options.like?.source?.width ?? options.like?.width ?? 0;
-  const measured = width <= trainedWidth ? filled : typical;
-  const used = measured.reduce((most, { cells }) => (cells.length === width ? Math.max(most, extent(cells)) : most), 0);
+  const countsComments = plain.length === 0 || width <= (options.expected?.width ?? 0);
+  const widens = (row: number, most: number): boolean =>
+    grid.lengths[row] === width && grid.extent(row) > most && (countsComments || !looksLikeComment(grid.cells(row)));
+  const used = rows.reduce((most, row) => (most < width && widens(row, most) ? grid.extent(row) : most), 0);
 
-  const headerless = new RowRule(filled, used, options);
-  const start = findStart(candidates, used, headerless, options);
+  const start = findStart(candidates, used, new RowRule(filled, used, options), options);
   const header = start.header ?? (options.header === false ? undefined : commentedHeader(filled, start.first, used));
-  const top = header ? header.line + linesOf(header) : start.first.line;
+  const top = header ? header.line + (grid.heights.get(header.row) ?? 1) : start.first.line;
   // A header may name fewer columns than the rows have only when row names or labels stand before them.
   const expected = header && (header.cells.length < used || extent(header.cells) > used) ? extent(header.cells) : used;
   // Without a header, the lines that only look like comments may be rows, however early they stand.
-  const isBelow = ({ cells, line }: Line): boolean => line >= top || (!header && looksLikeComment(cells));
-  const below = filled.filter(isBelow);
+  const isBelow = (row: number): boolean => grid.lines[row] >= top || (!header && looksLikeComment(grid.cells(row)));
   const skipped = filled
-    .filter((each) => !isBelow(each) && each.line !== header?.line)
+    .filter(({ row }) => !isBelow(row) && row !== header?.row)
     .map(({ cells, line }): SkippedLine => ({ line, what: /^[#%/]/.test(String(cells[0])) ? 'a comment' : 'a title' }));
-  const data = rowsAmong(below, new RowRule(below, expected, options, header?.cells), header, skipped);
+  const below = new Map(filled.flatMap((line) => (isBelow(line.row) ? [[line.row, line]] : [])));
+  const rule = new RowRule([...below.values()], expected, options, header?.cells);
+  const data = rowsAmong(rows.filter(isBelow), grid, (row) => below.get(row) ?? lineAt(row), rule, header, skipped);
 
-  const lines = Int32Array.from(data, ({ line }) => line);
-  const place = { source, lines, lineWord };
-  const gaps = passedOver(place, header ? top : 1, (row) => linesOf(data[row]));
+  const uneven = data.find(
+    (row) => grid.lengths[row] < expected || (grid.lengths[row] > expected && grid.extent(row) > expected),
+  );
+  if (uneven !== undefined) {
+    const found = grid.lengths[uneven];
+    const remedy =
+      found < expected
+        ? 'Add the rest; a missing value is an empty cell or "?".'
+        : 'Quote a cell that holds the separator.';
+    const problem = `expected ${counted(expected, 'cell')}, as in ${header ? 'the header' : 'the other rows'}, but found ${found}.`;
+    throw errorInRow({ source, lineWord, lines: grid.lines }, uneven, `${problem} ${remedy}`);
+  }
+  const place = { source, lines: pick(grid.lines, data), lineWord };
+  const gaps = passedOver(place, header ? top : 1, (row) => grid.heights.get(data[row]) ?? 1);
   const notices = skipped.length > 0 ? [skippedNotice(place, skipped)] : gaps.notices;
-  if (!header && options.header === undefined && !options.like) {
+  if (!header && options.header === undefined && !options.expected)
     notices.push(
       `${source} has no header, so its columns go by number. If its first row is one, give \`header: true\`.`,
     );
-  }
-  for (const { cells, line } of data) {
-    if (cells.length >= expected && extent(cells) <= expected) continue;
-    const remedy =
-      cells.length < expected
-        ? 'Add the rest; a missing value is an empty cell or "?".'
-        : 'Quote a cell that holds the separator.';
-    throw dataError(
-      `${source}, ${lineWord} ${line}: expected ${counted(expected, 'cell')}, as in ` +
-        `${header ? 'the header' : 'the other rows'}, but found ${cells.length}. ${remedy}`,
-    );
-  }
-  return {
-    ...place,
-    header: header?.cells,
-    rows: data.map(({ cells }) => cells),
-    width: Math.max(width, expected),
-    isOutOfStep: gaps.isOutOfStep || skipped.some(({ line }) => line >= top),
-    notices,
-  };
+  // A name such as 0.50 keeps its spelling.
+  const names = header?.cells.map((cell, at) =>
+    typeof cell === 'number' ? (cellText(grid.column(at).finish('', at, Int32Array.of(header.row)), 0) ?? cell) : cell,
+  );
+  const columns = distinctNames(names ?? [], Math.max(width, expected)).map((name, position) => {
+    const column = grid.column(position).finish(name, position, data);
+    return orange ? orange.declare(column) : column;
+  });
+  const x = { columns, shape: [data.length, columns.length] as const, named: header !== undefined, separator };
+  return { ...place, x, isOutOfStep: gaps.isOutOfStep || skipped.some(({ line }) => line >= top), notices };
 }
 
 /** Orange's tables have a line of types under the header, and then one of roles. */
 function orangeDeclarations([header, types, roles]: readonly Cell[][]):
-  | { declared: Declarations; lines: number }
+  | { lines: number; declare(column: Column): Column }
   | undefined {
-  const where = (cells: readonly Cell[], pattern: RegExp): number[] =>
-    [...cells.keys()].filter((position) => pattern.test(String(cells[position])));
-  if (
-    !roles ||
-    types.length !== header.length ||
-    where(types, /^(?:continuous|discrete|string|time|[cdst])$|\S \S/).length < types.length
-  )
-    return undefined;
+  const count = (cells: readonly Cell[], pattern: RegExp): number =>
+    cells.filter((cell) => pattern.test(`${cell}`)).length;
+  if (roles.length === 0 || types.length !== header.length) return undefined;
+  if (count(types, /^(?:continuous|discrete|string|time|[cdst])$|\S \S/) < types.length) return undefined;
   const hasRoles =
-    where(roles, /^(?:|class|meta|ignore|weight|[cmiw])$/).length === roles.length &&
-    (roles.includes('') || roles.includes('class'));
+    count(roles, /^(?:|class|meta|ignore|weight|[cmiw])$/) === roles.length && count(roles, /^(?:class)?$/) > 0;
   if (
-    where(types, /^(?:continuous|discrete)$/).length < 2 &&
-    !(hasRoles && where(types, /^(?:continuous|discrete|[cd])$/).length > 0)
+    count(types, /^(?:continuous|discrete)$/) < 2 &&
+    !(hasRoles && count(types, /^(?:continuous|discrete|[cd])$/) > 0)
   )
     return undefined;
-  const categories = where(types, /^(?:discrete|d)$|\S \S/);
-  if (!hasRoles) return { declared: { categories }, lines: 1 };
-  const [label] = where(roles, /^(?:class|c)$/);
-  return {
-    declared: {
-      label,
-      ignored: where(roles, /^(?:meta|ignore|weight|[miw])$/),
-      categories: categories.filter((position) => position !== label),
-    },
-    lines: 2,
+  const declare = (column: Column): Column => {
+    const role = hasRoles ? `${roles[column.position] ?? ''}` : '';
+    if (role !== '') return { ...column, role: role[0] === 'c' ? 'label' : 'ignored' };
+    return /^(?:discrete|d)$|\S \S/.test(`${types[column.position]}`)
+      ? { ...asText(column, { kind: 'category', gaps: ['?'] }), declared: 'categories' }
+      : column;
   };
+  return { lines: hasRoles ? 2 : 1, declare };
 }
 
 /** The other lines are added to `skipped`. */
-function rowsAmong(lines: readonly Line[], rule: RowRule, header: Line | undefined, skipped: SkippedLine[]): Line[] {
-  const skips = ({ line }: Line, what: SkippedLine['what'] | undefined | false): boolean =>
-    Boolean(what && skipped.push({ line, what }));
-  const rows = lines.filter((each) => !skips(each, rule.anywhere(each.cells, header?.cells)));
-  while (rows.length > 2 && skips(rows[rows.length - 1], rule.footer(rows[rows.length - 1], rows[rows.length - 2])))
-    rows.pop();
-  if (header && rows.length > 2 && skips(rows[0], rule.isUnits(rows[0].cells, rows[1].cells) && 'a row of units'))
-    rows.shift();
-  return rows;
+function rowsAmong(
+  all: Int32Array,
+  grid: Grid,
+  lineAt: (row: number) => Line,
+  rule: RowRule,
+  header: Line | undefined,
+  skipped: SkippedLine[],
+): Int32Array {
+  const skips = (row: number, what: SkippedLine['what'] | undefined | false): boolean =>
+    Boolean(what && skipped.push({ line: grid.lines[row], what }));
+  let rows = all.filter((row) => {
+    // The first cell shows whether a line can be a comment or the header again.
+    const first = grid.columns[0].cell(row);
+    const isSuspect = first === header?.cells[0] || (typeof first === 'string' && '#%/`'.includes(first[0]));
+    return !(isSuspect && skips(row, rule.anywhere(lineAt(row).cells, header?.cells)));
+  });
+  const last = (back: number): Line => lineAt(rows[rows.length - back]);
+  while (rows.length > 2 && skips(last(1).row, rule.footer(last(1), last(2)))) rows = rows.subarray(0, -1);
+  const isUnits = header && rows.length > 2 && rule.isUnits(lineAt(rows[0]).cells, lineAt(rows[1]).cells);
+  return skips(rows[0], isUnits && 'a row of units') ? rows.subarray(1) : rows;
 }
 
 function commonWidth(rows: readonly Line[]): number {
@@ -152,7 +154,7 @@ function commentedHeader(lines: readonly Line[], first: Line, used: number): Lin
   const names = cells[0] === '#' ? cells.slice(1) : [String(cells[0]).slice(1).trim(), ...cells.slice(1)];
   const isName = (name: Cell, j: number): boolean =>
     !isNumeric(name) && !lines.some((other) => other.line > line && other.cells[j] === name && name !== '');
-  return used > 1 && extent(names) === used && names.every(isName) ? { cells: names, line } : undefined;
+  return used > 1 && extent(names) === used && names.every(isName) ? { ...above, cells: names } : undefined;
 }
 
 /** The table's first line, and its header if it has one. */
@@ -160,9 +162,9 @@ function findStart(
   lines: readonly Line[],
   used: number,
   rule: RowRule,
-  options: ParseOptions,
+  options: SourceOptions,
 ): { first: Line; header?: Line } {
-  const { like } = options;
+  const { expected } = options;
   const top = lines.slice(0, MAX_TITLE_ROWS + 1);
   const fullest = Math.max(...top.map(({ cells }) => (extent(cells) <= used ? filledCount(cells) : 0)));
   const isFull = ({ cells }: Line): boolean =>
@@ -172,8 +174,8 @@ function findStart(
   const below = lines.slice(start + 1).map((each) => each.cells);
   // For a model that knows no names, words that it can read are a row, however unlike the others.
   const isRow = (given: readonly Cell[]): boolean =>
-    like !== undefined && !like.names && given.some(isWord) && rule.fits(given) && !given.some(namesLabel);
-  if (options.header !== false && !isRow(cells) && looksLikeHeader(cells, below, like)) {
+    expected !== undefined && !expected.names && given.some(isWord) && rule.fits(given) && !given.some(namesLabel);
+  if (options.header !== false && !isRow(cells) && looksLikeHeader(cells, below, expected)) {
     return { first: lines[start], header: lines[start] };
   }
 
@@ -184,8 +186,8 @@ function findStart(
   const above = lines[first - 1];
   if (options.header !== false && above && filledCount(above.cells) >= Math.max(2, used - 1) && used > 2) {
     const rowNames = new Set(lines.slice(first).map((each) => each.cells[0]));
-    const startsWithLabel = String(options.label) === '1' || like?.labelName === positionalName(0);
-    const hasRowNames = above.cells.length === used - 1 && (startsWithLabel || rowNames.size === lines.length - first);
+    const hasRowNames =
+      above.cells.length === used - 1 && (options.startsWithLabel || rowNames.size === lines.length - first);
     return { first: above, header: hasRowNames ? { ...above, cells: ['', ...above.cells] } : above };
   }
   return { first: lines[first], header: options.header ? lines[first] : undefined };

@@ -43,9 +43,15 @@ export function checkTextSize(source: string, size: number): void {
   if (size <= MAX_TEXT_BYTES) return;
   throw dataError(
     `${source} holds ${Math.ceil(size / 2 ** 20)} MB of text; the most for a table is ${MAX_TEXT_BYTES / 2 ** 20} MB. ` +
-      'Save it as npy or as LIBSVM text.',
+      'Save it as Parquet or npy.',
   );
 }
 
+export function countNewlines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
 /** JSON as it is pasted, with its comment lines and Markdown's fences emptied. No line of JSON itself starts so. */
-export const withoutComments = (text: string): string => text.replace(/^[ \t]*(?:\/\/|#|```)[^\n]*/gm, '');
+export const withoutComments = (text: string): string => text.replace(/(?<![^\n])[ \t]*(?:\/\/|#|```)[^\n]*/g, '');

@@ -2,9 +2,7 @@ import { aboutData, describeColumn } from '../../base/messages.ts';
 import { range } from '../../base/vectors.ts';
 import type { Dataset } from '../dataset.ts';
 import { pickRows } from '../dataset.ts';
-import { asNumbers } from '../encoders/number.ts';
 import { isSparse } from '../matrix.ts';
-import type { NumberFormat } from '../table.ts';
 import { columnsOf, isTable } from '../table.ts';
 import type { DenseMatrix } from '../types.ts';
 import { matchColumns } from './match.ts';
@@ -32,7 +30,7 @@ export function isGrowing(name: string, values: Float64Array, low: number, high:
  * columns that have only grown.
  */
 export function farColumns(preparation: Preparation, data: Dataset, leastRatio = LEAST_UNIT_RATIO): string[] {
-  const { low, high, width, encodings } = preparation;
+  const { low, high, width } = preparation;
   const { x } = data;
   const [rows] = x.shape;
   if (!low || !high || rows < LEAST_ROWS || (!isTable(x) && (isSparse(x) || x.shape[1] !== width))) return [];
@@ -42,13 +40,12 @@ export function farColumns(preparation: Preparation, data: Dataset, leastRatio =
     range(count).map((at) => Math.floor((at * rows) / count)),
   );
   const columns = isTable(part.x) ? matchColumns(preparation, part.x, part) : columnsOf(part.x as DenseMatrix);
-  const formats = new Map(encodings.map((encoding) => [encoding.column, encoding as NumberFormat]));
   const brief = (value: number): number => Number(value.toPrecision(4));
   return columns.flatMap((column, at) => {
     const reach = high[at] - low[at];
-    if (!(reach > 0)) return [];
+    if (!(reach > 0) || column.kind !== 'number') return [];
     const isResized = (ratio: number): boolean => !(ratio < leastRatio && ratio > 1 / leastRatio);
-    const far = asNumbers(column, formats.get(at) ?? {}, part).filter(
+    const far = column.values.filter(
       (value) => (value < low[at] - reach || value > high[at] + reach) && isResized(value / (low[at] + reach / 2)),
     );
     if (2 * far.length <= count) return [];

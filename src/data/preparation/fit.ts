@@ -1,17 +1,19 @@
-import { dataError, errorInData, type InputError, optionError } from '../../base/errors.ts';
+import { errorInData, type InputError, optionError } from '../../base/errors.ts';
 import { describeColumn, describeValue } from '../../base/messages.ts';
 import { placeAmong } from '../../base/vectors.ts';
-import { parseQuantity } from '../cells/quantities.ts';
+import { parseInFormat } from '../cells/quantities.ts';
 import type { Dataset } from '../dataset.ts';
 import type { Encoding } from '../encoders/all.ts';
 import { ENCODERS, kindOf } from '../encoders/all.ts';
-import { isIdentifier } from '../identifiers.ts';
 import { isSparse } from '../matrix.ts';
-import { allColumns, type Column, isTable, type NumberColumn, type Table } from '../table.ts';
+import { forTraining } from '../schema/apply.ts';
+import { hasValues } from '../schema/infer.ts';
+import { guessesOf, isInput, NO_VALUES, type Schema } from '../schema/schema.ts';
+import { isTable, type NumberColumn, type Table } from '../table.ts';
 import { isGrowing } from './far-columns.ts';
 import type { Scale, Scaling } from './scaling.ts';
 import { fitColumnScaling, fitScaling, joinedScaling, SCALES } from './scaling.ts';
-import { inputName, outputWidth, type Preparation, type SourceLayout, withLayout } from './shape.ts';
+import { inputName, outputWidth, type Preparation, withLayout } from './shape.ts';
 import { PreparedRows } from './views.ts';
 
 /** Sparse rows that are wider than this, and than twice their values, keep only the columns in use. */
@@ -19,10 +21,11 @@ const WIDE = 2 ** 16;
 
 /** Learns encoding, imputation and scaling from the weighted rows, and gives those rows under them. */
 export function fitPreparation(
-  data: Dataset,
+  given: Dataset,
   scale: Scale,
-  { keepsWidth = false, labels = data.y } = {},
+  { keepsWidth = false, labels = given.y } = {},
 ): PreparedRows {
+  const data = forTraining(given);
   const { x, weights } = data;
   if (!SCALES.includes(scale))
     throw optionError(`\`scale\` must be one of ${SCALES.join(', ')}, but it is ${describeValue(scale)}.`);
@@ -67,7 +70,7 @@ function commonFields({
   files,
 }: Dataset): Pick<Preparation, 'labelName' | 'files' | 'findsFirstIndex' | 'hasSpeltLabels'> {
   const hasSpeltLabels =
-    typeof y?.[0] === 'string' && [...new Set(y)].every((label) => parseQuantity(label as string, '.'));
+    typeof y?.[0] === 'string' && [...new Set(y)].every((label) => parseInFormat(label as string, {}) !== undefined);
   return {
     labelName,
     files,
@@ -90,19 +93,22 @@ function checkScaling(preparation: Preparation, data: Dataset): void {
 }
 
 function fitTable(data: Dataset, table: Table, scale: Scale, labels: Dataset['y']): PreparedRows {
-  const notices: string[] = [];
-  const columns = table.columns.filter((column) => {
-    const reason = reasonToLeaveOut(column, table, data);
-    if (reason) notices.push(`Left out ${describeColumn(column.name)}, which ${reason}.`);
-    return !reason;
-  });
+  // Some of a table's rows, such as a fold, may leave a column empty.
+  const columns = table.columns.filter((column) => hasValues(column, data.weights));
+  const filled = new Set(columns.map(({ name }) => name));
+  const schema: Schema = (table.schema ?? []).map((entry) =>
+    isInput(entry) && !filled.has(entry.name) ? { ...entry, role: 'ignored', reason: NO_VALUES } : entry,
+  );
+  const notices = guessesOf(schema.filter((entry) => entry.role !== 'label'));
   const width = columns.length;
   if (width === 0) throw noFeatures(data);
 
-  const learnt = columns.map((column, at): Encoding => {
-    if (column.kind === 'text' && column.fault) throw dataError(column.fault);
-    return { column: at, ...ENCODERS[kindOf(column, data)].fit(column, { data, labels, notices }) };
-  });
+  const learnt = columns.map(
+    (column, at): Encoding => ({
+      column: at,
+      ...ENCODERS[kindOf(column, data)].fit(column, { data, labels, notices }),
+    }),
+  );
   const scalings = columns.map((column) =>
     column.kind === 'number' ? fitNumberColumn(column, scale, data) : undefined,
   );
@@ -111,9 +117,10 @@ function fitTable(data: Dataset, table: Table, scale: Scale, labels: Dataset['y'
     layout: 'dense',
     width,
     names: table.named ? columns.map(({ name }) => name) : undefined,
-    onlyIds: data.onlyIds,
-    encodings: learnt.filter((encoding) => encoding.kind !== 'number' || encoding.hasGaps || encoding.decimal),
-    source: sourceLayout(table, columns, data),
+    schema,
+    encodings: learnt.filter((encoding) => encoding.kind !== 'number' || encoding.hasGaps),
+    labelTexts:
+      data.y && data.labelName && schema.length === width + 2 ? [...new Set(data.y)].map(String).sort() : undefined,
     ...joinedScaling(scalings, scale),
   };
   const preparation = withLayout(dense);
@@ -122,37 +129,10 @@ function fitTable(data: Dataset, table: Table, scale: Scale, labels: Dataset['y'
   return new PreparedRows(preparation, data, notices);
 }
 
-function reasonToLeaveOut(column: Column, table: Table, { y, weights }: Dataset): string | undefined {
-  if (table.leftOut?.[column.position]) return table.leftOut[column.position];
-  const hasValue =
-    column.kind === 'text'
-      ? column.codes.some((code, row) => code >= 0 && weights?.[row] !== 0)
-      : column.values.some((value, row) => !Number.isNaN(value) && weights?.[row] !== 0);
-  if (!hasValue) return 'has no values';
-  // A file's reader has already looked for ids, in all the rows and with the user's options.
-  if (table.setAside || table.kept?.includes(column.name) || (column.kind === 'text' && (column.fault || column.holds)))
-    return undefined;
-  return isIdentifier(column, table.columns, y, weights) ? 'looks like an id' : undefined;
-}
-
 function fitNumberColumn({ name, values }: NumberColumn, scale: Scale, data: Dataset): Scaling {
   const scaling = fitColumnScaling(values, scale, data);
   const [low, high] = [scaling.low, scaling.high] as Float64Array[];
   return isGrowing(name, values, low[0], high[0]) ? { ...scaling, high: low } : scaling;
-}
-
-function sourceLayout(table: Table, used: readonly Column[], { y }: Dataset): SourceLayout | undefined {
-  const all = allColumns(table);
-  if (all.length === used.length) return undefined;
-  const rank = new Map(all.map(({ position }, i) => [position, i]));
-  const label = rank.get(table.setAside?.label ?? -1);
-  const ambiguous = label !== undefined && all.length === used.length + 2;
-  return {
-    width: all.length,
-    positions: used.map(({ position }) => rank.get(position) as number),
-    label,
-    labels: ambiguous && y ? [...new Set(y)].map(String).sort() : undefined,
-  };
 }
 
 function noFeatures(data: Dataset): InputError {

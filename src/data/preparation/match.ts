@@ -1,43 +1,97 @@
 import { errorInData, type InputError } from '../../base/errors.ts';
 import { counted, describeValue, listed, type Provenance } from '../../base/messages.ts';
-import { findAcrossTypes } from '../classes.ts';
-import { allColumns, type Column, cellText, type Table } from '../table.ts';
+import { looseName, parsePlainNumber } from '../cells/plain.ts';
+import type { Schema } from '../schema/schema.ts';
+import { inputsOf, isInput, isLabelGuessed } from '../schema/schema.ts';
+import type { Sheet } from '../schema/typing.ts';
+import { asText, typed } from '../schema/typing.ts';
+import type { Column, Table, TextColumn } from '../table.ts';
+import { allColumns, spelledOut } from '../table.ts';
 import type { Preparation } from './shape.ts';
-import { columnsWithGaps, inputName, inputWidth } from './shape.ts';
+import { columnsWithGaps, inputWidth } from './shape.ts';
 
-/** Indices into a list of columns. */
-export interface Match {
-  /** One for each of the model's input columns. */
-  readonly inputs: readonly number[];
-  readonly label?: number;
+/** A model's inputs, in its order, and the label. */
+interface Match<Item> {
+  readonly inputs: readonly Item[];
+  readonly label?: Item;
 }
 
-/** The table's columns that are the model's inputs, in the model's order. */
-export function matchColumns(preparation: Preparation, table: Table, place: Provenance): readonly Column[] {
-  const all = allColumns(table);
-  if (preparation.names && table.named) {
-    const names = all.map(({ name }) => name);
-    const indices = findNames(preparation.names, names);
-    // A record may leave a key out, so all the records of a batch may. Only ones that share no key with the model are a mistake.
-    const isSparseRecord =
-      table.ofRecords &&
-      (all.length === 0 || indices.some((index) => index >= 0) || columnsWithGaps(preparation).length > 0);
-    if (!isSparseRecord) checkFound(preparation.names, indices, names, place);
-    const gaps = new Float64Array(table.shape[0]).fill(Number.NaN);
-    return indices.map(
-      (index, position) =>
-        all[index] ?? { kind: 'number', name: inputName(preparation, position), position, values: gaps },
-    );
-  }
-  const fits = table.columns.length === preparation.width;
-  if (fits && !table.setAside?.guessed) return table.columns;
-  const match = matchPositions(preparation, all.length, (index) => {
-    return Array.from({ length: table.shape[0] }, (_, row) => cellText(all[index], row) ?? '');
-  });
+/** The table's columns that are the model's inputs, in the model's order, each read as its schema says. */
+export function matchColumns(preparation: Preparation, x: Table, place: Provenance): readonly Column[] {
+  const [sheet, all] = [{ ...place, x }, allColumns(x)];
+  const fits = !(preparation.names && x.named) && x.columns.length === preparation.width;
   // Training from a bare matrix says nothing of where a label stands, so the reader's guess holds.
-  if (fits && (!match || !preparation.source)) return table.columns;
-  if (!match) throw wrongWidth(preparation, all.length, place);
-  return match.inputs.map((index) => all[index]);
+  const isSettled = fits && !(isLabelGuessed(x.schema) && hasOthers(preparation) && matchPositions(preparation, all));
+  const { inputs } = isSettled
+    ? { inputs: x.columns }
+    : matchTable(preparation, { ...sheet, x: { ...x, columns: all } });
+  return typedInputs(preparation, inputs, sheet, true);
+}
+
+/** With `keepsNumbers`, plain numbers are not spelt for an encoder of text, which can then tell that 3 may have been 3.0. */
+export function typedInputs(
+  { schema }: Preparation,
+  columns: readonly Column[],
+  sheet: Sheet,
+  keepsNumbers = false,
+): Column[] {
+  const entries = schema && inputsOf(schema);
+  return columns.map((column, at) => {
+    const entry = entries?.[at];
+    const isPlain = column.kind === 'number' && !column.texts && !column.fault;
+    if (keepsNumbers && isPlain && entry?.kind === 'category' && !entry.isBoolean) return column;
+    return typed(column, entry ?? { kind: 'number' }, sheet);
+  });
+}
+
+/** The column of a group whose values a model may learn something of, in the training table or in another. */
+export function groupColumnOf(schema: Schema | undefined, x: Table): TextColumn | undefined {
+  const [entry, all] = [schema?.find(({ hasOffsets }) => hasOffsets), allColumns(x)];
+  const column =
+    entry &&
+    all[
+      findNames(
+        [entry.name],
+        all.map(({ name }) => name),
+      )[0]
+    ];
+  return column && asText(column, { kind: 'category' });
+}
+
+/** `filled` are the columns that are not blank, `free` those of them that have no role yet, and `label` one that is named like it. */
+export function matchTable(
+  preparation: Preparation,
+  sheet: Sheet,
+  known: { filled?: Column[]; free?: Column[]; label?: Column } = {},
+): Match<Column> {
+  const [{ names, width }, { columns, named, ofRecords, shape }] = [preparation, sheet.x];
+  const { filled = columns, free = filled, label } = known;
+  if (names && named) {
+    if (!label && names.every((name, at) => name === columns[at]?.name)) return { inputs: columns.slice(0, width) };
+    const found = columns.map(({ name }) => name);
+    const indices = findNames(names, found);
+    // A record may leave a key out, so all the records of a batch may. Only ones that share no key with the model are a mistake.
+    const mayLack =
+      ofRecords &&
+      (columns.length === 0 ||
+        indices.some((index) => index >= 0) ||
+        (!sheet.source && columnsWithGaps(preparation).length > 0));
+    if (!mayLack) checkFound(names, indices, found, sheet);
+    const values = new Float64Array(shape[0]).fill(Number.NaN);
+    const inputs = indices.map(
+      (index, at): Column =>
+        columns[index] ?? { kind: 'number', name: names[at], position: columns.length + at, values },
+    );
+    return { inputs, label: label && inputs.includes(label) ? undefined : label };
+  }
+  const rest = free.filter((column) => column !== label);
+  if (rest.length === width && rest.length < filled.length) return { inputs: rest, label };
+  // An empty column may be padding, or a feature that is missing in every row.
+  const layouts = [columns.slice(0, columns.indexOf(filled.at(-1) as Column) + 1), columns, filled];
+  const complete = layouts.findLast(({ length }) => length === fullWidth(preparation));
+  const match = (complete ? [complete] : layouts).map((layout) => matchPositions(preparation, layout)).find(Boolean);
+  if (match) return match;
+  throw wrongWidth(preparation, filled.length, sheet);
 }
 
 /** Each wanted name's index, or −1. Where none is the same, one that differs only in case or punctuation matches, if no other does. */
@@ -52,21 +106,14 @@ export function findNames(wanted: readonly string[], found: readonly string[]): 
       if (isFree(index)) places.set(looseName(name), places.has(looseName(name)) ? -1 : index);
     return places;
   };
-  const [offered, sought] = [
-    uniqueAmong(found, (index) => !taken.has(index)),
-    uniqueAmong(wanted, (at) => indices[at] < 0),
-  ];
+  const offered = uniqueAmong(found, (index) => !taken.has(index));
+  const sought = uniqueAmong(wanted, (at) => indices[at] < 0);
   return indices.map((index, at) =>
     index < 0 && sought.get(looseName(wanted[at])) === at ? (offered.get(looseName(wanted[at])) ?? -1) : index,
   );
 }
 
-function checkFound(
-  wanted: readonly string[],
-  indices: readonly number[],
-  found: readonly string[],
-  place: Provenance,
-): void {
+function checkFound(wanted: readonly string[], indices: number[], found: readonly string[], place: Provenance): void {
   const missing = wanted.filter((_, at) => indices[at] < 0).map(describeValue);
   if (missing.length === 0) return;
   const columns = `the column${missing.length === 1 ? '' : 's'} ${listed(missing)}`;
@@ -83,42 +130,44 @@ export function matchNames(wanted: readonly string[], found: readonly string[], 
   return indices;
 }
 
-/** The same for `Sepal Length`, `sepal.length` and `sepal_length`. Marks between digits count, so that x1.1 is not x11. */
-export function looseName(name: string): string {
-  return (
-    name
-      .trim()
-      .toLowerCase()
-      .replace(/(?<!\d)[\s_.()-]+|[\s_.()-]+(?!\d)/g, '') || name.trim()
-  );
-}
+const hasOthers = ({ schema = [], width }: Preparation): boolean => schema.length > width;
 
-/** Lines `count` unnamed columns up with the training table, which they may repeat without its label or its ids. */
-export function matchPositions(
-  { width, source }: Preparation,
-  count: number,
-  cellsOf: (index: number) => readonly string[],
-): Match | undefined {
-  const first = Array.from({ length: Math.min(width, count) }, (_, index) => index);
-  if (count === width) return { inputs: first };
-  if (!source) return count === width + 1 ? { inputs: first, label: width } : undefined;
-  const { positions, label, labels } = source;
-  if (count === source.width) return { inputs: positions, label };
-  if (label === undefined) return undefined;
+/** How many columns the training table had, with its label. */
+export const fullWidth = (preparation: Preparation): number =>
+  hasOthers(preparation) ? (preparation.schema as Schema).length : preparation.width + 1;
 
-  const withoutLabel = { inputs: positions.map((position) => (position > label ? position - 1 : position)) };
-  if (count !== width + 1) return count === source.width - 1 ? withoutLabel : undefined;
-  const at = positions.filter((position) => position < label).length;
-  const withoutIds = { inputs: first.map((index) => (index >= at ? index + 1 : index)), label: at };
-  if (count !== source.width - 1) return withoutIds;
-  if (!labels) return undefined;
+/** Lines unnamed columns up with the training table, which they may repeat without its label or its ids. */
+export function matchPositions<Item extends Column | number>(
+  preparation: Preparation,
+  items: readonly Item[],
+): Match<Item> | undefined {
+  const { width, schema = [], labelTexts } = preparation;
+  if (items.length === width) return { inputs: items };
+  if (!hasOthers(preparation))
+    return items.length === width + 1 ? { inputs: items.slice(0, width), label: items[width] } : undefined;
+  const layouts = [
+    schema,
+    schema.filter((entry) => isInput(entry) || entry.role === 'label'),
+    schema.filter(({ role }) => role !== 'label'),
+  ];
+  const [first, second] = layouts
+    .filter(({ length }) => length === items.length)
+    .map((layout) => ({
+      inputs: items.filter((_, at) => isInput(layout[at])),
+      label: items[layout.findIndex(({ role }) => role === 'label')],
+    }));
+  if (!second || items.length === schema.length) return first;
+  // With one id, only the cells tell a file without it from a file without the label.
+  if (!labelTexts || typeof first.label === 'number') return undefined;
   const isLabel = (cell: string): boolean =>
-    labels.includes(cell) || findAcrossTypes(Number(cell || 'NaN'), labels) >= 0;
-  return [...new Set(cellsOf(at))].every(isLabel) ? withoutIds : withoutLabel;
+    labelTexts.some((text) => text === cell || parsePlainNumber(text) === parsePlainNumber(cell));
+  return spelledOut(first.label).categories.every(isLabel) ? first : second;
 }
 
 export function wrongWidth(preparation: Preparation, found: number, place: Provenance): InputError {
-  const [width, { source }] = [inputWidth(preparation), preparation];
-  const whole = place.source && source ? `, or ${source.width} as in its training file` : '';
-  return errorInData(place, `the model expects ${counted(width, 'feature column')}${whole}, but found ${found}.`);
+  const whole = place.source && hasOthers(preparation) ? `, or ${fullWidth(preparation)} as in its training file` : '';
+  return errorInData(
+    place,
+    `the model expects ${counted(inputWidth(preparation), 'feature column')}${whole}, but found ${found}.`,
+  );
 }

@@ -1,19 +1,9 @@
 import { positionalName } from '../../base/messages.ts';
 import type { Encoding } from '../encoders/all.ts';
 import { ENCODERS } from '../encoders/all.ts';
+import { inputsOf, type Schema } from '../schema/schema.ts';
 import type { Label } from '../types.ts';
 import type { Scaling } from './scaling.ts';
-
-/** Where the input columns stood in the training table, for reading another that has no header. */
-export interface SourceLayout {
-  /** All the table's columns, with the label and those left out. */
-  readonly width: number;
-  /** One for each input column, from 0. */
-  readonly positions: readonly number[];
-  readonly label?: number;
-  /** The labels as text, kept when only they can tell a file without its id from a file without its label. */
-  readonly labels?: readonly string[];
-}
 
 /** What was learnt from the training rows to turn any rows into a solver's matrix. It is plain data. */
 export interface Preparation extends Scaling {
@@ -24,8 +14,8 @@ export interface Preparation extends Scaling {
   readonly names?: readonly string[];
   /** The training file's label column. */
   readonly labelName?: string;
-  /** Present if training ignored columns: the names of those that it took for ids. */
-  readonly onlyIds?: readonly string[];
+  /** How each column of the training table is read. Absent where training had a matrix. */
+  readonly schema?: Schema;
   /** The paths of the files that training read. They are never stored. */
   readonly files?: readonly string[];
   /** For an exported model that is read back: the class that each label of its LIBSVM files stands for. Never stored. */
@@ -34,7 +24,8 @@ export interface Preparation extends Scaling {
   readonly hasSpeltLabels?: boolean;
   /** Ascending by column. A column that has none holds plain numbers. */
   readonly encodings: readonly Encoding[];
-  readonly source?: SourceLayout;
+  /** The labels as text, kept when only they can tell a file without its id from a file without its label. */
+  readonly labelTexts?: readonly string[];
   /** The index of column 0 in a LIBSVM training file. */
   readonly firstIndex?: 0 | 1;
   /** Whether training had no LIBSVM file, so that where one's features start has to be worked out. */
@@ -66,8 +57,8 @@ export function outputWidth(preparation: Preparation): number {
   );
 }
 
-export function inputName({ names, source, used }: Preparation, column: number): string {
-  return names?.[column] ?? positionalName(source?.positions[column] ?? used?.[column] ?? column);
+export function inputName({ names, schema, used }: Preparation, column: number): string {
+  return names?.[column] ?? (schema ? inputsOf(schema)[column].name : positionalName(used?.[column] ?? column));
 }
 
 /** The columns' names after encoding. They are built on each call, since sparse data can have millions. */

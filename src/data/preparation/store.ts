@@ -3,8 +3,9 @@ import { modelError } from '../../base/errors.ts';
 import { MAX_COLUMNS } from '../../base/limits.ts';
 import type { Encoding } from '../encoders/all.ts';
 import { ENCODERS } from '../encoders/all.ts';
+import { inputsOf, isSchema } from '../schema/schema.ts';
 import type { Ranks } from './ranks.ts';
-import type { Preparation, SourceLayout } from './shape.ts';
+import type { Preparation } from './shape.ts';
 
 const ARRAY_NAMES = ['shift', 'divisor', 'fill', 'low', 'high', 'used'] as const;
 const RANK_ARRAYS = { columns: 'rankColumns', starts: 'rankStarts', knots: 'rankKnots', levels: 'rankLevels' } as const;
@@ -55,8 +56,8 @@ export function restorePreparation(stored: unknown, arrays: Readonly<Record<stri
     width,
     names,
     labelName,
-    onlyIds,
-    source,
+    schema,
+    labelTexts,
     firstIndex,
     declaredWidth,
     findsFirstIndex,
@@ -66,8 +67,8 @@ export function restorePreparation(stored: unknown, arrays: Readonly<Record<stri
   demand(isIndex(width, MAX_COLUMNS + 1) && width > 0, 'width');
   demand(names === undefined || (isTexts(names) && names.length === width), 'list of names');
   demand(labelName === undefined || typeof labelName === 'string', 'label name');
-  demand(onlyIds === undefined || isTexts(onlyIds), 'list of ids');
-  demand(source === undefined || isSourceLayout(source, width), 'list of positions');
+  demand(schema === undefined || (isSchema(schema) && inputsOf(schema).length === width), 'schema');
+  demand(labelTexts === undefined || isTexts(labelTexts), 'list of labels');
   demand(firstIndex === undefined || firstIndex === 0 || firstIndex === 1, 'first index');
   demand(
     [findsFirstIndex, hasSpeltLabels].every((flag) => flag === undefined || flag === true),
@@ -89,6 +90,11 @@ export function restorePreparation(stored: unknown, arrays: Readonly<Record<stri
     Object.assign(own, { [name]: values });
   }
   const encodings = restoreEncodings(head.encodings, arrays, width);
+  const texts = new Set(encodings.flatMap(({ kind, column }) => (kind === 'number' ? [] : column)));
+  demand(
+    schema ? inputsOf(schema).every(({ kind }, column) => (kind === 'number') !== texts.has(column)) : texts.size === 0,
+    'schema',
+  );
   const shifted = own.divisor !== undefined && (layout === 'dense' || encodings.length > 0);
   demand(shifted === (own.shift !== undefined), 'shift');
   demand(
@@ -103,9 +109,9 @@ export function restorePreparation(stored: unknown, arrays: Readonly<Record<stri
     width,
     names,
     labelName,
-    onlyIds,
+    schema,
     encodings,
-    source,
+    labelTexts,
     firstIndex,
     declaredWidth,
     findsFirstIndex,
@@ -156,15 +162,4 @@ function restoreRanks(arrays: Readonly<Record<string, unknown>>, width: number):
   demand(columns.length > 0 && areAscending(columns, width) && starts.length === columns.length + 1, 'ranks');
   demand(areAscending(starts, knots.length + 1) && levels.length === knots.length, 'ranks');
   return ranks;
-}
-
-function isSourceLayout(source: SourceLayout, width: number): boolean {
-  return (
-    isIndex(source?.width, MAX_COLUMNS + 1) &&
-    Array.isArray(source.positions) &&
-    source.positions.length === width &&
-    source.positions.every((position) => isIndex(position, source.width)) &&
-    (source.label === undefined || isIndex(source.label, source.width)) &&
-    (source.labels === undefined || isTexts(source.labels))
-  );
 }

@@ -1,7 +1,6 @@
 import { mix, shuffled } from '../../base/random.ts';
 import { pick, range, sum } from '../../base/vectors.ts';
 import type { Features } from '../features.ts';
-import { hasIdName } from '../identifiers.ts';
 import { isSparse } from '../matrix.ts';
 import { cellsOf, isTable } from '../table.ts';
 
@@ -10,12 +9,8 @@ type CellVisitor = (row: number, column: number, value: number) => void;
 /** Visits the cells of some rows, but for the zeros of sparse ones. */
 export function forEachCell(x: Features, rows: Int32Array, visit: CellVisitor): void {
   if (isTable(x)) {
-    for (const [column, cells] of x.columns.map(cellsOf).entries()) {
-      const { position, name } = x.columns[column];
-      const isUnused =
-        x.leftOut?.[position] || (!x.setAside && !x.kept?.includes(name) && x.columns.length > 1 && hasIdName(name));
-      if (!isUnused) for (let at = 0; at < rows.length; at++) visit(rows[at], column, cells[rows[at]]);
-    }
+    for (const [column, cells] of x.columns.map(cellsOf).entries())
+      for (let at = 0; at < rows.length; at++) visit(rows[at], column, cells[rows[at]]);
     return;
   }
   const width = x.shape[1];

@@ -1,4 +1,4 @@
-import { dataError, errorInCell } from '../../base/errors.ts';
+import { errorInCell } from '../../base/errors.ts';
 import type { Provenance } from '../../base/messages.ts';
 import { range } from '../../base/vectors.ts';
 import { timesOf } from '../cells/dates.ts';
@@ -25,7 +25,6 @@ export function groupsFrom(column: Column): Int32Array {
 }
 
 export function timesFrom(column: Column, place: Provenance): Float64Array {
-  if (column.kind === 'text' && column.fault) throw dataError(column.fault);
   const times = column.kind === 'number' ? column.values : timesOf(column, column.dateOrder, place);
   const gap = times.findIndex(Number.isNaN);
   if (gap >= 0) throw errorInCell(place, gap, column.name, 'the time is missing. Fill it in, or remove the row.');

@@ -5,7 +5,7 @@ import { deriveSeed } from '../../base/random.ts';
 import { range } from '../../base/vectors.ts';
 import type { Resources } from '../../compute/pool.ts';
 import { encodeClasses } from '../../data/classes.ts';
-import { type DataInput, toDataset } from '../../data/dataset.ts';
+import { type DataInput, toDataset } from '../../data/input.ts';
 import type { Scale } from '../../data/preparation/scaling.ts';
 import { checkSeed } from '../../families/train.ts';
 import type { LdmSpec, MachineSpec, OdmSpec, SvmSpec } from '../../kernel-machines/spec.ts';

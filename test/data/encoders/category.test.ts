@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { toDataset } from '../../../src/data/dataset.ts';
 import { categoryEncoder } from '../../../src/data/encoders/category.ts';
+import { toDataset } from '../../../src/data/input.ts';
 import { loadModel, train } from '../../../src/index.ts';
 import { randomNumbers } from '../../support/data.ts';
 

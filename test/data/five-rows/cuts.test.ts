@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toDataset } from '../../../src/data/dataset.ts';
 import { cutsOf, tallyOf } from '../../../src/data/five-rows/cuts.ts';
 import { ownersOf } from '../../../src/data/five-rows/owners.ts';
 import { roundBetween, rounded } from '../../../src/data/five-rows/rounding.ts';
+import { toDataset } from '../../../src/data/input.ts';
 
 const seeded = { seed: 1, numRuns: 200 };
 const counting = (count) => Array.from({ length: count }, (_, at) => at);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toDataset } from '../../../src/data/dataset.ts';
+import { toDataset } from '../../../src/data/input.ts';
 import { toSparse } from '../../../src/data/matrix.ts';
 import { fitPreparation } from '../../../src/data/preparation/fit.ts';
 import { randomNumbers } from '../../support/data.ts';
