@@ -15,6 +15,7 @@ import { benchNets } from './sections/nets.ts';
 import { benchStartUp, benchThreads, benchTune } from './sections/overheads.ts';
 import { benchPeak } from './sections/peak.ts';
 import { benchQueue } from './sections/queue.ts';
+import { benchReading } from './sections/reading.ts';
 import { benchBackground, benchOwnModel } from './sections/serving.ts';
 import {
   benchMillion,
@@ -40,6 +41,7 @@ const USUAL: Record<string, () => void | Promise<void>> = {
   linear: benchLinear,
   boosting: benchBoosting,
   trees: benchTrees,
+  reading: benchReading,
   tune: benchTune,
   threads: benchThreads,
   'start-up': benchStartUp,
@@ -72,6 +74,7 @@ const SECTIONS: typeof USUAL = {
   charts: drawCharts,
 };
 const WITHOUT_DATA = [
+  'reading',
   'shapes',
   'probabilities',
   'predicting',

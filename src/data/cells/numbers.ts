@@ -65,7 +65,11 @@ export const scanned = new Float64Array(2);
  */
 export function scanNumber(text: string, start: number): number {
   const first = text.charCodeAt(start) === 45 ? start + 1 : start;
-  let [head, tail, scale, point, at] = [0, 0, 1, -1, first];
+  let head = 0;
+  let tail = 0;
+  let scale = 1;
+  let point = -1;
+  let at = first;
   for (; at < text.length; at++) {
     const digit = text.charCodeAt(at) - 48;
     if (digit === -2 && point < 0) point = at;

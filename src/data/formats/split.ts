@@ -40,12 +40,14 @@ export function splitText(
     const cell = close > 0 && endsCell(end) ? text.slice(at + 1, close) : undefined;
     if (cell === undefined && !isBlanks) grid.brokenQuote ??= line;
     if (cell === undefined || (isBlanks && cell.includes('\n'))) return undefined;
-    [at, line] = [end, line + countNewlines(cell)];
+    at = end;
+    line += countNewlines(cell);
     return cell.includes('"') ? cell.replaceAll(escaped, '"') : cell;
   }
 
   for (; at < length; at++, line++) {
-    const [row, firstLine] = [grid.rows, line];
+    const row = grid.rows;
+    const firstLine = line;
     let position = 0;
     for (let isOpen = !endsLine(at); isOpen; ) {
       while (merges && !endsLine(at) && endsCell(at)) at += step;
