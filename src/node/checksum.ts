@@ -2,7 +2,7 @@ import { createHash, type Hash } from 'node:crypto';
 import type { Dataset } from '../data/dataset.ts';
 import { isLabelGuessed } from '../data/schema/schema.ts';
 import { asText } from '../data/schema/typing.ts';
-import { type Column, isTable, type Table } from '../data/table.ts';
+import { type Column, cellText, isTable, type Table } from '../data/table.ts';
 import { isObject } from '../model/stored.ts';
 
 /** Node hashes at most 2 GiB at a time. */
@@ -34,7 +34,13 @@ function checkedForm(x: Table, y: Dataset['y']): object {
   const entryOf = new Map(x.schema?.map((entry) => [entry.name, entry]));
   const formOf = (column: Column): object => {
     const { kind, name, position } = column;
-    if (column.kind === 'number') return { kind, name, position, values: column.values };
+    if (column.kind === 'number') {
+      const { decimal, unit } = entryOf.get(name) ?? {};
+      const format = unit ? { unit, decimal: decimal ?? '.' } : decimal && { decimal };
+      const isSpelt = format || column.texts?.categories.some((text) => /^(?:[0+]\d|\d{16,}$)/.test(text));
+      const spellings = isSpelt ? Array.from(column.values, (_, row) => cellText(column, row) ?? '') : undefined;
+      return { kind, name, position, values: column.values, format, spellings };
+    }
     const { categories, codes, holds, dateOrder, declared } = column;
     return {
       kind,

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { loadModel } from '../../src/index.ts';
 import { expectClose } from '../support/expectations.ts';
 

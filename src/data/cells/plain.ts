@@ -22,12 +22,14 @@ export function isInfinite(text: string): boolean {
   return INFINITE.test(text);
 }
 
+/** Ends a unit in which case tells bits from bytes, or milli from mega. */
+export const CASED_UNIT = /(?:^|\d\s?)(?:[kmgt]b(?:ps|\/s)?|m(?:wh?|j|pa|hz|v))$/i;
+
 /** Equal for spellings that differ only in case, blanks, a closing stop or Unicode form. */
-export const spellingKey = (text: string): string =>
-  text
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/\s+|(?<=.)\.\s*$/g, '');
+export function spellingKey(text: string): string {
+  const key = text.normalize('NFKC').replace(/\s+|(?<=.)\.\s*$/g, '');
+  return /^\d/.test(key) && CASED_UNIT.test(key) ? key : key.toLowerCase();
+}
 
 /** The same for `Sepal Length`, `sepal.length` and `sepal_length`. Marks between digits count, so that x1.1 is not x11. */
 export const looseName = (name: string): string =>

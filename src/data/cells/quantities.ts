@@ -1,7 +1,7 @@
 import type { DecimalMark, NumberFormat } from '../schema/schema.ts';
 import type { Cell } from './numbers.ts';
 import { parseNumber } from './numbers.ts';
-import { isMissingNumber } from './plain.ts';
+import { CASED_UNIT, isMissingNumber } from './plain.ts';
 
 /** A number, perhaps with a bound or a unit, as in "<1" or "52.3 kg". A bound counts as its number. */
 interface Quantity {
@@ -11,8 +11,6 @@ interface Quantity {
 }
 
 const QUANTITY = /^([<>≤≥~≈]=?)?\s*([^\p{L}°<>]*\d[%$€£¥₹]?|.*\d)\s*([\p{L}°][\p{L}°/²³]{0,9})?\.?$/u;
-/** In these, case tells bits from bytes and milli from mega. */
-const CASED_UNIT = /^(?:[kmgt]b(?:ps|\/s)?|m(?:wh?|j|pa|hz|v))$/i;
 
 /** The power of ten that a suffix stands for. */
 export const MAGNITUDES: ReadonlyMap<string, number> = new Map(Object.entries({ '': 0, k: 3, m: 6, b: 9, bn: 9 }));

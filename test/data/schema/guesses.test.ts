@@ -86,6 +86,15 @@ describe('kinds', () => {
     expect(await refusalOf(() => model.predict([{ a: '3 kg' }]))).toMatch(/expected a number/);
   });
 
+  test('bits are no spelling of bytes, however few rows have each', async () => {
+    const model = await train(
+      beside('size', (row) => `${row % 20} ${row % 3 ? 'Mb' : 'MB'}`, 240),
+      { model: 'svm' },
+    );
+    const [bits, bytes] = model.prepare(['7 Mb', '7 MB'].map((size) => ({ size, noise: 0 })));
+    expect(bits).not.toEqual(bytes);
+  });
+
   test('a few sentences are free text', () => {
     expect(entryOf('a', (row) => `please refund the invoice of day ${row % 6}`, 8).kind).toBe('words');
   });
