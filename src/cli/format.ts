@@ -34,6 +34,7 @@ export function specFlags(spec: object): string {
     task: 'classification',
     multiclass: 'one-vs-one',
     classWeight: null,
+    monotone: null,
     probability: false,
     tol: 1e-3,
     solver: 'auto',

@@ -51,7 +51,6 @@ export function prepareTraining<Given extends Targets>(
   });
   const { preparation, notices } = views;
   notices.unshift(...((targets as Classes).notices ?? []));
-  let owners: Owners | undefined;
   return {
     ...selectTargets(targets, present),
     views,
@@ -62,7 +61,7 @@ export function prepareTraining<Given extends Targets>(
     origin: data.origin ?? present,
     originRows: data.originRows ?? present.length,
     relations: () => relationsOf(data),
-    owners: () => (owners ??= ownersOf(data)),
+    owners: () => ownersOf(data),
     scale,
     preparation,
     notices,

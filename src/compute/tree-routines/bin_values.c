@@ -2,7 +2,7 @@
 #include "split.h"
 
 typedef struct {
-  // The cuts ascend, and infinities pad them to `size`, a power of 2. The last is always one of those.
+  // The cuts are a search tree of `size` - 1 nodes, padded with infinities: node n has the children 2n and 2n + 1.
   field values, cuts, size, bins;
 } BinningRecord;
 
@@ -11,17 +11,27 @@ typedef struct {
   field columns, count, firstRow;
 } BinValuesJob;
 
+// The compiler would otherwise use vector gathers, which are several times slower.
+#ifdef __wasm__
+#define KEEP_SCALAR(value) (void)0
+#else
+#define KEEP_SCALAR(value) __asm__("" : "+r"(value))
+#endif
+
 ROUTINE(bin_values, BinValuesJob) {
   const BinningRecord *column = ARRAY(BinningRecord, job->columns) + chunk;
   const double *values = ARRAY(double, column->values), *cuts = ARRAY(double, column->cuts);
   uint8_t *restrict bins = ARRAY(uint8_t, column->bins) + (size_t)job->firstRow;
   const size_t count = job->count, size = column->size;
-  // Eight binary searches at once, without branches.
   for (size_t first = 0; first < count; first += 8) {
-    size_t below[8] = {0};
-    for (size_t step = size / 2; step > 0; step /= 2) {
-      UNROLLED for (int k = 0; k < 8; k++) below[k] += step & -(size_t)(values[first + k] > cuts[below[k] + step - 1]);
+    // Eight searches at once, without branches.
+    size_t node[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+    for (size_t level = 1; level < size; level *= 2) {
+      UNROLLED for (int k = 0; k < 8; k++) {
+        node[k] = 2 * node[k] + (values[first + k] > cuts[node[k]]);
+        KEEP_SCALAR(node[k]);
+      }
     }
-    UNROLLED for (int k = 0; k < 8; k++) bins[first + k] = (below[k] + 1) & -(values[first + k] == values[first + k]);
+    UNROLLED for (int k = 0; k < 8; k++) bins[first + k] = (node[k] - size + 1) & -(values[first + k] == values[first + k]);
   }
 }

@@ -70,7 +70,7 @@ static void pack_gradients(const Run *run, int from, int to) {
 }
 
 // So many rows ahead, a row's bins and word are asked for: the rows of a leaf lie far apart.
-enum { AHEAD = 24 };
+enum { AHEAD = 48 };
 
 INLINE void add_rows_of_width(uint64_t *restrict sums, const uint8_t *bins, size_t stride, const uint64_t *words, const int32_t *list, int count, const int width) {
   for (int at = 0; at < count; at++) {

@@ -1,7 +1,8 @@
-import { nonZeroPositions, range, sum } from '../../base/vectors.ts';
+import { nonZeroPositions, sum } from '../../base/vectors.ts';
 import type { Dataset } from '../dataset.ts';
 import { selectFeatureRows } from '../features.ts';
-import { equalRows } from '../splits/copies.ts';
+import { chanceOfEquality } from '../splits/copies.ts';
+import { equalRows } from '../splits/equal-rows.ts';
 
 // The rule of five rows: whatever a model stores about a column is shared by five different rows or more, or is an
 // average over that many, or is rounded until it is nobody's own. This file says which rows are different.
@@ -24,36 +25,46 @@ export interface Owners {
 /** Equal rows are taken for chance where a distinct row would have this many equals by chance. Half is a full grid. */
 const EQUALS_BY_CHANCE = 0.25;
 
+type Counted = Pick<Dataset, 'x' | 'weights' | 'groups'>;
+
+const known = new WeakMap<Dataset['x'], { given?: Float64Array; groups?: Int32Array; owners: Owners }>();
+
 /**
  * Copies count once, and so does a row of any weight. But where a few columns have a few values each, equal rows are
  * different rows, and a whole weight is as many. That is judged by the distinct rows alone, so that a weight of 2 stays
  * the same as a repeated row.
  */
-export function ownersOf({ x, weights: given, groups }: Pick<Dataset, 'x' | 'weights' | 'groups'>): Owners {
-  const [rows] = x.shape;
-  const present = given ? nonZeroPositions(given) : range(rows);
-  const { firsts, distinct, chance } = equalRows(present.length < rows ? selectFeatureRows(x, present) : x);
+export function ownersOf(data: Counted): Owners {
+  const last = known.get(data.x);
+  if (last && last.given === data.weights && last.groups === data.groups) return last.owners;
+  const owners = findOwners(data);
+  known.set(data.x, { given: data.weights, groups: data.groups, owners });
+  return owners;
+}
+
+function findOwners({ x: all, weights: given, groups }: Counted): Owners {
+  const [rows] = all.shape;
+  const present = given?.includes(0) ? nonZeroPositions(given) : undefined;
+  const x = present ? selectFeatureRows(all, present) : all;
+  const { firsts, distinct } = equalRows(x);
   const repeats = given?.map((weight) => (Number.isInteger(weight) ? weight : 1)) ?? new Float64Array(rows).fill(1);
-  const areCopies =
-    sum(repeats) > distinct.length && distinct.length >= FIVE && chance() * distinct.length < EQUALS_BY_CHANCE;
-  const [counts, weights] = [new Float64Array(rows), new Float64Array(rows)];
-  for (let at = 0; at < present.length; at++) {
-    const row = present[at];
-    const owner = areCopies ? present[firsts[at]] : row;
-    counts[owner] = areCopies ? 1 : repeats[row];
-    weights[owner] += given ? given[row] : 1;
+  let [counts, weights] = [repeats, given ?? repeats];
+  if (sum(repeats) > distinct && distinct >= FIVE && chanceOfEquality(x) * distinct < EQUALS_BY_CHANCE) {
+    [counts, weights] = [new Float64Array(rows), new Float64Array(rows)];
+    for (let at = 0; at < firsts.length; at++) {
+      const owner = present ? present[firsts[at]] : firsts[at];
+      counts[owner] = 1;
+      weights[owner] += given ? given[present ? present[at] : at] : 1;
+    }
   }
   // A handful of groups are sites or batches, and no persons.
   return { counts, total: sum(counts), weights, ...(groups && new Set(groups).size >= FEWEST_ROWS && { groups }) };
 }
 
-const known = new WeakMap<Dataset, Owners>();
-
 /** Undefined where the rule does not hold: in a very small table, a study that follows a paper, and a run that began without it. */
 export function protectedOwners(data: Dataset): Owners | undefined {
   if (data.asPublished || data.isExact) return undefined;
-  const owners = known.get(data) ?? ownersOf(data);
-  known.set(data, owners);
+  const owners = ownersOf(data);
   return owners.total < FEWEST_ROWS ? undefined : owners;
 }
 

@@ -29,9 +29,10 @@ export function binnerOf(heap: Heap, features: readonly Feature[], binnings: rea
   const values = heap.zeros(Float64Array, features.length * stride);
   const records = binnings.map(({ feature, cuts, bins }) => {
     const size = 2 ** Math.ceil(Math.log2(cuts.length + 1));
-    const padded = heap.reserve(Float64Array, size).fill(Number.POSITIVE_INFINITY);
-    padded.set(cuts);
-    return { values: values.subarray(feature * stride), cuts: padded, size, bins };
+    const tree = heap.reserve(Float64Array, size);
+    for (let level = 1; level < size; level *= 2)
+      for (let at = 0; at < level; at++) tree[level + at] = cuts[((2 * at + 1) * size) / (2 * level) - 1] ?? Number.POSITIVE_INFINITY;
+    return { values: values.subarray(feature * stride), cuts: tree, size, bins };
   });
   const stored = storeTreeRecords(heap, 'BinningRecord', records);
   return function* (columns, first, count, to) {

@@ -111,7 +111,7 @@ export const GROUP = 16;
 export const histogramRows = (features: readonly BinnedFeature[]): number =>
   features.reduce((total, feature, at) => total + (at % GROUP === 0 ? binCount(feature) : 0), 0);
 
-/** For each row, its places in the histogram of these sparse features, padded with zeros to a multiple of 4. */
+/** For each row, its places in the histogram of these sparse features, padded to a multiple of 4 with places in the first bin, which has no use. */
 export function slotsOf(
   heap: Heap,
   features: readonly BinnedFeature[],
@@ -129,5 +129,7 @@ export function slotsOf(
     const first = firstBin * GROUP + (place % GROUP);
     for (let at = 0; at < rows.length; at++) slots[next[rows[at]]++] = first + bins[at] * GROUP;
   }
+  // Additions to one place would wait for each other.
+  for (let row = 0; row < count; row++) for (let at = next[row]; at < slotStarts[row + 1]; at++) slots[at] = at % GROUP;
   return { slotStarts, slots };
 }
