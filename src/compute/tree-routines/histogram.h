@@ -75,7 +75,13 @@ enum { AHEAD = 48 };
 INLINE void add_rows_of_width(uint64_t *restrict sums, const uint8_t *bins, size_t stride, const uint64_t *words, const int32_t *list, int count, const int width) {
   for (int at = 0; at < count; at++) {
     const size_t row = (uint32_t)list[at];
-#ifndef __wasm__
+#ifdef __wasm__
+    // There is no prefetch, but loads that no store comes between are all under way at once.
+    for (int next = at; at % 64 == 0 && next < smaller(count, at + 64); next++) {
+      (void)*(const volatile uint8_t *)(bins + list[next] * stride);
+      (void)*(const volatile uint64_t *)(words + list[next]);
+    }
+#else
     __builtin_prefetch(bins + (uint32_t)list[at + AHEAD] * stride);
     __builtin_prefetch(words + (uint32_t)list[at + AHEAD]);
 #endif
@@ -94,11 +100,13 @@ static void add_rows(const Run *run, int count) {
   if (state->sparseGroups) {
     const int32_t *starts = OF_FIT(int32_t, slotStarts), *slots = OF_FIT(int32_t, slots);
     for (int at = 0; at < count; at++) {
+      __builtin_prefetch(slots + starts[list[smaller(count - 1, at + 16)]]);
       const uint64_t word = words[list[at]];
       const int32_t *slot = slots + starts[list[at]], *end = slots + starts[list[at] + 1];
       // Each row's list is padded to a multiple of 4, with a place that has no use.
       for (; slot < end; slot += 4) {
-        UNROLLED for (int k = 0; k < 4; k++) packed[slot[k]] += word;
+        const uint32_t four[4] = {slot[0], slot[1], slot[2], slot[3]};
+        UNROLLED for (int k = 0; k < 4; k++) packed[four[k]] += word;
       }
     }
   }
