@@ -91,7 +91,8 @@ export class JobBoard {
       }
       const spins = this.#thread < counters[THREADS] ? SPINS_BEFORE_SLEEP : 0;
       for (let spin = 0; spin < spins && Atomics.load(counters, ISSUED) === seen; spin++);
-      Atomics.wait(counters, ISSUED, seen);
+      // Even a wait that ends at once takes a lock, which the posting thread needs too.
+      if (Atomics.load(counters, ISSUED) === seen) Atomics.wait(counters, ISSUED, seen);
     }
   }
 }

@@ -72,6 +72,11 @@ export class Workspace {
     }
   }
 
+  /** Runs a short job on the calling thread. Workers do not hear of it, and so stay awake for the next. */
+  runAlone(job: Job): void {
+    this.#board.runAlone(job);
+  }
+
   /** Runs one job on all its threads, without a pause. */
   runBlocking(job: Job): void {
     this.#board.post(job, this.#threadsFor(job));

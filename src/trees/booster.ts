@@ -20,8 +20,11 @@ const [FIRST_ROUND, ROUND] = [FIT_FIELDS.indexOf('firstRound'), FIT_FIELDS.index
 export const MOST_STEP = 25;
 /** In cells added to histograms: about 20 ms. A chunk is kept under it, so that a fit can be cancelled. */
 const CELLS_A_CHUNK = 6e7;
-/** Threads share the rows of a tree that takes more than this. */
-const CELLS_TO_SHARE = 4e6;
+/**
+ * Threads share a tree's rows where filling a leaf's histogram takes so many times as long as its size, since one
+ * thread has to fetch the others' histograms; and where it takes so many cells, which pays for handing it out.
+ */
+const [FILLINGS_TO_SHARE, CELLS_TO_SHARE] = [8, 12_000];
 /** What a cell costs, in the workspace's multiply-adds. */
 const CELL_COST = 10;
 
@@ -65,7 +68,7 @@ function featureRecord(binned: BinnedFeature, { monotone }: TreeSettings): TreeR
     rows: sparse?.rows,
     entryBins: sparse?.bins,
     entries: sparse?.rows.length,
-    zeroBin: sparse?.zeroBin,
+    usualBin: sparse?.usualBin,
     bins: binCount(binned),
     hasGaps,
     isNominal,
@@ -77,19 +80,21 @@ export class Booster {
   readonly fits: Fit[] = [];
   round = 0;
   readonly #boosting: Boosting;
-  readonly #threads: number;
+  readonly #workspace: Workspace;
   readonly #records: Float64Array;
   readonly #directions: Float32Array;
   readonly #scratch: { scratch: Uint8Array; scratchBytes: number; histogramRows: number; threads: number };
   readonly #span: number;
-  /** Of one tree of one fit. */
-  #cells = 0;
+  /** For one tree of one fit: the cells that are added to histograms, and all its work in that unit. */
+  #filled = 0;
+  readonly #cells: number;
   #histogramRows = 0;
 
-  constructor({ heap, threads }: Workspace, boosting: Boosting, fits: readonly FitRows[]) {
+  constructor(workspace: Workspace, boosting: Boosting, fits: readonly FitRows[]) {
     const { goal, rows, settings } = boosting;
     this.#boosting = { ...boosting, sparse: byBins(boosting.sparse) };
-    this.#threads = threads;
+    const { heap, threads } = workspace;
+    this.#workspace = workspace;
     this.#span = Math.min(BLOCK_ROWS / 4, Math.max(2048, 2 ** Math.ceil(Math.log2(rows / 32))));
     this.#directions = heap.zeros(Float32Array, MOST_STEP * goal.outputs);
     const slots = slotsOf(heap, this.#boosting.sparse, rows);
@@ -98,7 +103,10 @@ export class Booster {
       'FitRecord',
       fits.map((fit) => this.#addFit(heap, fit, slots)),
     );
-    this.#cells += 3 * slots.slots.length + 6 * GROUP * this.#histogramRows * settings.leaves;
+    this.#cells =
+      this.#filled +
+      rows * (settings.leaves / 4 + 12 * goal.outputs) +
+      6 * GROUP * this.#histogramRows * settings.leaves;
     const scratchBytes = SCRATCH_BYTES + this.#histogramRows * (PACKED_BYTES + BIN_BYTES);
     const scratch = heap.zeros(Uint8Array, threads * scratchBytes);
     this.#scratch = { scratch, scratchBytes, histogramRows: this.#histogramRows, threads };
@@ -112,9 +120,10 @@ export class Booster {
       goal.writeDirection(this.round + at, this.#directions.subarray(at * goal.outputs, (at + 1) * goal.outputs));
     for (const fit of this.fits.keys()) records[fit * size + FIRST_ROUND] = this.round;
 
-    const [cells, count, threads] = [this.#cells, this.fits.length, this.#threads];
-    const sharesRows =
-      cells > CELLS_A_CHUNK || (threads >= 2 * count && cells > CELLS_TO_SHARE && rows > 2 * this.#span);
+    const [cells, count, threads] = [this.#cells, this.fits.length, this.#workspace.threads];
+    const filling = this.#filled / this.#boosting.settings.leaves;
+    const isWorthSharing = filling > Math.max(CELLS_TO_SHARE, FILLINGS_TO_SHARE * GROUP * this.#histogramRows);
+    const sharesRows = cells > CELLS_A_CHUNK || (threads >= 2 * count && isWorthSharing && rows > 2 * this.#span);
     if (sharesRows) for (const fit of this.fits.keys()) yield* this.#boostByRows(records.subarray(fit * size), end);
     for (let round = this.round; round < end && !sharesRows; ) {
       const step = Math.min(end - round, Math.floor(CELLS_A_CHUNK / cells));
@@ -150,8 +159,8 @@ export class Booster {
 
   *#boostByRows(record: Float64Array, end: number): Work {
     const { rows, settings } = this.#boosting;
-    const perThread = 2 ** Math.ceil(Math.log2(rows / this.#threads));
-    const even = this.#span * Math.ceil(rows / this.#threads / this.#span);
+    const perThread = 2 ** Math.ceil(Math.log2(rows / this.#workspace.threads));
+    const even = this.#span * Math.ceil(rows / this.#workspace.threads / this.#span);
     const longest = 2 ** Math.floor(Math.log2((rows * CELLS_A_CHUNK) / this.#cells));
     // A chunk never reaches from one block into the next.
     const chunkRows = Math.max(this.#span, Math.min(BLOCK_ROWS, longest, rows <= BLOCK_ROWS ? even : perThread / 4));
@@ -163,7 +172,7 @@ export class Booster {
     ];
     while (record[ROUND] < end) {
       yield onRows;
-      yield step;
+      this.#workspace.runAlone(step);
     }
   }
 
@@ -177,7 +186,7 @@ export class Booster {
     const widest = dense.slice(0, sampledFeatures);
     const ownRows = histogramRows(sparse) + histogramRows(widest);
     this.#histogramRows = Math.max(this.#histogramRows, ownRows);
-    this.#cells = Math.max(this.#cells, rows * (3 * widest.length + leaves / 4 + 12 * outputs));
+    this.#filled = Math.max(this.#filled, 3 * (rows * widest.length + slots.slots.length));
 
     const start = goal.startingScores(weights);
     const scores = heap.reserve(Float32Array, padded * outputs);

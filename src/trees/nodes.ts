@@ -1,4 +1,4 @@
-import { pick, range } from '../base/vectors.ts';
+import { concatenated, range } from '../base/vectors.ts';
 import type { Forest } from './forest.ts';
 import { ABOVE_OR_GAP, EQUAL, treeCount } from './forest.ts';
 import { MOST_LEAVES } from './settings.ts';
@@ -44,24 +44,41 @@ export function depthsOf(forest: Forest): Int32Array {
 }
 
 /**
- * Every split as one comparison: a row moves if its number at the split's place is above the split's threshold. A row has
- * each feature twice, first with its gaps as NaN and then as infinity, and after those a 0 or 1 for each of `equalities`.
+ * A forest as steps of one comparison each: from a node, a row goes to `next`, or to the node after that if its number at
+ * the node's place is above the threshold. A row has each feature twice, first with its gaps as NaN and then as infinity,
+ * and after those a 0 or 1 for each of `equalities`. The first nodes are the roots.
  */
-export interface Comparisons {
+export interface Steps {
+  /** A leaf leads to itself, since no number is above its threshold. */
+  readonly next: Int32Array;
   readonly places: Int32Array;
   readonly thresholds: Float64Array;
+  /** Each node's number among the leaves, if it is one. */
+  readonly leaves: Int32Array;
   /** The questions of the kind `EQUAL`. */
   readonly equalities: Int32Array;
 }
 
-export function comparisonsOf({ features, questions, thresholds, splits }: Forest): Comparisons {
+export function stepsOf(forest: Forest): Steps {
+  const [{ features, questions, splits }, { roots, children }] = [forest, nodesOf(forest)];
   const equalities = range(questions.length).filter((at) => (questions[at] & 3) === EQUAL);
   const placeOf = questions.map(
     (question) => (question >> 2) + ((question & 3) === ABOVE_OR_GAP ? features.length : 0),
   );
-  const limits = thresholds.slice();
+  const limits = forest.thresholds.slice();
   for (const [at, question] of equalities.entries())
     [placeOf[question], limits[question]] = [2 * features.length + at, 0];
-  const asked = splits.map((split) => split >> 8);
-  return { places: pick(placeOf, asked), thresholds: pick(limits, asked), equalities };
+  const links = concatenated([roots, children]);
+  const [next, places, leaves] = [range(links.length), new Int32Array(links.length), new Int32Array(links.length)];
+  const thresholds = new Float64Array(links.length).fill(Number.POSITIVE_INFINITY);
+  for (let node = 0; node < links.length; node++) {
+    const link = links[node];
+    if (link < 0) leaves[node] = ~link;
+    else {
+      next[node] = roots.length + 2 * link;
+      places[node] = placeOf[splits[link] >> 8];
+      thresholds[node] = limits[splits[link] >> 8];
+    }
+  }
+  return { next, places, thresholds, leaves, equalities };
 }

@@ -2,7 +2,7 @@
 export const MOST_LEAVES = 256;
 
 /** A small table's time goes to scanning its bins. */
-export const binsFor = (rows: number): number => (rows < 2000 ? 63 : rows < 10_000 ? 127 : 255);
+export const binsFor = (rows: number): number => (rows < 2000 ? 63 : rows < 20_000 ? 127 : 255);
 
 /** How one forest is grown. `TreesSpec` explains the options of the same names. */
 export interface TreeSettings {

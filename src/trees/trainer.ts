@@ -68,6 +68,7 @@ export class TreeTrainer {
   readonly #rows: number;
   readonly #goal: Goal;
   readonly #counted: Uint8Array;
+  readonly #different: number;
   /** Turns the weights into ones whose mean is 1. */
   readonly #perWeight: number;
   readonly #numbers: BinnedFeature[] = [];
@@ -84,22 +85,23 @@ export class TreeTrainer {
     const most = Math.min(255, Math.floor((2 ** 17 - 1) / Math.min(rows, 2 ** 16)));
     const counted = workspace.heap.zeros(Uint8Array, paddedRows(rows));
     let weighed = 0;
+    let different = 0;
     for (let row = 0; row < rows; row++) {
       counted[row] = weights[row] > 0 ? Math.min(most, owners.counts[row]) : 0;
+      different += counted[row];
       weighed += weights[row] > 0 ? Math.max(1, counted[row]) : 0;
     }
-    [this.#counted, this.#perWeight] = [counted, weighed / sum(weights)];
+    [this.#counted, this.#different, this.#perWeight] = [counted, different, weighed / sum(weights)];
   }
 
   static *of(workspace: Workspace, table: TreeTable): Work<TreeTrainer> {
     const trainer = new TreeTrainer(workspace, table);
-    const [count, counted] = [trainer.#rows, trainer.#counted];
+    const [count, counted, different] = [trainer.#rows, trainer.#counted, trainer.#different];
     const { columns, bins = binsFor(count), minLeaf = FIVE } = table;
     const cut = cutterFor(bins, minLeaf);
     let binned = yield* binNumbers(workspace, columns, count, counted, cut);
     for (const [at, column] of columns.entries()) {
       if (column.kind !== 'vectors') continue;
-      const different = counted.reduce((total, own) => total + own, 0);
       binned = binned.concat(
         yield* binVectors(workspace.heap, column, at, { count, counted, different, minLeaf }, cut),
       );

@@ -82,7 +82,7 @@ static const uint8_t *bins_from(const Run *run, int index, int from, int to) {
   const uintptr_t heap = run->heap;
   if (feature->column) return ARRAY(uint8_t, feature->column) + from;
   uint8_t *column = run->scratch->column;
-  for (int at = 0; at < to - from; at += VECTOR_BYTES) *(bytes *)(column + at) = each_byte(feature->zeroBin);
+  for (int at = 0; at < to - from; at += VECTOR_BYTES) *(bytes *)(column + at) = each_byte(feature->usualBin);
   const int32_t *rows = ARRAY(int32_t, feature->rows);
   const uint8_t *bins = ARRAY(uint8_t, feature->entryBins);
   const int entries = feature->entries;

@@ -4,8 +4,8 @@
 #include "split.h"
 
 typedef struct {
-  // A byte a row; or, where that is 0, the ascending `rows` that are not in `zeroBin`, and their `entryBins`.
-  field column, rows, entryBins, entries, zeroBin;
+  // A byte a row; or, where that is 0, the ascending `rows` that are not in `usualBin`, and their `entryBins`.
+  field column, rows, entryBins, entries, usualBin;
   // Bin 0 holds the gaps. A nominal feature's bins have no order. `sign` is 1 or -1 for a monotone feature.
   field bins, hasGaps, isNominal, sign;
 } FeatureRecord;

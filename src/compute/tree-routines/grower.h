@@ -65,7 +65,7 @@ static int split_best_leaf(const Run *run) {
 // Once a leaf's histogram is filled.
 static void search_new_leaves(const Run *run) {
   State *state = run->state;
-  add_zeros(run, state->filling);
+  add_usual(run, state->filling);
   search_leaf(run, state->filling);
   if (state->phase == ROOT) return;
   add_bins(histogram_of(run, state->sibling), histogram_of(run, state->filling), state->usedBins, -1);

@@ -148,8 +148,8 @@ INLINE void add_bins(Bin *to, const Bin *from, int count, const int sign) {
   for (size_t at = 0; at < count * sizeof(Bin) / sizeof(ints); at++) ((ints *)to)[at] += sign * ((const ints *)from)[at];
 }
 
-// A sparse feature's zeros are not listed: they are what its other bins leave of the leaf's sums.
-static void add_zeros(const Run *run, int leaf) {
+// A sparse feature's usual bin is not listed: it has what its other bins leave of the leaf's sums.
+static void add_usual(const Run *run, int leaf) {
   const Sums total = run->state->leaves[leaf].sums;
   for (int at = 0; at < run->state->sparseGroups; at++) {
     const Group *group = OF_FIT(Group, groups) + at;
@@ -159,10 +159,10 @@ static void add_zeros(const Run *run, int leaf) {
     listed = bins[0];
     for (int bin = 1; bin < group->bins; bin++) add_bins(&listed, bins + bin, 1, 1);
     for (int lane = 0; lane < group->width; lane++) {
-      Bin *zeros = bins + (int)OF_FIT(FeatureRecord, features)[at * GROUP + lane].zeroBin;
-      zeros->g[lane] = total.g - listed.g[lane];
-      zeros->h[lane] = total.h - listed.h[lane];
-      zeros->count[lane] = total.count - listed.count[lane];
+      Bin *usual = bins + (int)OF_FIT(FeatureRecord, features)[at * GROUP + lane].usualBin;
+      usual->g[lane] = total.g - listed.g[lane];
+      usual->h[lane] = total.h - listed.h[lane];
+      usual->count[lane] = total.count - listed.count[lane];
     }
   }
 }

@@ -155,16 +155,22 @@ export function timesOf(
   const { name, categories, codes } = spelledOut(column);
   const times = categories.map((text) => {
     if (isGap(text)) return Number.NaN;
-    const readings = (order ? [order] : ORDERS.slice(0, 2)).map((each) => parseKnownDate(text, each, asWritten));
-    const [time, other] = new Set(readings.filter(Number.isFinite));
-    return other === undefined ? time : undefined;
+    const time = parseKnownDate(text, order ?? ORDERS[0], asWritten);
+    // A date that starts with its year reads the same in both orders.
+    const other = order || /^\d{4}-/.test(text) ? time : parseKnownDate(text, ORDERS[1], asWritten);
+    if (!Number.isFinite(time)) return Number.isFinite(other) ? other : undefined;
+    return other === time || !Number.isFinite(other) ? time : undefined;
   });
-  return Float64Array.from(codes, (code, row) => {
+  const byRow = new Float64Array(codes.length);
+  for (let row = 0; row < codes.length; row++) {
+    const code = codes[row];
     const time = code < 0 ? Number.NaN : times[code];
-    if (time !== undefined) return time;
+    byRow[row] = time ?? 0;
+    if (time !== undefined) continue;
     const expected = order
       ? `a ${order} date, as in training,`
       : 'a date that can be read in only one way, such as 2024-03-31,';
     throw errorInCell(place, row, name, `expected ${expected} but found ${describeValue(categories[code])}.`);
-  });
+  }
+  return byRow;
 }

@@ -33,7 +33,7 @@ const [SHARED_SENTENCE, SENTENCE] = [7, 3];
 /** A run of letters, or two in a script that puts no blanks between words. */
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{1,2}|\p{L}\S*/gu;
 
-type Lookup = (text: string, mayDiffer: boolean) => number | undefined;
+type Lookup = (text: string, isFromNumber: boolean) => number | undefined;
 
 const lookups = new WeakMap<CategoryEncoding, Lookup>();
 
@@ -47,10 +47,13 @@ function lookupOf(encoding: CategoryEncoding): Lookup {
     const place = hidden && hiddenPlace(hidden, text, isLoose);
     return place === undefined ? undefined : categories.length + place;
   };
-  const lookup: Lookup = (text, mayDiffer) =>
+  // As text, "1" is not the code "01"; only a cell that was read as a number has lost its spelling.
+  const mayDiffer = (text: string): boolean =>
+    /^(?:true|false)$/i.test(text) || !(encoding.isExact || /^0\d/.test(text));
+  const lookup: Lookup = (text, isFromNumber) =>
     exact.get(text) ??
     afterNames(text, false) ??
-    (mayDiffer ? (loose.get(looseKey(text)) ?? afterNames(text, true)) : undefined);
+    (isFromNumber || mayDiffer(text) ? (loose.get(looseKey(text)) ?? afterNames(text, true)) : undefined);
   lookups.set(encoding, lookup);
   return lookup;
 }
@@ -58,10 +61,7 @@ function lookupOf(encoding: CategoryEncoding): Lookup {
 /** For each text of the column, its category's place, if it has one. */
 function knownPlaces(learnt: CategoryEncoding, column: Column, texts: readonly string[]): (number | undefined)[] {
   const lookup = lookupOf(learnt);
-  // As text, "1" is not the code "01"; only a cell that was read as a number has lost its spelling.
-  return texts.map((text) =>
-    lookup(text, column.kind === 'number' || /^(?:true|false)$/i.test(text) || !(learnt.isExact || /^0\d/.test(text))),
-  );
+  return texts.map((text) => lookup(text, column.kind === 'number'));
 }
 
 interface CategoryCounts {
@@ -148,15 +148,21 @@ export const categoryEncoder: Encoder<CategoryEncoding> = {
     const { gap, other } = learnt;
     const { categories, codes: given } = spelledOut(column);
     const known = knownPlaces(learnt, column, categories);
-    const codes = given.map((code) => (code < 0 ? gap : (known[code] ?? other)));
-    const name = describeColumn(column.name);
-    const [unseen, gaps] = [
-      new Set(given.filter((code) => code >= 0 && known[code] === undefined)),
-      given.filter((code) => code < 0).length,
-    ];
-    if (unseen.size > 0 && other < 0)
-      notices.push(`Training never saw ${counted(unseen.size, 'value')} of ${name}; encoded as zeros.`);
+    const codes = new Int32Array(given.length);
+    let [gaps, unseen] = [0, undefined as Set<number> | undefined];
+    for (let row = 0; row < given.length; row++) {
+      const code = given[row];
+      const place = code < 0 ? gap : known[code];
+      codes[row] = place ?? other;
+      if (code < 0) gaps++;
+      else if (place === undefined && other < 0) unseen = (unseen ?? new Set()).add(code);
+    }
+    if (unseen)
+      notices.push(
+        `Training never saw ${counted(unseen.size, 'value')} of ${describeColumn(column.name)}; encoded as zeros.`,
+      );
     if (gaps > 0 && (gap < ownColumns(learnt) || gap === other)) {
+      const name = describeColumn(column.name);
       const instead =
         gap < 0
           ? 'encoded as zeros'
@@ -171,7 +177,9 @@ export const categoryEncoder: Encoder<CategoryEncoding> = {
       const places = categories.map((text, code) =>
         known[code] === undefined ? (hiddenPlace(rare, text, false) ?? hiddenPlace(rare, text, true) ?? -1) : -1,
       );
-      const own = given.map((code, row) => (places[code] >= 0 ? width + places[code] : codes[row]));
+      const own = codes.slice();
+      for (let row = 0; row < own.length; row++)
+        if (given[row] >= 0 && places[given[row]] >= 0) own[row] = width + places[given[row]];
       return { codes: own, count: width + rare.exact.length };
     };
     return { codes, finer };

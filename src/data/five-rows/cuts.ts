@@ -34,8 +34,11 @@ export function tallyOf(cells: Float64Array, owners: Counted, rows?: ArrayLike<n
 
 /** Half of the last decimal place that the values use, which none of them ends in; 0 if they use more than six. */
 function halfPlace(values: Float64Array): number {
-  for (let unit = 1; unit <= 1e6; unit *= 10)
-    if (values.every((value) => Math.round(value * unit) / unit === value)) return 0.5 / unit;
+  for (let unit = 1; unit <= 1e6; unit *= 10) {
+    let at = 0;
+    while (at < values.length && Math.round(values[at] * unit) / unit === values[at]) at++;
+    if (at === values.length) return 0.5 / unit;
+  }
   return 0;
 }
 

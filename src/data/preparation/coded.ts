@@ -66,7 +66,10 @@ export function codeColumns(
     if ('numbers' in encoded) coded.push(numbersColumn(input, encoded.numbers));
     else if ('columns' in encoded) coded.push(...encoded.columns.map((values) => numbersColumn(input, values)));
     else if ('vectors' in encoded) coded.push({ kind: 'vectors', input, ...encoded });
-    else coded.push({ kind: 'codes', input, ...encoded.finer(), firstHashed: encoder.width(encoding) });
+    else {
+      const { codes, count } = encoded.finer();
+      coded.push({ kind: 'codes', input, codes, count, firstHashed: encoder.width(encoding) });
+    }
   }
   return coded;
 }

@@ -18,10 +18,14 @@ const GROWING_NAME = /(?:^|[^a-z])(?:year|yr|date|time|timestamp|day|week|month|
 
 /** Whether later rows can be expected to lie beyond these, as years, timestamps and counters do. */
 export function isGrowing(name: string, values: Float64Array, low: number, high: number): boolean {
-  const isWhole = values.every((value) => !(value % 1));
+  let [isWhole, isRising] = [true, true];
+  for (let row = 0; row < values.length && isWhole; row++) {
+    isWhole = !(values[row] > Math.floor(values[row]));
+    isRising &&= row === 0 || !(values[row] <= values[row - 1]);
+  }
   if (GROWING_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ')) && (isWhole || low > 1e3)) return true;
   if (isWhole && ((low >= 1900 && high <= 2100) || (low > 1e7 && high < 1.5 * low))) return true;
-  return isWhole && values.every((value, row) => !(value <= values[row - 1]));
+  return isWhole && isRising;
 }
 
 /**

@@ -18,13 +18,13 @@ interface Match<Item> {
 
 /** The table's columns that are the model's inputs, in the model's order, each read as its schema says. */
 export function matchColumns(preparation: Preparation, x: Table, place: Provenance): readonly Column[] {
-  const [sheet, all] = [{ ...place, x }, allColumns(x)];
+  const [sheet, all] = [(place as Sheet).x === x ? (place as Sheet) : { ...place, x }, allColumns(x)];
   const fits = !(preparation.names && x.named) && x.columns.length === preparation.width;
   // Training from a bare matrix says nothing of where a label stands, so the reader's guess holds.
   const isSettled = fits && !(isLabelGuessed(x.schema) && hasOthers(preparation) && matchPositions(preparation, all));
   const { inputs } = isSettled
     ? { inputs: x.columns }
-    : matchTable(preparation, { ...sheet, x: { ...x, columns: all } });
+    : matchTable(preparation, all === x.columns ? sheet : { ...sheet, x: { ...x, columns: all } });
   return typedInputs(preparation, inputs, sheet, true);
 }
 

@@ -124,7 +124,8 @@ export function asText(given: Column, { kind, gaps, isBoolean, dateOrder }: Read
   const isGap = (text: string): boolean => (gaps ? gaps.includes(text) : isMissing(text));
   const texts = column.categories.map((text) => (isGap(text) ? null : isBoolean ? truthOf(text) : text));
   const holds = kind === 'date' ? 'dates' : kind === 'words' ? kind : undefined;
-  if (texts.every((text, code) => text === column.categories[code])) return { ...column, holds, dateOrder };
+  if (texts.every((text, code) => text === column.categories[code]))
+    return holds === column.holds && dateOrder === column.dateOrder ? column : { ...column, holds, dateOrder };
   const { categories, codes } = textColumn('', 0, texts);
   return {
     ...column,

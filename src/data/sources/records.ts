@@ -19,7 +19,7 @@ export function tableOfRecords(records: readonly unknown[], place: Provenance = 
       throw errorInRow(place, row, `expected a record, such as {"age": 52}, but found ${describeValue(record)}.`);
     for (const key of Object.keys(record)) fields.put(fields.field(key), row, record[key]);
   }
-  return { ...fields.table(), ofRecords: true };
+  return Object.assign(fields.table(), { ofRecords: true });
 }
 
 export function tableOfColumns(columns: readonly [string, ArrayLike<unknown>][], place: Provenance = {}): Table {

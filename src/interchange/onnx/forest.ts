@@ -1,9 +1,9 @@
 import { grown } from '../../base/vectors.ts';
 import type { Ensemble } from '../../boosting/ensemble.ts';
-import type { Nodes } from '../../boosting/forest.ts';
 import type { FilledBoostingSpec } from '../../boosting/spec.ts';
 import { internalsOf } from '../../model/internals.ts';
 import type { Model } from '../../model/model.ts';
+import type { Steps } from '../../trees/nodes.ts';
 import { addDecoder, type GraphPredictions } from './decoders.ts';
 import type { Graph, Value } from './graph.ts';
 
@@ -14,14 +14,15 @@ import type { Graph, Value } from './graph.ts';
 export function addWalk(
   graph: Graph,
   rows: Value,
-  { children, columns, values }: Nodes,
+  steps: Pick<Steps, 'next' | 'places' | 'thresholds'>,
   roots: Int32Array,
   depth: number,
 ): Value {
-  // A leaf leads to itself, since no value is above its threshold.
-  const next = graph.integers(children.map((child, node) => child || node));
-  const column = graph.integers(columns);
-  const threshold = graph.doubles(values.map((value, node) => (children[node] > 0 ? value : Number.POSITIVE_INFINITY)));
+  const [next, column, threshold] = [
+    graph.integers(steps.next),
+    graph.integers(steps.places),
+    graph.doubles(steps.thresholds),
+  ];
   let nodes = graph.integers(roots);
   const at = (table: Value): Value => graph.op('Gather', [table, nodes]);
   for (let level = 0; level < depth; level++) {
@@ -50,13 +51,14 @@ export function addForest(graph: Graph, rows: Value, model: Model): GraphPredict
     steps.set(own, output * rounds);
     totals[output] = own.reduce((total, step) => total + step, 0) || 1;
   }
-  const padded = {
-    children: grown(children, children.length + 1),
-    columns: grown(columns, children.length + 1),
-    values: grown(values, children.length + 1),
+  const [links, numbers] = [grown(children, children.length + 1), grown(values, children.length + 1)];
+  const walk = {
+    next: links.map((child, node) => child || node),
+    places: grown(columns, links.length),
+    thresholds: numbers.map((value, node) => (links[node] > 0 ? value : Number.POSITIVE_INFINITY)),
   };
-  const reached = addWalk(graph, rows, padded, roots, spec.depth);
-  const votes = graph.op('Mul', [graph.op('Gather', [graph.doubles(padded.values), reached]), graph.doubles(steps)]);
+  const reached = addWalk(graph, rows, walk, roots, spec.depth);
+  const votes = graph.op('Mul', [graph.op('Gather', [graph.doubles(numbers), reached]), graph.doubles(steps)]);
   const sums = graph.sum(graph.reshape(votes, [outputs, rounds]), 2);
   return addDecoder(graph, graph.op('Div', [sums, graph.doubles(totals)]), decoding);
 }

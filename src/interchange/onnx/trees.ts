@@ -1,12 +1,12 @@
 import { range } from '../../base/vectors.ts';
-import type { Forest } from '../../trees/forest.ts';
-import { comparisonsOf, depthsOf, nodesOf } from '../../trees/nodes.ts';
+import { type Forest, treeCount } from '../../trees/forest.ts';
+import { depthsOf, stepsOf } from '../../trees/nodes.ts';
 import { addOneVsRest, type GraphPredictions } from './decoders.ts';
 import { addWalk } from './forest.ts';
 import type { Graph, Value } from './graph.ts';
 import type { CodedInputs } from './inputs.ts';
 
-/** The rows as `comparisonsOf` lays them out. */
+/** The rows as `Steps` lays them out. */
 function addComparedRows(graph: Graph, forest: Forest, equalities: Int32Array, columnOf: CodedInputs): Value {
   const features = forest.features.map(({ column, entry, table }) => {
     const value = columnOf(column, entry);
@@ -29,22 +29,16 @@ function addComparedRows(graph: Graph, forest: Forest, equalities: Int32Array, c
 
 /** A forest's outputs, as [rows, outputs]. */
 export function addTrees(graph: Graph, forest: Forest, columnOf: CodedInputs): Value {
-  const [{ roots, children }, { places, thresholds, equalities }] = [nodesOf(forest), comparisonsOf(forest)];
-  const { values, base, unit } = forest;
-  // The roots come first, and then each split's two children.
-  const links = [...roots, ...children];
-  graph.checkRoom(4 * links.length + values.length);
+  const [steps, { values, base, unit }] = [stepsOf(forest), forest];
+  graph.checkRoom(4 * steps.next.length + values.length);
   // Trees without a split still need a column, which tells how many rows there are.
   const rows =
-    places.length > 0 ? addComparedRows(graph, forest, equalities, columnOf) : graph.cast(columnOf(0, 0), 'double');
-  const nodes = {
-    children: Int32Array.from(links, (link) => (link < 0 ? 0 : roots.length + 2 * link)),
-    columns: Int32Array.from(links, (link) => places[link] ?? 0),
-    values: Float64Array.from(links, (link) => thresholds[link] ?? 0),
-  };
+    forest.splits.length > 0
+      ? addComparedRows(graph, forest, steps.equalities, columnOf)
+      : graph.cast(columnOf(0, 0), 'double');
   const depth = depthsOf(forest).reduce((most, own) => Math.max(most, own), 1);
-  const reached = addWalk(graph, rows, nodes, range(roots.length), depth);
-  const leaves = graph.op('Gather', [graph.integers(links.map((link) => Math.max(0, ~link))), reached]);
+  const reached = addWalk(graph, rows, steps, range(treeCount(forest)), depth);
+  const leaves = graph.op('Gather', [graph.integers(steps.leaves), reached]);
   const table = graph.constant('float', values, [values.length / base.length, base.length]);
   const sums = graph.sum(graph.cast(graph.op('Gather', [table, leaves]), 'double'), 1);
   return graph.op('Add', [graph.op('Mul', [sums, unit]), graph.doubles(base)]);

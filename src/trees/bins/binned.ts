@@ -11,8 +11,8 @@ export interface BinnedFeature {
   readonly hasGaps?: boolean;
   /** A byte a row. */
   readonly column?: Uint8Array;
-  /** For one that is mostly zeros: the rows that are not in the zeros' bin, and their bins. */
-  readonly sparse?: { readonly rows: Int32Array; readonly bins: Uint8Array; readonly zeroBin: number };
+  /** For one that is mostly zeros: the rows that are not in its usual bin, and their bins. */
+  readonly sparse?: { readonly rows: Int32Array; readonly bins: Uint8Array; readonly usualBin: number };
 }
 
 export const binCount = ({ cuts }: BinnedFeature): number => cuts.length + 2;

@@ -31,7 +31,8 @@ export function binnerOf(heap: Heap, features: readonly Feature[], binnings: rea
     const size = 2 ** Math.ceil(Math.log2(cuts.length + 1));
     const tree = heap.reserve(Float64Array, size);
     for (let level = 1; level < size; level *= 2)
-      for (let at = 0; at < level; at++) tree[level + at] = cuts[((2 * at + 1) * size) / (2 * level) - 1] ?? Number.POSITIVE_INFINITY;
+      for (let at = 0; at < level; at++)
+        tree[level + at] = cuts[((2 * at + 1) * size) / (2 * level) - 1] ?? Number.POSITIVE_INFINITY;
     return { values: values.subarray(feature * stride), cuts: tree, size, bins };
   });
   const stored = storeTreeRecords(heap, 'BinningRecord', records);

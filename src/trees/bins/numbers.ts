@@ -9,7 +9,7 @@ import { binnerOf, rowsAtOnce } from './binner.ts';
 import type { Cutter } from './cuts.ts';
 
 /** The cuts come from a sixteenth of the rows, within these bounds. */
-const [FEWEST_SAMPLED, MOST_SAMPLED] = [2 ** 14, 2 ** 17];
+const [FEWEST_SAMPLED, MOST_SAMPLED] = [2 ** 13, 2 ** 16];
 const VALUES_SORTED_AT_ONCE = 2 ** 18;
 
 /** One of each run of rows, with as many places as it stands for different rows. A later copy has none. */

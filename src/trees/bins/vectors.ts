@@ -1,3 +1,4 @@
+import { range } from '../../base/vectors.ts';
 import type { Heap } from '../../compute/heap.ts';
 import type { Work } from '../../compute/job.ts';
 import { paddedRows } from '../../compute/tree-job.ts';
@@ -8,7 +9,7 @@ import type { Cutter } from './cuts.ts';
 
 /** The bins of all a column's entries together. Each has fewer where there are many, since every leaf's are scanned. */
 const BINS_IN_ALL = 2 ** 15;
-const MOST_SAMPLED = 2 ** 12;
+const MOST_SAMPLED = 2 ** 11;
 /** Where more than this share of the cells is not zero, a byte a cell is quicker than a list. */
 const DENSE_SHARE = 1 / 3;
 /** An entry that this share of the rows has is quicker to split on as a byte a row, and no larger by much. */
@@ -53,6 +54,42 @@ function byEntry({ vectors, codes }: CodedVectors, count: number, least: number)
   return { entries, starts: new Int32Array(starts), rows, values };
 }
 
+function binsOf(values: Float64Array, cuts: Float64Array): Uint8Array {
+  const bins = new Uint8Array(values.length);
+  for (let at = 0, bin = 0; at < values.length; at++) {
+    if (at === 0 || values[at] !== values[at - 1]) bin = binOf(cuts, values[at]);
+    bins[at] = bin;
+  }
+  return bins;
+}
+
+/** Those of the rows that are not in the usual bin. */
+function listOf(heap: Heap, rows: Int32Array, bins: Uint8Array, usualBin: number): BinnedFeature['sparse'] {
+  const [ownRows, ownBins] = [heap.reserve(Int32Array, rows.length + 1), heap.reserve(Uint8Array, rows.length + 1)];
+  let listed = 0;
+  for (let at = 0; at < rows.length; at++) {
+    ownRows[listed] = rows[at];
+    ownBins[listed] = bins[at];
+    listed += Number(bins[at] !== usualBin);
+  }
+  return { rows: ownRows.subarray(0, listed), bins: ownBins, usualBin };
+}
+
+/** The values of some of an entry's different rows, ascending, and how many rows each stands for. */
+function sampleOf(
+  rows: Int32Array,
+  values: Float64Array,
+  counted: Uint8Array,
+): { sample: Float64Array; step: number; holders: number } {
+  const step = Math.ceil(rows.length / MOST_SAMPLED);
+  const sample = new Float64Array(Math.ceil(rows.length / step));
+  let sampled = 0;
+  let holders = 0;
+  for (let at = 0; at < rows.length; at++) holders += counted[rows[at]];
+  for (let at = 0; at < rows.length; at += step) if (counted[rows[at]] > 0) sample[sampled++] = values[at];
+  return { sample: sample.subarray(0, sampled).sort(), step, holders };
+}
+
 /** Bins the entries of a column of vectors, without writing out their zeros. */
 export function* binVectors(
   heap: Heap,
@@ -64,42 +101,37 @@ export function* binVectors(
   const { entries, starts, rows, values } = byEntry(vectors, count, minLeaf);
   const isDense = rows.length > DENSE_SHARE * count * entries.length;
   const mostBins = Math.max(3, Math.floor(BINS_IN_ALL / entries.length));
-  const sample = new Float64Array(MOST_SAMPLED);
   const binned: BinnedFeature[] = [];
   for (const [place, entry] of entries.entries()) {
     if (place % 64 === 0) yield;
     const [first, end] = [starts[place], starts[place + 1]];
-    const step = Math.ceil((end - first) / MOST_SAMPLED);
-    let [sampled, holders, isSorted] = [0, 0, true];
-    for (let at = first; at < end; at++) holders += counted[rows[at]];
-    for (let at = first; at < end; at += step) {
-      if (counted[rows[at]] === 0) continue;
-      isSorted &&= sampled === 0 || values[at] >= sample[sampled - 1];
-      sample[sampled++] = values[at];
-    }
-    const own = sample.subarray(0, sampled);
+    const { sample, step, holders } = sampleOf(rows.subarray(first, end), values.subarray(first, end), counted);
     const zeros = different - holders;
-    const cuts = cut(isSorted ? own : own.sort(), Math.max(zeros / step, Math.min(zeros, minLeaf)), mostBins);
+    const cuts = cut(sample, Math.max(zeros / step, Math.min(zeros, minLeaf)), mostBins);
     if (cuts.length === 0) continue;
 
+    const feature = { column, entry };
     const zeroBin = binOf(cuts, 0);
-    const bins =
-      isDense || end - first > COLUMN_SHARE * count
-        ? heap.reserve(Uint8Array, paddedRows(count)).fill(zeroBin)
-        : undefined;
-    const room = isDense ? 0 : end - first;
-    const [ownRows, ownBins] = [heap.reserve(Int32Array, room), heap.reserve(Uint8Array, room)];
-    let listed = 0;
-    for (let at = first, value = 0, bin = zeroBin; at < end; at++) {
-      if (values[at] !== value) bin = binOf(cuts, values[at]);
-      value = values[at];
-      if (bins) bins[rows[at]] = bin;
-      if (isDense || bin === zeroBin) continue;
-      ownRows[listed] = rows[at];
-      ownBins[listed++] = bin;
+    if (!isDense && end - first <= COLUMN_SHARE * count) {
+      binned.push({
+        feature,
+        cuts,
+        sparse: listOf(heap, rows.subarray(first, end), binsOf(values.subarray(first, end), cuts), zeroBin),
+      });
+      continue;
     }
-    const sparse = isDense ? undefined : { rows: ownRows.subarray(0, listed), bins: ownBins, zeroBin };
-    binned.push({ feature: { column, entry }, cuts, column: bins, sparse });
+    const [bins, ownBins] = [
+      heap.reserve(Uint8Array, paddedRows(count)).fill(zeroBin),
+      binsOf(values.subarray(first, end), cuts),
+    ];
+    for (let at = first; at < end; at++) bins[rows[at]] = ownBins[at - first];
+    // Where most rows have the one other value, the list is of the zeros.
+    const sparse = isDense
+      ? undefined
+      : cuts.length === 1 && 2 * (end - first) > count
+        ? listOf(heap, range(count), bins, 3 - zeroBin)
+        : listOf(heap, rows.subarray(first, end), ownBins, zeroBin);
+    binned.push({ feature, cuts, column: bins, sparse });
   }
   return binned;
 }
