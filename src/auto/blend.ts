@@ -1,42 +1,71 @@
+import { addScaled } from '../base/vectors.ts';
+import { codedShapes } from '../data/preparation/coded.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
+import type { Views } from '../data/preparation/views.ts';
 import { ArrayReader } from '../model/array-reader.ts';
 import type { Decoding } from '../model/decoders/decoder.ts';
 import { Decoder, outputCountOf } from '../model/decoders/decoder.ts';
 import { restoreDecoding, storeDecoding } from '../model/decoders/store.ts';
+import type { AsyncPredictOptions } from '../model/model.ts';
 import type { Predictions } from '../model/predictions.ts';
 import type { StoredArrays, StoredModel } from '../model/stored.ts';
 import { demand, isObject } from '../model/stored.ts';
+import type { GroupOffsets } from './group-offsets.ts';
+import { restoreGroupOffsets, storeGroupOffsets } from './group-offsets.ts';
 import type { Member } from './members/all.ts';
 import { kindOf, MEMBER_KINDS } from './members/all.ts';
 import type { AutoSpec } from './spec.ts';
+import type { TextProjection } from './text-columns.ts';
+import { restoreProjections, storeProjections } from './text-columns.ts';
 
 export const ONE_OUTPUT_A_CLASS = { multiclass: 'one-vs-rest' } as const;
 
-/** How members' outputs become answers. Their weighted sum is a regression's value, or a classifier's logits. */
-export interface Mixture {
+/** The members' weighted sum is a regression's value, or a classifier's logits. */
+interface Mixture {
   members: readonly { weight: number }[];
   /** One an output. */
   offsets: Float64Array;
-  decoding: Decoding;
 }
 
 /** What training `auto` finds. */
 export interface Blend extends Mixture {
   members: readonly Member[];
+  decoding: Decoding;
+  groups?: GroupOffsets;
+  /** One for each column of free text, if a member reads the coded view. */
+  texts: readonly TextProjection[];
 }
 
 /** `outputs` has each member's. */
-export function decode({ members, offsets, decoding }: Mixture, outputs: readonly Float64Array[]): Predictions {
-  const [count, rows] = [offsets.length, outputs[0].length / offsets.length];
-  const [decoder, sums] = [new Decoder(decoding, rows), new Float64Array(count)];
-  for (let row = 0; row < rows; row++) {
-    for (let output = 0; output < count; output++) {
-      let total = offsets[output];
-      for (let at = 0; at < members.length; at++) total += members[at].weight * outputs[at][row * count + output];
-      sums[output] = total;
-    }
-    decoder.add(row, sums);
-  }
+export function blended({ members, offsets }: Mixture, outputs: readonly Float64Array[]): Float64Array {
+  const sums = new Float64Array(outputs[0].length);
+  for (let at = 0; at < sums.length; at++) sums[at] = offsets[at % offsets.length];
+  for (const [at, { weight }] of members.entries()) addScaled(sums, weight, outputs[at]);
+  return sums;
+}
+
+/** The members' weighted sum for some rows, whose coded view has text as numbers. */
+export async function blendedAsync(
+  mixture: Pick<Blend, 'members' | 'offsets'>,
+  views: Views,
+  options: AsyncPredictOptions,
+): Promise<Float64Array> {
+  const outputs: Float64Array[] = [];
+  for (const member of mixture.members)
+    outputs.push(await kindOf(member).outputsAsync(member.parameters, views, options));
+  return blended(mixture, outputs);
+}
+
+export const blendedNow = (mixture: Pick<Blend, 'members' | 'offsets'>, views: Views): Float64Array =>
+  blended(
+    mixture,
+    mixture.members.map((member) => kindOf(member).outputs(member.parameters, views)),
+  );
+
+export function decode(decoding: Decoding, sums: Float64Array): Predictions {
+  const count = outputCountOf(decoding);
+  const decoder = new Decoder(decoding, sums.length / count);
+  for (let row = 0; row * count < sums.length; row++) decoder.add(row, sums, row * count);
   return decoder.predictions;
 }
 
@@ -52,20 +81,26 @@ const underPrefix = (prefix: string, arrays: StoredArrays): StoredArrays =>
     ),
   );
 
-export function storeBlend({ members, offsets, decoding }: Blend): StoredModel {
+export function storeBlend({ members, texts, groups, offsets, decoding }: Blend): StoredModel {
   const { head, arrays } = storeDecoding(decoding);
   const listed = members.map((member, at) => {
     const own = kindOf(member).store(member.parameters);
     Object.assign(arrays, withPrefix(prefixOf(at), own.arrays));
     return { kind: member.kind, weight: member.weight, parameters: own.head };
   });
-  return { head: { ...head, members: listed }, arrays: { ...arrays, offsets } };
+  const [ofTexts, ofGroups] = [storeProjections(texts), storeGroupOffsets(groups)];
+  return {
+    head: { ...head, ...ofTexts.head, ...ofGroups.head, members: listed },
+    arrays: { ...arrays, ...ofTexts.arrays, ...ofGroups.arrays, offsets },
+  };
 }
 
 export function restoreBlend(stored: StoredModel, spec: AutoSpec, preparation: Preparation, classCount: number): Blend {
   const decoding = restoreDecoding(stored, { ...spec, ...ONE_OUTPUT_A_CLASS }, classCount);
-  const [{ members: listed }, outputs] = [stored.head.parameters as StoredModel['head'], outputCountOf(decoding)];
+  const parameters = { head: stored.head.parameters as StoredModel['head'], arrays: stored.arrays };
+  const [listed, outputs] = [parameters.head.members, outputCountOf(decoding)];
   demand(Array.isArray(listed) && listed.length > 0, 'it has no members');
+  const { texts, columns } = restoreProjections(parameters, codedShapes(preparation));
   const members = listed.map((entry, at): Member => {
     const { kind, weight, parameters: head } = Object(entry);
     demand(
@@ -73,7 +108,13 @@ export function restoreBlend(stored: StoredModel, spec: AutoSpec, preparation: P
       `member ${at + 1} has no known kind, weight or parameters`,
     );
     const own = { head, arrays: underPrefix(prefixOf(at), stored.arrays) };
-    return { kind, weight, parameters: kindOf(entry).restore(own, { preparation, outputs }) } as Member;
+    return { kind, weight, parameters: kindOf(entry).restore(own, { preparation, columns, outputs }) } as Member;
   });
-  return { members, offsets: new ArrayReader(stored.arrays).numbers('offsets', outputs), decoding };
+  return {
+    members,
+    texts,
+    groups: restoreGroupOffsets(parameters, outputs),
+    offsets: new ArrayReader(stored.arrays).numbers('offsets', outputs),
+    decoding,
+  };
 }

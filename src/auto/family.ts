@@ -8,7 +8,8 @@ import type { Scale } from '../data/preparation/scaling.ts';
 import { forEachCell } from '../data/splits/copies.ts';
 import { isTable } from '../data/table.ts';
 import type { Family, Trial } from '../model/family.ts';
-import { CLASSIFIER_OPTIONS, checkOptions, SCALE, TASK } from '../model/spec-check.ts';
+import { MONOTONE } from '../model/monotone.ts';
+import { CLASSIFIER_OPTIONS, checkOptions, choice, SCALE, TASK } from '../model/spec-check.ts';
 import type { OptionTable } from '../model/spec-option.ts';
 import type { Labelled } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
@@ -21,6 +22,8 @@ const OPTIONS: OptionTable = {
     ...TASK,
     schema: z.enum(['classification', 'regression'], "classification or regression (`model: 'odm'` finds anomalies)"),
   },
+  effort: { ...choice(['quick', 'normal', 'best'], 'for auto, how much work to spend'), default: 'normal' },
+  monotone: MONOTONE,
   ...CLASSIFIER_OPTIONS,
   scale: SCALE,
 };
@@ -52,8 +55,18 @@ function scaleOf({ scale }: AutoSpec, { x }: Dataset): Scale {
   return scale ?? (sharesOneUnit(x) ? 'none' : x.shape[1] > WIDEST ? 'robust' : 'blend');
 }
 
-function fill({ classWeight = null }: AutoSpec, { task, scale }: TrainingSet<Labelled>): FilledAutoSpec {
-  return { model: 'auto', task, scale, ...(task === 'classification' && { classWeight, probability: true }) };
+function fill(
+  { effort = 'normal', monotone = null, classWeight = null }: AutoSpec,
+  { task, scale }: TrainingSet<Labelled>,
+): FilledAutoSpec {
+  return {
+    model: 'auto',
+    task,
+    effort,
+    monotone,
+    scale,
+    ...(task === 'classification' && { classWeight, probability: true }),
+  };
 }
 
 export const auto: Family<AutoSpec, AutoModel, Labelled> = {

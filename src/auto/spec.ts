@@ -4,11 +4,13 @@ import type { Model } from '../model/model.ts';
 /** One of the models that `auto` blends. */
 export interface ChosenMember {
   /** More kinds may join these. */
-  kind: 'kernel' | 'linear';
+  kind: 'trees' | 'kernel' | 'additive' | 'linear';
   /** Its share of the blend. The shares sum to 1. */
   weight: number;
   /** For a kernel: how many landmarks it stores. */
   landmarks?: number;
+  /** For trees: how many there are. */
+  rounds?: number;
 }
 
 export interface Chosen {
@@ -16,11 +18,17 @@ export interface Chosen {
   members: ChosenMember[];
 }
 
-/** The default model. It chooses its own scaling, metric and regularisation. */
+export type Effort = 'quick' | 'normal' | 'best';
+
+/** The default model: a blend of trees, kernels and simpler models, weighted by how they do on held-out rows. */
 export interface AutoSpec {
   model?: 'auto';
   /** By default a regression if the label is a quantity. */
   task?: 'classification' | 'regression';
+  /** How much work to spend: `quick` is for a first look, and `best` for when minutes do not matter. By default `normal`. */
+  effort?: Effort;
+  /** Columns of numbers along which the answer may only rise, or only fall. For a quantity or two classes. The blend is then of trees alone. */
+  monotone?: Readonly<Record<string, 'increasing' | 'decreasing'>> | null;
   /** Makes an error on a class count this many times. The probabilities stay as they are. */
   classWeight?: 'balanced' | Readonly<Record<string, number>> | null;
   /** A classifier always has probabilities. */
@@ -31,7 +39,7 @@ export interface AutoSpec {
   chosen?: Chosen;
 }
 
-export type FilledAutoSpec = AutoSpec & Required<Pick<AutoSpec, 'model' | 'task' | 'scale'>>;
+export type FilledAutoSpec = AutoSpec & Required<Pick<AutoSpec, 'model' | 'task' | 'effort' | 'scale'>>;
 
 /** What `train` gives by default. */
 export type AutoModel = Model<FilledAutoSpec>;

@@ -1,152 +1,83 @@
-import { InputError } from '../base/errors.ts';
-import { MAX_CELLS } from '../base/limits.ts';
 import { deriveSeed } from '../base/random.ts';
-import { addScaled, largest, nonZeroPositions, pick, scaled, sum } from '../base/vectors.ts';
-import type { Split } from '../data/splits/splitter.ts';
-import { classFactors, TOO_FEW_CLASSES, weighClasses, weightByClass } from '../model/class-weights.ts';
+import { addScaled, pick, range, scaled, sum } from '../base/vectors.ts';
+import { compute } from '../compute/pool.ts';
+import type { Views } from '../data/preparation/views.ts';
+import { classFactors, weightByClass } from '../model/class-weights.ts';
 import type { Decoding } from '../model/decoders/decoder.ts';
 import { calibrated, decodingOf } from '../model/decoders/decoder.ts';
-import { heldOutRows } from '../model/held-out.ts';
 import { internalsOf } from '../model/internals.ts';
 import { metricValue } from '../model/metrics.ts';
 import type { Estimate } from '../model/model.ts';
+import { monotoneSigns } from '../model/monotone.ts';
 import type { TrainOptions } from '../model/options.ts';
-import { checkClassCount } from '../model/pairs.ts';
 import type { Predictions } from '../model/predictions.ts';
 import { heldOutRecord } from '../model/reference.ts';
-import { momentsOf } from '../model/regression-errors.ts';
 import type { Labelled } from '../model/targets.ts';
-import { classesOf, strataOf } from '../model/targets.ts';
+import { classesOf } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
-import { changedSet, selectTrainingRows, splitterOfSet } from '../model/training-set.ts';
-import { decode, ONE_OUTPUT_A_CLASS } from './blend.ts';
-import { kernelLearner } from './learners/kernel.ts';
-import { linearLearner } from './learners/linear.ts';
-import type { Logits } from './logits.ts';
-import { fitLogits } from './logits.ts';
+import { changedSet } from '../model/training-set.ts';
+import type { Blend } from './blend.ts';
+import { blended, blendedAsync, decode, ONE_OUTPUT_A_CLASS } from './blend.ts';
+import type { Winner } from './contest.ts';
+import { holdContest } from './contest.ts';
+import { BUDGETS } from './effort.ts';
+import type { Answered, LearntGroups } from './learners/groups.ts';
+import { learnGroups } from './learners/groups.ts';
+import type { Finished, Lesson, OnShare } from './learners/learner.ts';
+import { learnTexts } from './learners/text.ts';
+import { kindOf } from './members/all.ts';
+import { isForLinearAlone, learnersFor, stagesOf } from './plan.ts';
+import { rowsToFit, standardised } from './rows.ts';
 import type { FilledAutoSpec } from './spec.ts';
-import { WIDEST } from './spec.ts';
 import { TrainedAuto } from './trained-auto.ts';
 
-const FOLDS = 5;
-/** Folds are tried until they have held out about this many rows. A large table holds out no more than the second. */
-const [ENOUGH_HELD_OUT, MOST_HELD_OUT] = [600, 5000];
 /** Logistic functions this far down are exponentials, which makes the one-vs-rest decoder a softmax. */
 const SOFTMAX_OFFSET = -100;
 
-function splitsOf(set: TrainingSet<Labelled>, seed: number): Split[] {
-  const rows = set.weights.length;
-  const splitter = splitterOfSet(set);
-  const count = Math.min(splitter.mostFolds, Math.max(FOLDS, Math.round(rows / MOST_HELD_OUT)));
-  if (count < 2) return [];
-  const classCount = (some: Int32Array): number => new Set(pick(strataOf(set, rows), some)).size;
-  const all = count > FOLDS ? [splitter.holdOut(1 / count, seed)] : splitter.folds(count, seed);
-  // The last folds of a time series have the most rows to train on.
-  return all
-    .filter(({ train }) => train.length > 1 && (set.task === 'regression' || classCount(train) > 1))
-    .slice(-Math.max(1, Math.round((ENOUGH_HELD_OUT * count) / rows)));
-}
-
-/** Logits, moved by the class weights so that the greatest is the cheapest answer, and how to get the probabilities back. */
-function calibration(
-  spec: FilledAutoSpec,
-  set: TrainingSet,
-  rows: Int32Array,
-  outputs: Float64Array[],
-): { units: Logits; decoding: Decoding } {
-  const { classes, classIndex, weights } = set;
-  const totals = Float64Array.from(weightByClass(set, weights));
-  const factors = classFactors(classes, [...totals], spec.classWeight ?? null);
-  const { slope, offsets } = fitLogits(
-    outputs,
-    pick(classIndex, rows),
-    pick(weights, rows),
-    scaled(totals, 1 / sum(totals)),
+/** How the class weights move the logits, so that the greatest is the cheapest answer, and how to get the probabilities back. */
+function decodingFor(spec: FilledAutoSpec, set: TrainingSet): { moves: Float64Array; decoding: Decoding } {
+  const [{ classes }, totals, classWeight] = [set, weightByClass(set, set.weights), spec.classWeight ?? null];
+  const logs = Float64Array.from(classFactors(classes, totals, classWeight), (factor, index) =>
+    totals[index] > 0 ? Math.log(factor) : 0,
   );
-  const moves = Float64Array.from(factors, (factor, index) => (totals[index] > 0 ? Math.log(factor) : 0));
-  const own = classes.length === 2 ? Float64Array.of(moves[1] - moves[0]) : moves;
-  const sigmoids = Float64Array.from([...own].flatMap((move) => [1, (classes.length > 2 ? SOFTMAX_OFFSET : 0) - move]));
+  const moves = classes.length === 2 ? Float64Array.of(logs[1] - logs[0]) : logs;
+  const sigmoids = Float64Array.from(
+    [...moves].flatMap((move) => [1, (classes.length > 2 ? SOFTMAX_OFFSET : 0) - move]),
+  );
   const absent = [...classes.keys()].filter((index) => totals[index] === 0);
-  const decoding = calibrated(
-    decodingOf(ONE_OUTPUT_A_CLASS, classes.length, absent),
-    sigmoids,
-    spec.classWeight ?? null,
-  );
-  return { units: { slope, offsets: addScaled(offsets, 1, own) }, decoding };
+  return { moves, decoding: calibrated(decodingOf(ONE_OUTPUT_A_CLASS, classes.length, absent), sigmoids, classWeight) };
 }
 
-/** Without the classes of weight 0, and with a mean row weight of 1. */
-function rowsToFit(spec: FilledAutoSpec, given: TrainingSet<Labelled>): TrainingSet<Labelled> {
-  let set = given;
-  if (given.task === 'classification') {
-    checkClassCount(given.classes.length);
-    const { weights, members } = weighClasses(given, spec.classWeight ?? null);
-    if (members.filter((rows) => rows.length > 0).length < 2) throw new InputError(TOO_FEW_CLASSES);
-    if (weights.includes(0)) set = selectTrainingRows<Labelled>(given, nonZeroPositions(weights));
+/** Fits each learner that won to all the rows. The greatest share comes first. */
+async function finishWinners(
+  winners: readonly Winner[],
+  onShare: OnShare,
+): Promise<(Finished & Pick<Winner, 'weight' | 'share'>)[]> {
+  const learners = [...new Set(winners.map(({ learner }) => learner))];
+  const members = [];
+  for (const [at, learner] of learners.entries()) {
+    const weights = new Float64Array(learner.styles);
+    let share = 0;
+    for (const winner of winners.filter((each) => each.learner === learner)) {
+      weights[winner.style] = winner.weight;
+      share += winner.share;
+    }
+    const finished = await learner.finish(scaled(weights, 1 / sum(weights)), (own) =>
+      onShare((at + own) / learners.length),
+    );
+    members.push({ ...finished, weight: sum(weights), share });
   }
-  const relative = scaled(set.weights, 1 / largest(set.weights)).map((weight) => Math.max(weight, 1e-12));
-  return changedSet(set, { weights: scaled(relative, relative.length / sum(relative)) });
+  return members.sort((a, b) => b.share - a.share);
 }
 
-/** A regression's values with mean 0 and deviation 1, and the way back. */
-function standardised(set: TrainingSet<Labelled>): { set: TrainingSet<Labelled>; units: Logits } {
-  if (set.task !== 'regression') return { set, units: { slope: 1, offsets: Float64Array.of(0) } };
-  const { mean, variance } = momentsOf(set.values, set.weights);
-  const slope = Math.sqrt(variance) || 1;
-  const values = set.values.map((value) => (value - mean) / slope);
-  return { set: Object.assign(changedSet(set, {}), { values }), units: { slope, offsets: Float64Array.of(mean) } };
-}
-
-export async function trainAuto(
-  spec: FilledAutoSpec,
-  given: TrainingSet<Labelled>,
-  options: TrainOptions,
-): Promise<TrainedAuto> {
-  const set = rowsToFit(spec, given);
-  const seed = deriveSeed(options.seed ?? 0);
-  const splits = splitsOf(set, seed);
-  let fraction = 0;
-  const inSteps =
-    (first: number, count: number) =>
-    (share: number): void => {
-      fraction = Math.max(fraction, (first + count * share) / (splits.length + 1));
-      options.onProgress?.({ stage: 'training', fraction });
-    };
-  const [height, width] = set.matrix.shape;
-  const isWide =
-    width > WIDEST || height * width > MAX_CELLS / 2 || set.preparation.encodings.some(({ kind }) => kind === 'words');
-  const standard = standardised(set);
-  const learner = (isWide ? linearLearner : kernelLearner)({ set: standard.set, seed, options });
-  const outputs = Float64Array.from(
-    (await learner.tryOn(splits, inSteps(0, splits.length))).flatMap((own) => [...own]),
-  );
-  const { fitted, details, warnings = [] } = await learner.finish(inSteps(splits.length, 1));
-
-  const rows = heldOutRows(splits);
-  const count = outputs.length / rows.length;
-  const { units, decoding } =
-    set.task === 'regression'
-      ? { units: standard.units, decoding: decodingOf(spec, 0) }
-      : calibration(
-          spec,
-          set,
-          rows,
-          Array.from(rows, (_, at) => outputs.subarray(at * count, (at + 1) * count)),
-        );
-  const blend = { members: [{ ...fitted, weight: units.slope }], offsets: units.offsets, decoding };
-  const predictions = decode(blend, [outputs]);
-  const estimate = rows.length > 0 ? estimateFrom(predictions, set, rows) : null;
-  const notices = estimate
-    ? set.notices
-    : [...set.notices, 'No rows could be held out, so there is no estimate, and probabilities are not calibrated.'];
-  const converged = warnings.length === 0;
-  const fit = { objective: null, gap: null, converged, supportVectors: null, warnings, notices, estimate };
-  inSteps(splits.length, 1)(1);
-  const chosen = { members: [{ kind: fitted.kind, weight: 1, ...details }] };
-  const core = { spec: { ...spec, chosen }, classes: classesOf(set), preparation: set.preparation, fit };
-  const model = new TrainedAuto(core, blend);
-  if (estimate) internalsOf(model).reference.heldOut = heldOutRecord(set, rows, predictions);
-  return model;
+async function groupsOf(
+  lesson: Lesson,
+  mixture: Pick<Blend, 'members' | 'offsets'>,
+  views: Views,
+  heldOut: Answered,
+): Promise<LearntGroups> {
+  const final = { rows: range(views.count), outputs: await blendedAsync(mixture, views, lesson.options) };
+  return compute({ threads: 1, signal: lesson.options.signal }, () => learnGroups(lesson, final, heldOut));
 }
 
 function estimateFrom(predictions: Predictions, set: TrainingSet<Labelled>, rows: Int32Array): Estimate {
@@ -157,4 +88,83 @@ function estimateFrom(predictions: Predictions, set: TrainingSet<Labelled>, rows
   }
   const outcome = { ...predictions, weights, truth: pick(set.classIndex, rows), classCount: set.classes.length };
   return { metric: 'accuracy', value: metricValue('accuracy', outcome), rows: rows.length };
+}
+
+export async function trainAuto(
+  spec: FilledAutoSpec,
+  given: TrainingSet<Labelled>,
+  options: TrainOptions,
+): Promise<TrainedAuto> {
+  const set = rowsToFit(spec, given);
+  let fraction = 0;
+  const between =
+    (from: number, to: number): OnShare =>
+    (share) => {
+      fraction = Math.max(fraction, from + (to - from) * share);
+      options.onProgress?.({ stage: 'training', fraction });
+    };
+  const [standard, classCount, { effort }] = [standardised(set), classesOf(set).length, spec];
+  const lesson: Lesson = {
+    set: standard.set,
+    outputs: classCount > 2 ? classCount : 1,
+    monotone: monotoneSigns(spec.monotone, set),
+    effort,
+    budget: BUDGETS[effort],
+    seed: deriveSeed(options.seed ?? 0),
+    options,
+  };
+  const isPlain = lesson.monotone.size === 0 && isForLinearAlone(set);
+  const { texts, views } = isPlain ? { texts: [], views: set.views } : await learnTexts(lesson, between(0, 0.1));
+  const learners = learnersFor({ ...lesson, set: changedSet(lesson.set, { views }) }, isPlain);
+  const stages = stagesOf(set, lesson.budget, lesson.seed, isPlain);
+  const { winners, offsets, rows, outputs, plainOutputs } = await holdContest(
+    lesson,
+    learners,
+    stages,
+    between(fraction, 0.75),
+  );
+  const finished = await finishWinners(winners, between(0.75, 1));
+
+  const members = finished.map(({ fitted, weight }) => ({ ...fitted, weight }));
+  const ofGroups =
+    views.group && (await groupsOf(lesson, { members, offsets }, views, { rows, outputs: plainOutputs }));
+
+  const { unit } = standard;
+  const { moves, decoding } =
+    set.task === 'regression'
+      ? { moves: Float64Array.of(standard.origin), decoding: decodingOf(spec, 0) }
+      : decodingFor(spec, set);
+  const blend = {
+    members: members.map((member) => ({ ...member, weight: unit * member.weight })),
+    texts: members.some((member) => kindOf(member).view === 'coded') ? texts : [],
+    groups: ofGroups && { ...ofGroups.groups, values: scaled(ofGroups.groups.values, unit) },
+    offsets: addScaled(moves.slice(), unit, offsets),
+    decoding,
+  };
+  const answersOf = (sums: Float64Array): Predictions =>
+    decode(decoding, blended({ members: [{ weight: unit }], offsets: moves }, [sums]));
+  const predictions = answersOf(outputs);
+  const estimate =
+    rows.length > 0
+      ? {
+          ...estimateFrom(predictions, set, rows),
+          ...(ofGroups && {
+            knownGroups: estimateFrom(answersOf(ofGroups.ofKnown.outputs), set, ofGroups.ofKnown.rows).value,
+          }),
+        }
+      : null;
+  const warnings = finished.flatMap((member) => member.warnings ?? []);
+  const notices = estimate
+    ? set.notices
+    : [...set.notices, 'No rows could be held out, so there is no estimate, and probabilities are not calibrated.'];
+  const converged = warnings.length === 0;
+  const fit = { objective: null, gap: null, converged, supportVectors: null, warnings, notices, estimate };
+  const chosen = {
+    members: finished.map(({ fitted: { kind }, share, details }) => ({ kind, weight: share, ...details })),
+  };
+  const core = { spec: { ...spec, chosen }, classes: classesOf(set), preparation: set.preparation, fit };
+  const model = new TrainedAuto(core, blend);
+  if (estimate) internalsOf(model).reference.heldOut = heldOutRecord(set, rows, predictions);
+  between(1, 1)(1);
+  return model;
 }

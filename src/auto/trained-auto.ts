@@ -4,14 +4,18 @@ import { linearWeightsOf } from '../kernel-machines/decision.ts';
 import type { ModelCore } from '../model/base-model.ts';
 import { BaseModel, restoreCore } from '../model/base-model.ts';
 import { outputLabels } from '../model/decoders/decoder.ts';
+import type { Contributions, Yardstick } from '../model/internals.ts';
 import type { AsyncPredictOptions, LinearWeights } from '../model/model.ts';
 import type { Predictions } from '../model/predictions.ts';
 import type { StoredModel } from '../model/stored.ts';
 import { demand } from '../model/stored.ts';
 import type { Blend } from './blend.ts';
-import { decode, restoreBlend, storeBlend } from './blend.ts';
+import { blendedAsync, blendedNow, decode, restoreBlend, storeBlend } from './blend.ts';
+import { contributionsOf } from './contributions.ts';
+import { addGroupOffsets } from './group-offsets.ts';
 import { kindOf } from './members/all.ts';
 import type { AutoSpec, FilledAutoSpec } from './spec.ts';
+import { withTextAsNumbers } from './text-columns.ts';
 
 export class TrainedAuto extends BaseModel<FilledAutoSpec> {
   readonly #blend: Blend;
@@ -26,9 +30,9 @@ export class TrainedAuto extends BaseModel<FilledAutoSpec> {
   }
 
   get linearWeights(): LinearWeights[] | null {
-    const { members, offsets, decoding } = this.#blend;
+    const { members, offsets, decoding, groups } = this.#blend;
     const [only] = members;
-    if (members.length > 1 || only.kind !== 'linear') return null;
+    if (members.length > 1 || groups || only.kind !== 'linear') return null;
     const { weight, parameters } = only;
     const intercepts = addScaled(offsets.slice(), weight, parameters.intercepts);
     const decision = { weights: scaled(parameters.weights, weight), intercepts };
@@ -40,15 +44,22 @@ export class TrainedAuto extends BaseModel<FilledAutoSpec> {
   }
 
   protected predictViews(views: Views): Predictions {
-    const outputs = this.#blend.members.map((member) => kindOf(member).outputs(member.parameters, views));
-    return decode(this.#blend, outputs);
+    const { texts, groups, decoding } = this.#blend;
+    return decode(decoding, addGroupOffsets(groups, views, blendedNow(this.#blend, withTextAsNumbers(views, texts))));
   }
 
   async predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions> {
-    const outputs: Float64Array[] = [];
-    for (const member of this.#blend.members)
-      outputs.push(await kindOf(member).outputsAsync(member.parameters, views, options));
-    return decode(this.#blend, outputs);
+    const { texts, groups, decoding } = this.#blend;
+    const sums = await blendedAsync(this.#blend, withTextAsNumbers(views, texts), options);
+    return decode(decoding, addGroupOffsets(groups, views, sums));
+  }
+
+  protected override readsCodes(): boolean {
+    return this.#blend.members.some((member) => kindOf(member).view === 'coded');
+  }
+
+  protected override contributions(views: Views, yardstick: Yardstick): ((row: number) => Contributions) | undefined {
+    return this.readsCodes() || this.#blend.groups ? contributionsOf(this.#blend, views, yardstick) : undefined;
   }
 
   protected storeParameters(): StoredModel {
@@ -58,7 +69,7 @@ export class TrainedAuto extends BaseModel<FilledAutoSpec> {
 
 export function restoreAuto(given: AutoSpec, stored: StoredModel): TrainedAuto {
   const { chosen } = stored.head.spec as AutoSpec;
-  demand(given.task !== undefined && given.scale !== undefined, 'its spec is incomplete');
+  demand([given.task, given.effort, given.scale].every(Boolean), 'its spec is incomplete');
   demand(
     Array.isArray(chosen?.members) &&
       chosen.members.every((member) => typeof member?.kind === 'string' && Number.isFinite(member.weight)),

@@ -59,8 +59,8 @@ export function scaled(values: Float64Array, scale: number): Float64Array {
   return addScaled(new Float64Array(values.length), scale, values);
 }
 
-export function concatenated(lists: Int32Array[]): Int32Array {
-  const joined = new Int32Array(lists.reduce((length, list) => length + list.length, 0));
+function joinedInto<Values extends Numbers>(Type: new (length: number) => Values, lists: readonly Values[]): Values {
+  const joined = new Type(lists.reduce((length, list) => length + list.length, 0));
   let at = 0;
   for (const list of lists) {
     joined.set(list, at);
@@ -68,6 +68,10 @@ export function concatenated(lists: Int32Array[]): Int32Array {
   }
   return joined;
 }
+
+export const concatenated = (lists: readonly Int32Array[]): Int32Array => joinedInto<Int32Array>(Int32Array, lists);
+export const concatenatedNumbers = (lists: readonly Float64Array[]): Float64Array =>
+  joinedInto<Float64Array>(Float64Array, lists);
 
 /** Arrays of zeros that share one allocation, which costs more than filling a short one does. */
 export function zeroed(count: number, length: number): Float64Array[] {

@@ -39,6 +39,7 @@ export function specFlags(spec: object): string {
     tol: 1e-3,
     solver: 'auto',
     scale: 'robust',
+    effort: 'normal',
   };
   const text = (value: unknown): string => {
     if (typeof value === 'number') return ` ${Number(value.toPrecision(6))}`;

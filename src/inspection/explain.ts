@@ -14,11 +14,11 @@ import type { AsyncPredictOptions, LinearWeights, Model } from '../model/model.t
 import type { TrainOptions } from '../model/options.ts';
 import { checkOptionNames, RUN_OPTIONS } from '../model/options.ts';
 import type { Predictions } from '../model/predictions.ts';
+import type { Change } from '../model/shapley.ts';
+import { meanGains, ordersOf, waysOf } from '../model/shapley.ts';
 import { originsOfModel } from './origins.ts';
 import type { Reason } from './reasons.ts';
 import { reasonsIn, typicalRow, wordSharesIn } from './reasons.ts';
-import type { Change } from './shapley.ts';
-import { meanGains, ordersOf, waysOf } from './shapley.ts';
 export interface ExplainOptions extends AsyncPredictOptions, Pick<TrainOptions, 'seed' | 'onProgress'> {}
 
 export interface ExplainedRow {
@@ -92,7 +92,7 @@ export async function explain(
   const { viewsOf, contributions } = internalsOf(model);
   if ((model.spec as { kernel?: string }).kernel === 'precomputed')
     throw new InputError("A precomputed kernel's rows have no columns of their own to explain it by.");
-  checkSeed(options.seed);
+  const seed = checkSeed(options.seed);
   const [data, origins] = [toDataset(x), originsOfModel(model)];
   const views = viewsOf(data, options);
   const [count, classCount] = [views.count, model.classes.length];
@@ -124,19 +124,20 @@ export async function explain(
     options.onProgress?.({ stage: 'explaining', fraction: rows.length / count });
   };
 
-  const contributionsOf = contributions(views);
+  const contributionsOf = contributions(views, { origins, typical: typicalRow(model, origins), seed });
+  let exact = true;
   const sharesOf = wordSharesIn(model, origins, data);
   for (let row = 0, turnEnds = 0; contributionsOf && row < count; row++) {
     const own = contributionsOf(row);
     const { reasons, gains } = sharesOf(row, own);
     record(row, reasons, { baseline: own.baseline, gains });
+    exact &&= !own.isEstimate;
     if (performance.now() < turnEnds) continue;
     await platform.nextTurn();
     options.signal?.throwIfAborted();
     turnEnds = performance.now() + TURN_MILLISECONDS;
   }
-  const exact =
-    contributionsOf !== undefined || (await fromTypicalRow(model, data, views.matrix, found, record, options));
+  if (!contributionsOf) exact = await fromTypicalRow(model, data, views.matrix, found, record, options);
   return { importance: importanceOf(rows, data.weights), rows, exact };
 }
 

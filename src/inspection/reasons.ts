@@ -8,8 +8,8 @@ import type { Matrix } from '../data/types.ts';
 import { type Contributions, internalsOf } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
 import { PROFILE_LENGTH } from '../model/profile.ts';
+import type { Change } from '../model/shapley.ts';
 import { watchedOf } from '../model/signals.ts';
-import type { Change } from './shapley.ts';
 
 /** A change that one of the user's columns makes, or one word of it. */
 export interface Reason extends Change {

@@ -12,7 +12,7 @@ import { PreparedRows, type Views } from '../data/preparation/views.ts';
 import { withOwnLabels } from '../data/schema/apply.ts';
 import type { Schema } from '../data/schema/schema.ts';
 import type { Label } from '../data/types.ts';
-import { type Contributions, INTERNALS, internalsOf } from './internals.ts';
+import { type Contributions, INTERNALS, internalsOf, type Yardstick } from './internals.ts';
 import type { Metadata } from './metadata.ts';
 import type { AsyncPredictOptions, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
 import { checkOptionNames, RUN_OPTIONS } from './options.ts';
@@ -62,7 +62,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
       readsCodes: () => this.readsCodes(),
       predictViews: (views) => this.predictViews(views),
       predictViewsAsync: (views, options) => this.predictViewsAsync(views, options),
-      contributions: (views) => this.contributions?.(views),
+      contributions: (views, yardstick) => this.contributions?.(views, yardstick),
       predictions: (x, options = {}) => this.predictViewsAsync(this.viewsOf(x, options), options),
     });
   }
@@ -73,7 +73,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   protected abstract makeView(views: Views): unknown;
   protected abstract predictViews(views: Views): Predictions;
   protected abstract predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions>;
-  protected contributions?(views: Views): (row: number) => Contributions;
+  protected contributions?(views: Views, yardstick: Yardstick): ((row: number) => Contributions) | undefined;
   /** The family's own part of the stored form. */
   protected abstract storeParameters(): StoredModel;
 

@@ -1,11 +1,13 @@
 import { InputError } from '../base/errors.ts';
 import type { FeatureInput } from '../data/features.ts';
 import type { DataInput } from '../data/input.ts';
+import type { Origins } from '../data/preparation/origins.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import type { Views } from '../data/preparation/views.ts';
 import type { AsyncPredictOptions, Model, PredictOptions } from './model.ts';
 import type { Predictions } from './predictions.ts';
 import type { Reference } from './reference.ts';
+import type { Change } from './shapley.ts';
 
 /** One of the user's columns, or one entry of the vector that it becomes. */
 export interface Source {
@@ -18,6 +20,16 @@ export interface Contributions {
   baseline: number;
   sources: readonly Source[];
   gains: Float64Array;
+  /** Whether only their sum is exact. */
+  isEstimate?: boolean;
+}
+
+/** What a model may measure contributions by, where it has nothing better. */
+export interface Yardstick {
+  origins: Origins;
+  /** The typical training row. */
+  typical: Change;
+  seed: number;
 }
 
 /** What this package may know of a model, beyond what its users see. */
@@ -33,8 +45,8 @@ export interface ModelInternals<Parameters = unknown> {
   readsCodes(): boolean;
   predictViews(views: Views): Predictions;
   predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions>;
-  /** Each row's exact contributions, from a model that can work them out itself. */
-  contributions(views: Views): ((row: number) => Contributions) | undefined;
+  /** Each row's contributions, from a model that can work them out itself. */
+  contributions(views: Views, yardstick: Yardstick): ((row: number) => Contributions) | undefined;
   /** Labels, scores and probabilities from one pass. */
   predictions(x: FeatureInput | DataInput, options?: AsyncPredictOptions): Promise<Predictions>;
 }

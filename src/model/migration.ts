@@ -80,8 +80,17 @@ function withMembers<Values>({ head, arrays }: Stored<Values>): Stored<Values | 
   return {
     head: {
       ...head,
-      spec: { ...spec, chosen: { members: [isLinear ? member : { ...member, landmarks }] } },
-      parameters: { ...Object(head.parameters), members: [{ ...member, parameters: { landmarks, kernels } }] },
+      spec: {
+        ...spec,
+        effort: 'normal',
+        monotone: null,
+        chosen: { members: [isLinear ? member : { ...member, landmarks }] },
+      },
+      parameters: {
+        ...Object(head.parameters),
+        texts: [],
+        members: [{ ...member, parameters: { landmarks, kernels } }],
+      },
     },
     arrays: {
       ...Object.fromEntries(Object.entries(arrays).map(([name, array]) => [renamed(name), array])),

@@ -45,8 +45,11 @@ export type SolverStop = 'converged' | 'slow' | 'stalled' | 'diverged' | 'insepa
 /** What to expect of a model on new rows, from `rows` that had no part in its choices. */
 export interface Estimate {
   readonly metric: 'accuracy' | 'r2';
+  /** Where the rows have groups, it is for new groups. */
   readonly value: number;
   readonly rows: number;
+  /** Where groups have offsets: the same, for new rows of the groups that training saw. */
+  readonly knownGroups?: number;
 }
 
 /** How training ended. A field is null where a family has no such thing. */

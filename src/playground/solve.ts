@@ -43,7 +43,7 @@ const dataOf = (points: Point[]): { x: number[][]; y: number[] } => ({
 });
 
 function specOf(model: keyof Fits, { kernel, C, gamma, ...weights }: Settings): Spec {
-  if (model === 'auto') return { model, task: 'classification' };
+  if (model === 'auto') return { model, task: 'classification', effort: 'quick' };
   // Both get LDM's kind of intercept, so that they differ by the two weights alone.
   const shared = { kernel, C, ...(kernel === 'rbf' && { gamma }), scale: 'none', intercept: 'penalized' } as const;
   return model === 'svm' ? { model, ...shared } : { model, ...shared, ...weights };

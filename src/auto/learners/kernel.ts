@@ -1,58 +1,47 @@
-import { checkCells } from '../../base/limits.ts';
-import { deriveSeed, shuffled, shuffledByWeight } from '../../base/random.ts';
-import { pick, scaled, sum } from '../../base/vectors.ts';
+import { deriveSeed, shuffled } from '../../base/random.ts';
+import { concatenatedNumbers, pick, range, scaled } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
 import { bytesToTrainOn, computeTraining } from '../../compute/training.ts';
 import type { Workspace } from '../../compute/workspace.ts';
-import { selectMatrixRows, toDense } from '../../data/matrix.ts';
-import type { Shape } from '../../data/types.ts';
+import { selectMatrixRows } from '../../data/matrix.ts';
+import { originsOf } from '../../data/preparation/origins.ts';
+import type { Preparation } from '../../data/preparation/shape.ts';
+import type { Split } from '../../data/splits/splitter.ts';
 import type { Examples } from '../../kernel-machines/ridge/examples.ts';
-import { centred, selectExamples } from '../../kernel-machines/ridge/examples.ts';
-import type { Dense, KernelMetric, KernelSum, KernelTerm } from '../../kernel-machines/ridge/kernel-sum.ts';
-import { loadKernelSum, transformed } from '../../kernel-machines/ridge/kernel-sum.ts';
-import { landmarksOf, nearGroups } from '../../kernel-machines/ridge/landmarks.ts';
-import { fitOnLandmarks, unexplainedShare } from '../../kernel-machines/ridge/least-squares.ts';
+import { selectExamples } from '../../kernel-machines/ridge/examples.ts';
+import { fitKernels } from '../../kernel-machines/ridge/fit.ts';
+import { denseColumns, loadKernelSum } from '../../kernel-machines/ridge/kernel-sum.ts';
 import type { KernelForm, Learnt } from '../../kernel-machines/ridge/metric.ts';
-import { learnMetric, meanOfLearnt, metricOf } from '../../kernel-machines/ridge/metric.ts';
-import type { Fold } from '../../model/held-out.ts';
+import { learnMetric, meanOfLearnt } from '../../kernel-machines/ridge/metric.ts';
 import { answerFolds } from '../../model/held-out.ts';
 import type { Labelled } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
 import { outputsOf } from '../members/member.ts';
 import type { Finished, Learner, Lesson, OnShare } from './learner.ts';
 
-/** The metric and the ridge are learnt from up to this many rows. */
-const LEARNING_ROWS = 1500;
 /** A metric over all pairs of columns needs more rows than columns, and is slow past this many. */
 const WIDEST_FULL = 256;
+/** A category of more values than this would drown the other columns. */
+const MOST_CATEGORIES = 64;
+/** Past this many rows, the landmarks are too few to add to the trees. So many cells and targets are the most it holds. */
+const [MOST_ROWS, MOST_CELLS] = [100_000, 3e7];
 
-/** How much of what the landmarks cannot express joins the ridge. */
-const UNEXPLAINED_IN_RIDGE = 0.1;
+const FEW_ROWS = 300;
+const AUDITION = { rows: 6000, metricRows: 500, landmarks: 500 };
 
-/** A model on this many landmarks is tried on up to that many rows, to see where landmarks are needed. */
-const [PILOT_LANDMARKS, SURVEYED_ROWS] = [500, 30_000];
-/** As many as are quick to fit and light to store. */
-const mostLandmarks = ([rows, width]: Shape): number =>
-  Math.floor(Math.min(3000, 3e6 / width, Math.max(1200, Math.sqrt(2e11 / rows))));
-/** Three for each degree of freedom. A noisy table gets a smooth fit, which has few. */
-const enoughLandmarks = (rows: number, learnt: Learnt[]): number =>
-  Math.max(600, Math.round(3 * rows * Math.max(...learnt.map(({ leverage }) => leverage))));
-
-function formsFor([rows, width]: Shape): KernelForm[] {
-  const forms: Omit<KernelForm, 'ridge'>[] = [
-    { kernel: 'laplacian', metric: 'diagonal' },
-    { kernel: 'exponential', metric: width <= Math.min(WIDEST_FULL, rows / 2) ? 'full' : 'diagonal' },
-  ];
-  return forms.map((form) => ({ ...form, ridge: 0.064 }));
+/** The matrix's columns but for n-grams and large categories; nothing if that is all of them. */
+function featuresOf(preparation: Preparation): { features?: Int32Array; width: number } {
+  const { inputOf, inputs, words } = originsOf(preparation);
+  const sizes = new Int32Array(inputs);
+  for (const input of inputOf) sizes[input]++;
+  for (const { encoding } of words) sizes[encoding.column] = MOST_CATEGORIES + 1;
+  const features = range(inputOf.length).filter((feature) => sizes[inputOf[feature]] <= MOST_CATEGORIES);
+  return { features: features.length < inputOf.length ? features : undefined, width: features.length };
 }
 
-const learningSample = (examples: Examples, seed: number): Examples =>
-  selectExamples(examples, shuffled(examples.weights.length, seed).subarray(0, LEARNING_ROWS));
-
-function examplesOf(set: TrainingSet<Labelled>): Examples {
-  const examples = { x: toDense(set.matrix), weights: set.weights, counts: set.owners().counts };
+function examplesOf(set: TrainingSet<Labelled>, features?: Int32Array): Examples {
+  const examples = { x: denseColumns(set.matrix, features), weights: set.weights, counts: set.owners().counts };
   if (set.task === 'regression') return { ...examples, targets: [set.values] };
-  checkCells(set.weights.length, set.classes.length, 'The table of targets');
   const positives = set.classes.length === 2 ? [1] : [...set.classes.keys()];
   const targets = positives.map((positive) =>
     Float64Array.from(set.classIndex, (index) => (index === positive ? 1 : -1)),
@@ -60,102 +49,96 @@ function examplesOf(set: TrainingSet<Labelled>): Examples {
   return { ...examples, targets };
 }
 
-export function kernelLearner({ set, seed, options }: Lesson): Learner {
-  const all = examplesOf(set);
+/** Least squares with a Euclidean kernel, whose metric may mix the columns, and with one that sums absolute differences. */
+export function kernelLearner({ set, outputs, effort, budget, seed, options }: Lesson): Learner | undefined {
+  const [{ features, width }, rows] = [featuresOf(set.preparation), set.views.count];
+  if (width === 0 || rows > MOST_ROWS || rows * (width + outputs) > MOST_CELLS) return undefined;
+  // For a first look, only tiny tables and rows whose columns share one unit, as an embedding's do, are worth a kernel.
+  if (effort === 'quick' && rows > FEW_ROWS && set.scale !== 'none') return undefined;
+  const all = examplesOf(set, features);
+  const forms: KernelForm[] = [
+    { kernel: 'exponential', metric: width <= Math.min(WIDEST_FULL, rows / 2) ? 'full' : 'diagonal', ridge: 0.064 },
+    { kernel: 'laplacian', metric: 'diagonal', ridge: 0.064 },
+  ];
+  const history = forms.map((): Learnt[] => []);
+  // A landmark is as wide as a row, and the file must stay light.
+  const most = Math.floor(Math.min(budget.landmarks, 5e5 / width));
   const run = <Result>(work: (workspace: Workspace) => Work<Result>): Promise<Result> =>
     computeTraining(options, work, bytesToTrainOn(all.x, options));
-  const forms = formsFor(all.x.shape);
-  const history = forms.map((): Learnt[] => []);
 
-  /** Where not every group gets a landmark, those that a small model gets wrong are likelier to: they lie where detail is needed. */
-  function* sampleLandmarksByResidual(
-    workspace: Workspace,
-    examples: Examples,
-    metric: KernelMetric,
-    ridge: number,
-    most: number,
-  ): Work<Dense> {
-    const different = shuffled(examples.weights.length, seed).filter((row) => examples.counts[row] > 0);
-    const surveyed = selectExamples(examples, different.subarray(0, SURVEYED_ROWS));
-    const groups = nearGroups(transformed(surveyed.x, metric));
-    const landmarksAt = (places: Int32Array): Dense =>
-      landmarksOf(
-        surveyed.x,
-        Array.from(places, (at) => groups[at]),
-      );
-    if (groups.length <= most) return landmarksOf(surveyed.x, groups);
-    const landmarks = landmarksAt(shuffled(groups.length, seed).subarray(0, PILOT_LANDMARKS));
-    const coefficients = yield* workspace.scoped(
-      fitOnLandmarks(workspace, surveyed, landmarks, metric, ridge, () => {}),
-    );
-    const pilot = { landmarks, kernels: [{ ...metric, coefficients }], intercepts: centred(surveyed).means };
-    const errors = new Float64Array(surveyed.weights.length);
-    yield* loadKernelSum(workspace, pilot)(surveyed.x, (row, outputs) => {
-      for (const [output, targets] of surveyed.targets.entries())
-        errors[row] += surveyed.weights[row] * (outputs[output] - targets[row]) ** 2;
-    });
-    const floor = (0.1 * sum(errors)) / groups.length || 1;
-    const needs = Float64Array.from(groups, (rows) => sum(pick(errors, rows)) + floor);
-    return landmarksAt(shuffledByWeight(needs, seed).subarray(0, most));
+  function learn(workspace: Workspace, examples: Examples, style: number, most = budget.metricRows): Work<Learnt> {
+    const order = shuffled(examples.weights.length, deriveSeed(seed, history[style].length));
+    return learnMetric(workspace, selectExamples(examples, order.subarray(0, most)), forms[style]);
   }
 
-  function* fitRows(
-    workspace: Workspace,
-    examples: Examples,
-    learnt: Learnt[],
-    onShare: (share: number) => void,
-  ): Work<KernelSum> {
-    const sample = selectMatrixRows(examples.x, shuffled(examples.weights.length, seed).subarray(0, 200)) as Dense;
-    const metrics = learnt.map((each) => metricOf(each, sample));
-    const most = Math.min(mostLandmarks(all.x.shape), enoughLandmarks(examples.weights.length, learnt));
-    // The kernels share their landmarks: the means of two groupings could differ by one row.
-    const landmarks = yield* workspace.scoped(
-      sampleLandmarksByResidual(workspace, examples, metrics[1], learnt[1].ridge, most),
-    );
-    const kernels: KernelTerm[] = [];
-    for (const [at, metric] of metrics.entries()) {
-      const unexplained = yield* workspace.scoped(unexplainedShare(workspace, sample, landmarks, metric));
-      const ridge = learnt[at].ridge + UNEXPLAINED_IN_RIDGE * unexplained;
-      const work = fitOnLandmarks(workspace, examples, landmarks, metric, ridge, (share) =>
-        onShare((at + share) / metrics.length),
-      );
-      kernels.push({ ...metric, coefficients: scaled(yield* workspace.scoped(work), 1 / metrics.length) });
-    }
-    return { landmarks, kernels, intercepts: centred(examples).means };
+  function* audition(workspace: Workspace, { train, test }: Split): Work<Float64Array> {
+    const examples = selectExamples(all, pick(train, shuffled(train.length, seed).subarray(0, AUDITION.rows)));
+    const learnt = yield* learn(workspace, examples, 0, AUDITION.metricRows);
+    const sum = yield* fitKernels(workspace, examples, [learnt], { most: AUDITION.landmarks, seed, onShare() {} });
+    return yield* outputsOf(loadKernelSum(workspace, sum), selectMatrixRows(all.x, test), outputs);
   }
 
   function* answer(
     workspace: Workspace,
-    { train, heldOut, overall }: Fold<Labelled>,
+    { train, test }: Split,
+    styles: readonly number[],
     onShare: OnShare,
-  ): Work<Float64Array> {
-    const examples = selectExamples(all, train);
-    const sample = learningSample(examples, deriveSeed(seed, history[0].length));
-    const learnt: Learnt[] = [];
-    for (const [at, form] of forms.entries()) {
-      learnt.push(yield* learnMetric(workspace, sample, form));
-      history[at].push(learnt[at]);
-      onShare(overall((at + 1) / forms.length / 2));
+  ): Work<Float64Array[]> {
+    const [examples, learnt] = [selectExamples(all, train), [] as Learnt[]];
+    for (const style of styles) {
+      learnt.push(yield* learn(workspace, examples, style));
+      history[style].push(learnt[learnt.length - 1]);
+      onShare(learnt.length / styles.length / 2);
     }
-    const fit = yield* fitRows(workspace, examples, learnt, (share) => onShare(overall((1 + share) / 2)));
-    return yield* outputsOf(loadKernelSum(workspace, fit), heldOut.matrix, all.targets.length);
+    const sum = yield* fitKernels(workspace, examples, learnt, {
+      most,
+      seed,
+      onShare: (share) => onShare((1 + share) / 2),
+    });
+    const answers: Float64Array[] = [];
+    for (const kernel of sum.kernels)
+      answers.push(
+        yield* outputsOf(
+          loadKernelSum(workspace, { ...sum, kernels: [kernel] }),
+          selectMatrixRows(all.x, test),
+          outputs,
+        ),
+      );
+    return answers;
   }
 
   return {
-    tryOn: (splits, onShare) =>
-      run((workspace) => answerFolds(set, splits, (fold) => workspace.scoped(answer(workspace, fold, onShare)))),
-    finish: (onShare) =>
+    styles: effort === 'quick' ? 1 : 2,
+    givesLogits: false,
+    ...(effort !== 'best' && {
+      audition: (splits) =>
+        run((workspace) => answerFolds(set, splits, (fold) => workspace.scoped(audition(workspace, fold)))).then(
+          concatenatedNumbers,
+        ),
+    }),
+    async tryOn(splits, styles, onShare) {
+      const answers = await run((workspace) =>
+        answerFolds(set, splits, (fold) =>
+          workspace.scoped(answer(workspace, fold, styles, (share) => onShare(fold.overall(share)))),
+        ),
+      );
+      return styles.map((_, at) => concatenatedNumbers(answers.map((own) => own[at])));
+    },
+    finish: (shares, onShare) =>
       run(function* (workspace): Work<Finished> {
-        const learnt: Learnt[] = [];
-        for (const [at, form] of forms.entries()) {
-          learnt.push(
-            history[at].length > 0
-              ? meanOfLearnt(history[at])
-              : yield* learnMetric(workspace, learningSample(all, seed), form),
-          );
-        }
-        const parameters = yield* fitRows(workspace, all, learnt, onShare);
-        return { fitted: { kind: 'kernel', parameters }, details: { landmarks: parameters.landmarks.shape[0] } };
+        const styles = [...shares.keys()].filter((style) => shares[style] > 0);
+        for (const style of styles)
+          if (history[style].length === 0) history[style].push(yield* learn(workspace, all, style));
+        const learnt = styles.map((style) => meanOfLearnt(history[style]));
+        const sum = yield* fitKernels(workspace, all, learnt, { most, seed, onShare });
+        const kernels = sum.kernels.map((term, at) => ({
+          ...term,
+          coefficients: scaled(term.coefficients, shares[styles[at]]),
+        }));
+        return {
+          fitted: { kind: 'kernel', parameters: { ...sum, features, kernels } },
+          details: { landmarks: sum.landmarks.shape[0] },
+        };
       }),
   };
 }

@@ -2,13 +2,20 @@ import type { Split } from '../../data/splits/splitter.ts';
 import type { TrainOptions } from '../../model/options.ts';
 import type { Labelled } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
+import type { Budget } from '../effort.ts';
 import type { Fitted } from '../members/all.ts';
-import type { ChosenMember } from '../spec.ts';
+import type { ChosenMember, Effort } from '../spec.ts';
 
 /** What members learn from. */
 export interface Lesson {
-  /** Its weights have a mean of 1, and a regression's values are standardised. */
+  /** Its weights have a mean of 1, a regression's values are standardised, and its coded view has text as numbers. */
   set: TrainingSet<Labelled>;
+  /** How many outputs a row has. */
+  outputs: number;
+  /** 1 or −1 for each input column along which the answer must rise or fall. */
+  monotone: ReadonlyMap<number, number>;
+  effort: Effort;
+  budget: Budget;
   seed: number;
   options: TrainOptions;
 }
@@ -22,10 +29,18 @@ export interface Finished {
   warnings?: string[];
 }
 
-/** A member in training. */
+/** A member in training. It has one or more styles, which earn their weights apart and end up as one fit. */
 export interface Learner {
-  /** For each split, makes every choice from its training rows and gives the outputs of its test rows. */
-  tryOn(splits: readonly Split[], onShare: OnShare): Promise<Float64Array[]>;
-  /** Fits all the rows, with the mean of those choices. */
-  finish(onShare: OnShare): Promise<Finished>;
+  styles: number;
+  /** Whether a classifier's outputs are logits already. Else they are margins. */
+  givesLogits: boolean;
+  /** For a costly learner: the outputs of a cheap fit. It goes on only if those help the others. */
+  audition?(splits: readonly Split[]): Promise<Float64Array>;
+  /** For each of those styles, the outputs of the splits' test rows. Every choice is made without them, but for when to stop. */
+  tryOn(splits: readonly Split[], styles: readonly number[], onShare: OnShare): Promise<Float64Array[]>;
+  /** Fits all the rows, with the mean of those choices. `shares` has one for each style, and sums to 1. */
+  finish(shares: Float64Array, onShare: OnShare): Promise<Finished>;
 }
+
+/** Gives nothing where its kind does not suit the table, or would cost too much. */
+export type LearnerMaker = (lesson: Lesson) => Learner | undefined;

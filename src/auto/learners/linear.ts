@@ -1,3 +1,4 @@
+import { concatenatedNumbers } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
 import { bytesToTrainOn, computeTraining } from '../../compute/training.ts';
 import type { Workspace } from '../../compute/workspace.ts';
@@ -35,7 +36,9 @@ export function linearLearner({ set: all, seed, options }: Lesson): Learner {
   }
 
   return {
-    tryOn: (splits, onShare) =>
+    styles: 1,
+    givesLogits: false,
+    tryOn: (splits, _, onShare) =>
       run((workspace) => {
         function* answer({ part, heldOut, overall }: Fold<Labelled>): Work<Float64Array> {
           const { decision } = yield* fitRows(workspace, part, (share) => onShare(overall(share)));
@@ -43,8 +46,8 @@ export function linearLearner({ set: all, seed, options }: Lesson): Learner {
           return yield* outputsOf(evaluate, heldOut.matrix, decision.intercepts.length);
         }
         return answerFolds(all, splits, (fold) => workspace.scoped(answer(fold)));
-      }),
-    async finish(onShare) {
+      }).then((answers) => [concatenatedNumbers(answers)]),
+    async finish(_, onShare) {
       const { decision, converged } = await run((workspace) => fitRows(workspace, all, onShare));
       const warnings = converged
         ? []

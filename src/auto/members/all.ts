@@ -1,8 +1,15 @@
+import { additiveMember } from './additive.ts';
 import { kernelMember } from './kernel.ts';
 import { linearMember } from './linear.ts';
 import type { MemberKind } from './member.ts';
+import { treesMember } from './trees.ts';
 
-export const MEMBER_KINDS = { kernel: kernelMember, linear: linearMember };
+export const MEMBER_KINDS = {
+  trees: treesMember,
+  kernel: kernelMember,
+  additive: additiveMember,
+  linear: linearMember,
+};
 
 export type MemberName = keyof typeof MEMBER_KINDS;
 export type ParametersOf<Name extends MemberName> = ReturnType<(typeof MEMBER_KINDS)[Name]['restore']>;

@@ -11,7 +11,7 @@ import { evaluatedBy } from './member.ts';
 export const kernelMember: MemberKind<KernelSum> = {
   ...evaluatedBy<KernelSum>(loadKernelSum),
 
-  store({ landmarks, kernels, intercepts }) {
+  store({ features, landmarks, kernels, intercepts }) {
     const [count, width] = landmarks.shape;
     const forms = kernels.map(({ kernel, factor }) => ({
       kernel,
@@ -23,7 +23,12 @@ export const kernelMember: MemberKind<KernelSum> = {
     ]);
     return {
       head: { landmarks: count, kernels: forms },
-      arrays: { intercepts, landmarks: landmarks.data, ...Object.fromEntries(ofKernels) },
+      arrays: {
+        ...(features && { features }),
+        intercepts,
+        landmarks: landmarks.data,
+        ...Object.fromEntries(ofKernels),
+      },
     };
   },
 
@@ -35,13 +40,15 @@ export const kernelMember: MemberKind<KernelSum> = {
         forms.every((form) => ['exponential', 'laplacian'].includes(form?.kernel)),
       'it does not say what its kernels are',
     );
-    const [read, width] = [new ArrayReader(arrays), outputWidth(preparation)];
+    const read = new ArrayReader(arrays);
+    const features = arrays.features && read.indices('features', outputWidth(preparation));
+    const width = features?.length ?? outputWidth(preparation);
     const kernels = forms.map(({ kernel, metric }, at) => ({
       kernel,
       factor: read.numbers(`factor${at}`, metric === 'full' ? width * width : width),
       coefficients: read.numbers(`coefficients${at}`, count * outputs),
     }));
     const landmarks = { data: read.numbers('landmarks', count * width), shape: [count, width] as const };
-    return { landmarks, kernels, intercepts: read.numbers('intercepts', outputs) };
+    return { features, landmarks, kernels, intercepts: read.numbers('intercepts', outputs) };
   },
 };

@@ -2,6 +2,7 @@ import type { Work } from '../../compute/job.ts';
 import { compute } from '../../compute/pool.ts';
 import { computeNow } from '../../compute/resident.ts';
 import type { Workspace } from '../../compute/workspace.ts';
+import type { ColumnShape } from '../../data/preparation/coded.ts';
 import type { Preparation } from '../../data/preparation/shape.ts';
 import type { Views } from '../../data/preparation/views.ts';
 import type { Matrix } from '../../data/types.ts';
@@ -12,6 +13,8 @@ import type { StoredModel } from '../../model/stored.ts';
 /** What a stored member must fit. */
 export interface MemberShape {
   preparation: Preparation;
+  /** Those of the coded view, with text as numbers. */
+  columns: readonly ColumnShape[];
   /** How many outputs a row has: one for a value or two classes, and else one a class. */
   outputs: number;
 }

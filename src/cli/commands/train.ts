@@ -101,8 +101,8 @@ function describeFit({ converged, gap, objective, supportVectors, approximation,
 
 function describeChoices(spec: Spec): string[][] {
   if (!('chosen' in spec && spec.chosen)) return [];
-  const each = spec.chosen.members.map(({ kind, weight, landmarks }) => {
-    const size = landmarks === undefined ? '' : ` (${counted(landmarks, 'landmark')})`;
+  const each = spec.chosen.members.map(({ kind, weight, landmarks, rounds }) => {
+    const size = rounds ? ` (${rounds})` : landmarks ? ` (${counted(landmarks, 'landmark')})` : '';
     return `${Math.round(100 * weight)}% ${kind}${size}`;
   });
   return [['Blend', each.join(', ')]];
@@ -110,9 +110,14 @@ function describeChoices(spec: Spec): string[][] {
 
 function describeEstimate({ estimate }: Pick<FitSummary, 'estimate'>): string[][] {
   if (!estimate) return [];
-  const { metric, value, rows } = estimate;
+  const { metric, value, rows, knownGroups } = estimate;
+  const cases =
+    knownGroups === undefined ? 'new rows' : `new groups and ${metricText(metric, knownGroups)} on known ones`;
   return [
-    ['Estimate', `${METRICS[metric].title} ${metricText(metric, value)} on new rows, from ${rows} that were held out`],
+    [
+      'Estimate',
+      `${METRICS[metric].title} ${metricText(metric, value)} on ${cases}, from ${rows}${knownGroups === undefined ? '' : ' rows'} that were held out`,
+    ],
   ];
 }
 

@@ -1,6 +1,6 @@
 import type { Dataset } from '../dataset.ts';
 import { ENCODERS } from '../encoders/all.ts';
-import { isSparse } from '../matrix.ts';
+import { isSparse, toDense } from '../matrix.ts';
 import { type Column, textColumn } from '../table.ts';
 import type { DenseMatrix, Matrix, NumericArray, SparseMatrix } from '../types.ts';
 import { inputName, type Preparation } from './shape.ts';
@@ -43,8 +43,12 @@ export const numbersColumn = (input: number, values: NumericArray): CodedColumn 
   stride: 1,
 });
 
-export function codeMatrix(matrix: DenseMatrix | Matrix): CodedColumn[] {
-  if (isSparse(matrix)) return [{ kind: 'vectors', input: -1, vectors: matrix }];
+/** Sparse rows of up to this many columns are coded as dense ones are. */
+const NARROW = 32;
+
+export function codeMatrix(given: DenseMatrix | Matrix): CodedColumn[] {
+  if (isSparse(given) && given.shape[1] > NARROW) return [{ kind: 'vectors', input: -1, vectors: given }];
+  const matrix = isSparse(given) ? toDense(given) : given;
   const [coded, stride] = [[] as CodedColumn[], matrix.shape[1]];
   for (let input = 0; input < stride; input++)
     coded.push({ kind: 'numbers', input, values: matrix.data, offset: input, stride });
@@ -84,7 +88,8 @@ export interface ColumnShape {
 /** The columns that any rows have under a preparation. */
 export function codedShapes(preparation: Preparation): ColumnShape[] {
   const { width, layout, encodings } = preparation;
-  if (layout === 'sparse' && encodings.length === 0) return [{ kind: 'vectors', input: -1, size: width }];
+  if (layout === 'sparse' && encodings.length === 0 && width > NARROW)
+    return [{ kind: 'vectors', input: -1, size: width }];
   const blank = (position: number): Column => textColumn(inputName(preparation, position), position, []);
   const columns = Array.from({ length: width }, (_, position) => blank(position));
   return codeColumns(preparation, columns, { x: { columns, shape: [0, width], named: false }, notices: [] }, []).map(

@@ -1,10 +1,13 @@
 import type { Dataset } from '../dataset.ts';
 import { pickRows } from '../dataset.ts';
 import { selectMatrixRows } from '../matrix.ts';
+import type { TextColumn } from '../table.ts';
+import { isTable } from '../table.ts';
 import type { Matrix } from '../types.ts';
 import { codedOf, matrixOf } from './apply.ts';
 import type { CodedColumn } from './coded.ts';
 import { codeMatrix } from './coded.ts';
+import { groupColumnOf } from './match.ts';
 import type { Preparation } from './shape.ts';
 
 /** Some rows, in the forms that models take. Each is made when it is first asked for, and may share the data's arrays. */
@@ -13,6 +16,8 @@ export interface Views {
   /** Encoded, imputed and scaled: dense, or sparse where it is mostly zeros. */
   readonly matrix: Matrix;
   readonly coded: readonly CodedColumn[];
+  /** The column of a guessed group whose values may get offsets, if the rows have one. */
+  readonly group?: TextColumn;
   select(rows: Int32Array): Views;
 }
 
@@ -45,6 +50,11 @@ export class PreparedRows implements Views {
     return this.#coded;
   }
 
+  get group(): TextColumn | undefined {
+    const { x } = this.#data;
+    return isTable(x) ? groupColumnOf(this.preparation.schema, x) : undefined;
+  }
+
   /** A few rows never cost a view of them all. */
   select(rows: Int32Array): Views {
     let apart: Views | undefined;
@@ -58,6 +68,9 @@ export class PreparedRows implements Views {
       },
       get coded() {
         return alone().coded;
+      },
+      get group() {
+        return alone().group;
       },
       select: (some) => this.select(some.map((at) => rows[at])),
     };

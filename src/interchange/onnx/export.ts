@@ -34,7 +34,7 @@ const isBoosted = ({ spec }: Model): boolean => spec.model === 'adaboost' || spe
 
 /** Why single precision will not do for the input, if it will not. */
 function reasonForDoubles(model: Model, machine: Machine | undefined, preparation: Preparation): string | undefined {
-  if (isBoosted(model) || model.spec.model === 'trees') return "move values across the trees' thresholds";
+  if (isBoosted(model) || internalsOf(model).readsCodes()) return "move values across the trees' thresholds";
   const far = blurredColumn(model, machine, preparation);
   return far < 0 ? undefined : `blur ${describeColumn(inputName(preparation, far))}`;
 }
@@ -51,9 +51,10 @@ function addModel(
     const { forest, factors } = internalsOf<TreesParameters>(model).parameters;
     return addTreeAnswers(graph, addTrees(graph, forest, addCodedInputs(graph, preparation, notices)), factors);
   }
+  if (model.spec.model === 'auto')
+    return addBlend(graph, internalsOf<Blend>(model).parameters, preparation, type, notices);
   const rows = addInputs(graph, preparation, type, notices);
   if (machine) return addKernelMachine(graph, rows, machine);
-  if (model.spec.model === 'auto') return addBlend(graph, rows, internalsOf<Blend>(model).parameters);
   if (isBoosted(model)) return addForest(graph, rows, model);
   if (model.spec.model === 'net') return addNet(graph, rows, model as Net);
   throw new InputError(`A model of the kind ${model.spec.model} cannot be exported to ONNX.`);

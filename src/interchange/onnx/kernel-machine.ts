@@ -103,7 +103,8 @@ export const addLinear = (graph: Graph, rows: Value, decision: LinearDecision): 
   graph.op('Add', [sums(graph, rows, { kernel: 'linear' }, decision), graph.doubles(decision.intercepts)]);
 
 /** The outputs of kernels with learnt metrics. */
-export function addKernelSum(graph: Graph, rows: Value, decision: KernelSum): Value {
+export function addKernelSum(graph: Graph, all: Value, decision: KernelSum): Value {
+  const rows = decision.features ? graph.pick(all, 1, decision.features) : all;
   const width = decision.landmarks.shape[1];
   return decision.kernels.reduce((total, term) => {
     const { kernel, factor } = term;

@@ -1,7 +1,7 @@
-import { addScaled, batchesOf, range } from '../../base/vectors.ts';
+import { addScaled, batchesOf, placeAmong, range } from '../../base/vectors.ts';
 import type { Workspace } from '../../compute/workspace.ts';
-import { selectMatrixRows, toDense } from '../../data/matrix.ts';
-import type { DenseMatrix } from '../../data/types.ts';
+import { selectMatrixRows, toDense, toSparse } from '../../data/matrix.ts';
+import type { DenseMatrix, Matrix } from '../../data/types.ts';
 import type { Expansion } from '../decision.ts';
 import type { Evaluator } from '../evaluator.ts';
 import { loadEvaluator, visitorOf } from '../evaluator.ts';
@@ -23,6 +23,8 @@ export interface KernelTerm extends KernelMetric {
 
 /** The outputs are the intercepts plus the kernels' sums over the landmarks. */
 export interface KernelSum {
+  /** Ascending: the columns of a matrix that it reads. All, if absent. */
+  features?: Int32Array;
   landmarks: Dense;
   kernels: KernelTerm[];
   intercepts: Float64Array;
@@ -87,6 +89,20 @@ export function expansionOf({ landmarks, intercepts }: KernelSum, term: KernelTe
   };
 }
 
+/** Some ascending columns of a matrix, or all. */
+export function denseColumns(matrix: Matrix, features?: Int32Array): Dense {
+  if (!features) return toDense(matrix);
+  const [{ data, indices, indptr, shape }, width] = [toSparse(matrix), features.length];
+  const out = new Float64Array(shape[0] * width);
+  for (let row = 0; row < shape[0]; row++) {
+    for (let at = indptr[row]; at < indptr[row + 1]; at++) {
+      const place = placeAmong(features, indices[at]);
+      if (place >= 0) out[row * width + place] = data[at];
+    }
+  }
+  return { data: out, shape: [shape[0], width] };
+}
+
 const BATCH_ROWS = 2048;
 
 export function loadKernelSum(workspace: Workspace, decision: KernelSum): Evaluator {
@@ -96,7 +112,7 @@ export function loadKernelSum(workspace: Workspace, decision: KernelSum): Evalua
     const visit = visitorOf(receiver);
     const [[rows], outputs] = [matrix.shape, intercepts.length];
     for (const batch of batchesOf(rows, BATCH_ROWS)) {
-      const x = toDense(selectMatrixRows(matrix, batch));
+      const x = denseColumns(selectMatrixRows(matrix, batch), decision.features);
       const sums = new Float64Array(batch.length * outputs);
       for (const [at, evaluate] of evaluators.entries()) {
         yield* evaluate(transformed(x, kernels[at]), (row, own) => {

@@ -8,6 +8,7 @@ import type { Dense } from './kernel-sum.ts';
 
 /** A landmark is rounded to within this share of its column's deviation. */
 const GRAIN = 1 / 16;
+const SAMPLED_ROWS = 200;
 
 function farthest({ data, shape: [, width] }: Dense, rows: Int32Array, from: number): number {
   let [found, most] = [from, 0];
@@ -47,8 +48,23 @@ export function nearGroups(z: Dense): Int32Array[] {
   return groups;
 }
 
+/** Where a column's grid starts: at its commonest value if five rows share that, so that a shift of the column changes nothing. */
+function originOf({ data, shape: [rows, width] }: Dense, column: number): number {
+  const cells = new Float64Array(Math.min(rows, SAMPLED_ROWS)).map((_, row) => data[row * width + column]).sort();
+  let [origin, most] = [0, FIVE - 1];
+  for (let at = 0; at + most < cells.length; at++)
+    while (cells[at + most] === cells[at]) [origin, most] = [cells[at], most + 1];
+  return origin;
+}
+
 /** The mean of some rows' cells, rounded. Four zeros and one value would show that value, so such a mean is rounded coarsely. */
-function roundedMean({ data, shape: [, width] }: Dense, rows: Int32Array, column: number, slack: number): number {
+function roundedMean(
+  { data, shape: [, width] }: Dense,
+  rows: Int32Array,
+  column: number,
+  origin: number,
+  slack: number,
+): number {
   let [total, low, high, lows, highs] = [0, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY, 0, 0];
   for (let at = 0; at < rows.length; at++) {
     const value = data[rows[at] * width + column];
@@ -59,17 +75,18 @@ function roundedMean({ data, shape: [, width] }: Dense, rows: Int32Array, column
     high = Math.max(high, value);
   }
   const hasLoner = Math.max(lows, highs) === rows.length - 1;
-  return rounded(total / rows.length, hasLoner ? Math.max(slack, (high - low) / rows.length) : slack);
+  return origin + rounded(total / rows.length - origin, hasLoner ? Math.max(slack, (high - low) / rows.length) : slack);
 }
 
 /** The mean of each group of rows, rounded. Of equal means, one is kept. */
 export function landmarksOf(x: Dense, groups: readonly Int32Array[]): Dense {
   const width = x.shape[1];
   const slacks = columnVariances(x, summarizeColumns(x).mean).map((variance) => GRAIN * Math.sqrt(variance));
+  const origins = slacks.map((_, column) => originOf(x, column));
   const [data, seen] = [new Float64Array(groups.length * width), new Set<number>()];
   const direction = slacks.map((slack, column) => (slack > 0 ? (1 + deriveSeed(column) / 2 ** 32) / slack : 0));
   for (const rows of groups) {
-    const landmark = slacks.map((slack, column) => roundedMean(x, rows, column, slack));
+    const landmark = slacks.map((slack, column) => roundedMean(x, rows, column, origins[column], slack));
     const place = seen.size;
     if (seen.add(dot(landmark, direction)).size > place) data.set(landmark, place * width);
   }

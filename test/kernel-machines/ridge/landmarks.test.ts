@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { train } from '../../../src/index.ts';
 import { landmarksOf, nearGroups } from '../../../src/kernel-machines/ridge/landmarks.ts';
 import { internalsOf } from '../../../src/model/internals.ts';
+import { blendOf } from '../../auto/support.ts';
 import { rowsOf } from '../../data/helpers.ts';
 import { mean, randomNumbers } from '../../support/data.ts';
 import { expectClose } from '../../support/expectations.ts';
@@ -39,11 +40,11 @@ test.each([1, 4])(
   async (times) => {
     const rows = randomRows(45, 6, 2);
     const x = new Array(times).fill(rows).flat();
-    const model = await train({ x, y: x.map(([a, b]) => a * b > 0) }, { scale: 'none' });
+    const model = await blendOf({ x, y: x.map(([a, b]) => a * b > 0) }, ['kernel']);
     const landmarks = landmarksIn(model);
     expect(landmarks.length).toBe(9);
     const distances = landmarks.flatMap((landmark) =>
-      rows.map((row) => Math.hypot(...row.map((value, k) => value - landmark[k]))),
+      model.prepare(rows).map((row) => Math.hypot(...row.map((value, k) => value - landmark[k]))),
     );
     expect(Math.min(...distances)).toBeGreaterThan(0.05);
   },

@@ -1,0 +1,59 @@
+import { pick } from '../base/vectors.ts';
+import type { Split } from '../data/splits/splitter.ts';
+import type { Labelled } from '../model/targets.ts';
+import { strataOf } from '../model/targets.ts';
+import type { TrainingSet } from '../model/training-set.ts';
+import { splitterOfSet } from '../model/training-set.ts';
+import type { Budget } from './effort.ts';
+import { additiveLearner } from './learners/additive.ts';
+import { kernelLearner } from './learners/kernel.ts';
+import type { Learner, Lesson } from './learners/learner.ts';
+import { linearLearner } from './learners/linear.ts';
+import { treesLearner } from './learners/trees.ts';
+import { WIDEST } from './spec.ts';
+import { isText } from './text-columns.ts';
+
+const FOLDS = 5;
+/** A large table holds out about this many rows, and trains on the rest. */
+const MOST_HELD_OUT = 20_000;
+
+/** The splits that every member is tried on, and those for the members that earn weight there. */
+export function stagesOf(
+  set: TrainingSet<Labelled>,
+  { trialRows, heldOutRows }: Budget,
+  seed: number,
+  isLinearAlone: boolean,
+): Split[][] {
+  const rows = set.weights.length;
+  const splitter = splitterOfSet(set);
+  const count = Math.min(splitter.mostFolds, Math.max(FOLDS, Math.round(rows / MOST_HELD_OUT)));
+  if (count < 2) return [];
+  const classCount = (some: Int32Array): number => new Set(pick(strataOf(set, rows), some)).size;
+  // The last folds of a time series have the most rows to train on.
+  const splits = (count > FOLDS ? [splitter.holdOut(1 / count, seed)] : splitter.folds(count, seed))
+    .filter(
+      ({ train, test }) => train.length > 1 && test.length > 0 && (set.task === 'regression' || classCount(train) > 1),
+    )
+    .reverse();
+  const foldsFor = (wanted: number): number => Math.ceil((wanted * count) / rows);
+  // One member has no rivals to be weighed against, and its calibration has only two numbers.
+  if (isLinearAlone) return [splits.slice(0, foldsFor(trialRows))].filter(({ length }) => length > 0);
+  const stages = [splits.slice(0, foldsFor(trialRows)), splits.slice(foldsFor(trialRows), foldsFor(heldOutRows))];
+  return stages.filter(({ length }) => length > 0);
+}
+
+/** Rows of free text alone, or of very many columns, which a linear model suits best. */
+export function isForLinearAlone({ preparation, views }: TrainingSet<Labelled>): boolean {
+  return preparation.width > WIDEST || views.coded.every(isText);
+}
+
+/** The members to try, the one to trust without held-out rows first. */
+export function learnersFor(lesson: Lesson, isLinearAlone: boolean): Learner[] {
+  const { set, monotone } = lesson;
+  if (monotone.size > 0) return [treesLearner(lesson)];
+  if (isLinearAlone) return [linearLearner(lesson)];
+  const hasWords = set.preparation.encodings.some(({ kind }) => kind === 'words');
+  const additive = additiveLearner(lesson);
+  const linear = hasWords || !additive ? linearLearner(lesson) : undefined;
+  return [kernelLearner(lesson), treesLearner(lesson), additive, linear].filter((learner) => learner !== undefined);
+}
