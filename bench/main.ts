@@ -25,7 +25,7 @@ import {
   benchTooManyThreads,
 } from './sections/shapes.ts';
 import { benchSvm, SVM_CASES } from './sections/svm.ts';
-import { benchAutoEstimate, benchAutoParts, benchLargeTables, benchTables } from './sections/tables.ts';
+import { benchAutoParts, benchBestEffort, benchLargeTables, benchSmallTables, benchTables } from './sections/tables.ts';
 import { benchAnomalies, benchRegression } from './sections/tasks.ts';
 import { benchText } from './sections/text.ts';
 import { benchTreeDefaults, benchTrees, benchTreesAtScale } from './sections/trees.ts';
@@ -66,7 +66,8 @@ const SECTIONS: typeof USUAL = {
   honesty: benchHonesty,
   tables: benchTables,
   'auto-parts': benchAutoParts,
-  'auto-estimate': benchAutoEstimate,
+  'best-effort': benchBestEffort,
+  'small-tables': benchSmallTables,
   'large-tables': benchLargeTables,
   text: benchText,
   regression: benchRegression,

@@ -1,166 +1,158 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { range } from '../../src/base/vectors.ts';
-import { classIndices } from '../../src/data/classes.ts';
-import type { Dataset } from '../../src/data/dataset.ts';
-import { pickRows } from '../../src/data/dataset.ts';
+import { auto } from '../../src/auto/family.ts';
+import type { Effort, FilledAutoSpec } from '../../src/auto/spec.ts';
+import { trainAuto } from '../../src/auto/train.ts';
+import { targetsFor } from '../../src/families/registry.ts';
 import { train } from '../../src/families/train.ts';
 import { marginQuantile } from '../../src/margin/order.ts';
-import { evaluateClasses, evaluateValues } from '../../src/model/evaluation.ts';
-import type { Outcome } from '../../src/model/metrics.ts';
-import type { Model } from '../../src/model/model.ts';
-import type { Predictions } from '../../src/model/predictions.ts';
-import { qualityOf } from '../../src/model/quality.ts';
-import { errorsOf } from '../../src/model/regression-errors.ts';
-import { valuesOf } from '../../src/model/targets.ts';
-import type { Grid } from '../../src/selection/grid.ts';
-import { meanAndStd, meanOf, signedRankTest } from '../../src/selection/statistics.ts';
-import { tune } from '../../src/selection/tune.ts';
+import type { Labelled } from '../../src/model/targets.ts';
+import { prepareTraining } from '../../src/model/training-set.ts';
+import { meanAndStd, meanOf } from '../../src/selection/statistics.ts';
+import type { Contender, Result } from '../contenders.ts';
+import { ours, peer, resultOf } from '../contenders.ts';
 import { DATA } from '../datasets.ts';
-import { hasPython, PYTHON, PYTHON_ENV, run, scratch } from '../processes.ts';
+import { hasPython, PYTHON, PYTHON_ENV, run, scratch, THREADS } from '../processes.ts';
 import { type Engine, engines, marginkit } from '../programs.ts';
 import * as show from '../table.ts';
-import { type SplitTable, tablesOf } from '../tables.ts';
+import { pathsOf } from '../tables.ts';
 
-const FIGURES = ['accuracy', 'auc', 'r2', 'logLoss'] as const;
-type Result = Partial<Record<(typeof FIGURES)[number] | 'seconds', number>>;
-type Task = 'classification' | 'regression';
-/** Gives its training time with its figures on the test rows. */
-type Contender = (table: SplitTable, task: Task) => Promise<Result>;
+/** Where CatBoost was recorded to take longer than this on one thread, it is not run again, and the table is not timed. */
+const SLOW_SECONDS = 50;
 
-function figuresOf(outcome: Outcome & Predictions): Result {
-  const { accuracy, auc, logLoss } = qualityOf(outcome);
-  return { accuracy, auc: outcome.classCount === 2 ? auc : undefined, logLoss: logLoss ?? undefined };
+const autoAt = (effort: Effort): Contender => ours((rows, task) => train(rows, { task, effort }, { threads: THREADS }));
+const CONTENDERS: Record<string, Contender> = {
+  normal: autoAt('normal'),
+  quick: autoAt('quick'),
+  best: autoAt('best'),
+  CatBoost: peer('CatBoost'),
+  LightGBM: peer('LightGBM'),
+};
+const of = (name: string, path: string): Promise<Result> => resultOf(name, CONTENDERS[name], path);
+
+interface FieldTable {
+  name: string;
+  path: string;
+  /** Whether `auto`'s constants were chosen on it. */
+  isSeen: boolean;
+  /** CatBoost's, from a file. */
+  recorded: Result;
 }
 
-const ours =
-  (learn: (rows: Dataset, task: Task) => Promise<Model>): Contender =>
-  async ({ train: rows, test }, task) => {
-    const start = performance.now();
-    const model = await learn(rows, task);
-    const seconds = (performance.now() - start) / 1000;
-    if (task === 'regression') return { seconds, r2: errorsOf(await evaluateValues(model, test, {})).r2 };
-    return { seconds, ...figuresOf(await evaluateClasses(model, test, {})) };
-  };
-
-const peer =
-  (name: string): Contender =>
-  async ({ path, test }, task) => {
-    const { seconds, values, classes, probabilities } = JSON.parse(
-      run([PYTHON, 'bench/peers/tables.py', name, path, task], { env: PYTHON_ENV }).stdout,
-    );
-    if (values) return { seconds, r2: errorsOf({ scores: Float64Array.from(values), values: valuesOf(test) }).r2 };
-    const rows: number[][] = probabilities;
-    const outcome = {
-      classCount: classes.length,
-      truth: classIndices(test, classes),
-      predicted: Int32Array.from(rows, (row) => row.indexOf(Math.max(...row))),
-      scores: Float64Array.from(rows.flatMap((row) => (row.length === 2 ? row[1] : row))),
-      probabilities: Float64Array.from(rows.flat()),
-    };
-    return { seconds, ...figuresOf(outcome) };
-  };
-
-const tuned = (grid: object): Contender =>
-  ours(async (rows, task) => (await tune(rows, { ...grid, task } as Grid, { folds: 3 })).model);
-const AUTO = ours((rows, task) => train(rows, { task }));
-const UNTUNED_LDM = ours((rows, task) => train(rows, { model: 'ldm', task }));
-
-/** Prints each table's figures, and then each contender's means and its record against the first. */
-async function contest(
-  title: string,
-  contenders: Record<string, Contender>,
-  mostRows = Number.POSITIVE_INFINITY,
-): Promise<void> {
-  const names = Object.keys(contenders);
-  const row = show.startTable(`${title}: accuracy or R², AUC and seconds`, ['Table', ...names]);
-  const results = names.map((): Result[] => []);
-  for (const task of ['classification', 'regression'] as const) {
-    for await (const table of tablesOf(task)) {
-      const some = { ...table, train: pickRows(table.train, range(Math.min(mostRows, table.train.x.shape[0]))) };
-      for (const [at, name] of names.entries()) results[at].push(await contenders[name](some, task));
-      const cells = results.map((own) => own[own.length - 1]);
-      row(
-        table.name,
-        ...cells.map(
-          ({ accuracy, r2, auc, seconds }) =>
-            `${show.percent(accuracy ?? r2)} ${show.percent(auc)} ${show.seconds(seconds)}`,
-        ),
-      );
-    }
-  }
-  const summary = show.startTable(`Means, with the tables on which ${names[0]} is higher and lower, and Wilcoxon's p`, [
-    'Model',
-    ...FIGURES,
-    'Median seconds',
-  ]);
-  for (const [at, own] of results.entries()) {
-    const cells = FIGURES.map((figure) => {
-      const [values, first] = [own, results[0]].map((each) => each.flatMap((result) => result[figure] ?? []));
-      if (values.length === 0) return '';
-      const leads = values.map((value, table) => first[table] - value);
-      const record = `${leads.filter((lead) => lead > 0).length}–${leads.filter((lead) => lead < 0).length}, p = ${signedRankTest(leads).toPrecision(2)}`;
-      return `${meanOf(values).toFixed(4)}${at > 0 ? ` (${record})` : ''}`;
-    });
-    summary(
-      names[at],
-      ...cells,
-      show.seconds(
-        marginQuantile(
-          own.map(({ seconds = 0 }) => seconds),
-          0.5,
-        ),
-      ),
-    );
-  }
-}
-
-export async function benchTables(): Promise<void> {
-  const peers = ['CatBoost', 'LightGBM'].filter((name) => hasPython(name, `pandas, ${name.toLowerCase()}`));
-  await contest('Tables', {
-    auto: AUTO,
-    ...Object.fromEntries(peers.map((name) => [name, peer(name)])),
-    'Tuned SVM': tuned({ model: 'svm', C: [0.25, 2, 16, 64] }),
-    'Untuned LDM': UNTUNED_LDM,
+/** The tables of `field` that are not in time order and have a figure for CatBoost. */
+function fieldTables(): FieldTable[] {
+  const file = join(DATA, '../expected/field.json');
+  if (!existsSync(file)) console.log(`Skipping the tables of field: there is no ${file}.`);
+  const tables: Record<string, { catboost?: Result }> = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')).tables : {};
+  return Object.entries(tables).flatMap(([key, { catboost: recorded }]) => {
+    const [name, path] = [basename(key), join(DATA, 'field', `${key}.csv.gz`)];
+    return recorded && !key.startsWith('time/') ? [{ name, path, recorded, isSeen: SEEN.includes(name) }] : [];
   });
 }
 
-/** One change at a time, from a tuned SVM to `auto`. */
-export function benchAutoParts(): Promise<void> {
-  const [svm, heavyTails] = [
-    { model: 'svm', C: [0.25, 2, 16, 64] },
-    { scale: 'blend', kernel: 'laplacian' },
-  ];
-  const steps = {
-    auto: AUTO,
-    'Tuned SVM': tuned(svm),
-    'with blended scaling and the Laplacian kernel': tuned({ ...svm, ...heavyTails }),
-    "with the margins' variance for the hinge": ours(async (rows, task) => {
-      const band = task === 'regression' ? { epsilon: 0 } : { theta: 0, mu: 1 };
-      return (await tune(rows, { model: 'odm', task, ...heavyTails, ...band } as Grid, { folds: 3 })).model;
-    }),
-  };
-  return contest('The first 600 training rows', steps, 600);
+const SEEN = [
+  ...['bird-strikes', 'cat-adoption', 'heloc', 'in-vehicle-coupon', 'maternal-health-risk', 'pumpkin-seeds'],
+  ...['students-dropout', 'amazon-employee-access', 'magic', 'king-county-houses', 'chocolate-ratings', 'nyc-airbnb'],
+  ...['coffee-ratings', 'food-delivery', 'qsar-fish-toxicity', 'toyota-corolla'],
+];
+
+const catBoostOf = async ({ path, recorded }: FieldTable): Promise<Result> =>
+  (recorded.seconds as number) > SLOW_SECONDS ? { ...recorded, seconds: undefined } : of('CatBoost', path);
+
+const geometricMean = (values: number[]): number => Math.exp(meanOf(values.map(Math.log)));
+const thousandths = (value: number): string => value.toFixed(3);
+const known = (values: (number | undefined)[]): number[] => values.filter((value): value is number => Number.isFinite(value));
+const median = (values: (number | undefined)[]): number => marginQuantile(known(values), 0.5);
+const over = (above = Number.NaN, below = Number.NaN): number => above / below;
+
+/** Prints each table's errors over CatBoost's and its seconds, and then their summaries. */
+async function fieldContest(names: string[]): Promise<void> {
+  const tables = fieldTables();
+  if (tables.length === 0 || !hasPython('CatBoost and LightGBM', 'pandas, catboost, lightgbm')) return;
+  const row = show.startTable("Error over CatBoost's, and seconds", ['Table', 'Seen', 'CatBoost s', ...names, 'Members']);
+  const lines: { isSeen: boolean; catBoost: Result; results: Record<string, Result> }[] = [];
+  for (const table of tables) {
+    const [catBoost, results] = [await catBoostOf(table), {} as Record<string, Result>];
+    for (const name of new Set([...names, 'LightGBM'])) results[name] = await of(name, table.path);
+    lines.push({ isSeen: table.isSeen, catBoost, results });
+    const cells = names.map((name) => `${thousandths(results[name].error / catBoost.error)}, ${show.seconds(results[name].seconds)}`);
+    row(table.name, table.isSeen ? 'yes' : '', show.seconds(catBoost.seconds), ...cells, results[names[0]].members?.join(', '));
+  }
+  const errors = show.startTable("Geometric means over CatBoost's, and medians of the ratios of times", [
+    ...['Model', 'Error, unseen tables', 'Error, all', 'Lower on', 'At worst', 'Log loss'],
+    ...["Time over CatBoost's", "Time over LightGBM's"],
+  ]);
+  for (const name of names) {
+    const ratios = (figure: 'error' | 'logLoss' | 'seconds', some = lines): number[] =>
+      known(some.map(({ catBoost, results }) => over(results[name][figure], catBoost[figure])));
+    const all = ratios('error');
+    errors(
+      name,
+      ...[ratios('error', lines.filter(({ isSeen }) => !isSeen)), all].map(geometricMean).map(thousandths),
+      `${all.filter((ratio) => ratio < 1).length} of ${all.length}`,
+      ...[Math.max(...all), geometricMean(ratios('logLoss')), median(ratios('seconds'))].map(thousandths),
+      median(lines.map(({ results }) => over(results[name].seconds, results.LightGBM.seconds))).toFixed(1),
+    );
+  }
+  const models = show.startTable('The models', [
+    ...['Effort', 'Median MB', 'Most MB', 'One record, median µs', 'Most µs'],
+    ...['Estimate less test result, points', 'Its deviation'],
+  ]);
+  for (const name of names.filter((each) => each !== 'LightGBM')) {
+    const own = lines.map(({ results }) => results[name]);
+    const [sizes, times] = [known(own.map(({ bytes }) => over(bytes, 1e6))), known(own.map(({ microseconds }) => microseconds))];
+    const gaps = own.map(({ estimate, accuracy, r2 }) => 100 * (Number(estimate) - Number(accuracy ?? r2)));
+    models(
+      name,
+      ...[median(sizes), Math.max(...sizes)].map((size) => size.toFixed(2)),
+      ...[median(times), Math.max(...times)].map(show.whole),
+      ...Object.values(meanAndStd(gaps)).map((value) => value.toFixed(2)),
+    );
+  }
 }
 
-/** `auto`'s estimate of itself, against the test rows that have no copy in training. */
-export async function benchAutoEstimate(): Promise<void> {
-  const row = show.startTable("auto's estimate less its test result, in points", ['Task', 'Mean', 'Deviation']);
-  for (const task of ['classification', 'regression'] as const) {
-    const gaps: number[] = [];
-    for await (const table of tablesOf(task)) {
-      const model = await train(table.train, { task });
-      const seen = new Set(model.prepare(table.train).map(String));
-      const isNew = model.prepare(table.test).map((values) => !seen.has(String(values)));
-      const test = pickRows(
-        table.test,
-        range(isNew.length).filter((at) => isNew[at]),
-      );
-      const { accuracy, r2 } = await ours(async () => model)({ ...table, test }, task);
-      gaps.push(100 * ((model.fit.estimate?.value as number) - ((accuracy ?? r2) as number)));
+export const benchTables = (): Promise<void> => fieldContest(['normal', 'quick', 'LightGBM']);
+export const benchBestEffort = (): Promise<void> => fieldContest(['best', 'normal']);
+
+/** Smaller tables, most of them of numbers alone. */
+export async function benchSmallTables(): Promise<void> {
+  const names = ['normal', 'quick', ...(hasPython('LightGBM', 'pandas, lightgbm') ? ['LightGBM'] : [])];
+  const figures = ['accuracy', 'auc', 'r2'] as const;
+  const row = show.startTable('Means, in percent', ['Tables', 'Model', 'Accuracy', 'AUC', 'R²', 'Estimate less test result']);
+  for (const collection of ['tables', 'more-tables']) {
+    const paths = ['classification', 'regression'].flatMap((folder) => pathsOf(folder, [collection]));
+    for (const name of names) {
+      const results: Result[] = [];
+      for (const path of paths) results.push(await of(name, path));
+      const gaps = known(results.map(({ estimate, accuracy, r2 }) => Number(estimate) - Number(accuracy ?? r2)));
+      const means = [...figures.map((figure) => known(results.map((result) => result[figure]))), gaps].map(meanOf);
+      row(collection, name, ...means.map(show.percent));
     }
-    row(task, ...Object.values(meanAndStd(gaps)).map((value) => value.toFixed(2)));
+  }
+}
+
+/** The blend at its normal effort, without one kind of member. */
+const without = (kind: string): Contender =>
+  ours((rows, task) => {
+    const whole = targetsFor([{ model: 'auto', task }], rows);
+    const set = prepareTraining(whole.data, auto.scale({}, whole.data), whole as Labelled);
+    return trainAuto(auto.fill({}, set) as FilledAutoSpec, set, { threads: THREADS }, (name) => name !== kind);
+  });
+
+export async function benchAutoParts(): Promise<void> {
+  const tables = fieldTables();
+  if (tables.length === 0) return;
+  const row = show.startTable('What each kind of member is worth', ['Member', 'In the blend of', 'Error without it, over that with it', 'At most']);
+  for (const kind of ['kernel', 'additive', 'linear', 'trees']) {
+    const ratios: number[] = [];
+    let used = 0;
+    for (const { path } of tables) {
+      const { error, members = [] } = await of('normal', path);
+      used += Number(members.includes(kind));
+      ratios.push(members.includes(kind) ? (await resultOf(`without ${kind}`, without(kind), path)).error / error : 1);
+    }
+    row(kind, `${used} of ${tables.length}`, ...[geometricMean(ratios), Math.max(...ratios)].map(thousandths));
   }
 }
 

@@ -70,7 +70,7 @@ export async function benchAnomalies(): Promise<void> {
   const headings = ['normal rows', 'all rows'].flatMap((rows) => models.map((model) => `${model}, ${rows}`));
   const row = show.startTable('Test AUC, by the rows trained on', ['Table', ...headings, 'Normal rows that ODM flags']);
   const results: number[][] = [];
-  for await (const { name, path, train: all, test } of tablesOf('anomaly')) {
+  for await (const { name, path, train: all, test } of tablesOf('anomaly', ['tables', 'more-tables'])) {
     const normal = pickRows(
       all,
       range(all.x.shape[0]).filter((at) => all.y?.[at] === 0),
