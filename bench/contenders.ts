@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { classIndices } from '../src/data/classes.ts';
 import type { Dataset } from '../src/data/dataset.ts';
+import { cellText, isTable } from '../src/data/table.ts';
 import { evaluateClasses, evaluateValues } from '../src/model/evaluation.ts';
 import type { Outcome } from '../src/model/metrics.ts';
 import type { Model } from '../src/model/model.ts';
@@ -9,7 +10,6 @@ import { qualityOf } from '../src/model/quality.ts';
 import type { Errors } from '../src/model/regression-errors.ts';
 import { errorsOf } from '../src/model/regression-errors.ts';
 import { valuesOf } from '../src/model/targets.ts';
-import { cellText, isTable } from '../src/data/table.ts';
 import { PYTHON, PYTHON_ENV, run } from './processes.ts';
 import type { SplitTable } from './tables.ts';
 import { splitTable } from './tables.ts';
@@ -48,7 +48,10 @@ function microsecondsOf(model: Model, { x }: Dataset): number | undefined {
   if (!isTable(x)) return undefined;
   const times = Array.from({ length: 600 }, (_, at) => {
     const row = at % x.shape[0];
-    const cells = x.columns.map((column) => [column.name, column.kind === 'number' ? column.values[row] : cellText(column, row)]);
+    const cells = x.columns.map((column) => [
+      column.name,
+      column.kind === 'number' ? column.values[row] : cellText(column, row),
+    ]);
     const [records, start] = [[Object.fromEntries(cells)], performance.now()];
     model.predict(records);
     return 1000 * (performance.now() - start);
@@ -64,7 +67,9 @@ export const ours =
     const seconds = (performance.now() - start) / 1000;
     const { estimate } = model.fit;
     return {
-      ...(task === 'regression' ? ofValues(errorsOf(await evaluateValues(model, test, {}))) : ofClasses(await evaluateClasses(model, test, {}))),
+      ...(task === 'regression'
+        ? ofValues(errorsOf(await evaluateValues(model, test, {})))
+        : ofClasses(await evaluateClasses(model, test, {}))),
       seconds,
       // The test rows are of the training rows' groups.
       estimate: estimate?.knownGroups ?? estimate?.value,
@@ -80,7 +85,8 @@ export const peer =
     const { seconds, values, classes, probabilities } = JSON.parse(
       run([PYTHON, 'bench/peers/tables.py', name, path, task], { env: PYTHON_ENV }).stdout,
     );
-    if (values) return { seconds, ...ofValues(errorsOf({ scores: Float64Array.from(values), values: valuesOf(test) })) };
+    if (values)
+      return { seconds, ...ofValues(errorsOf({ scores: Float64Array.from(values), values: valuesOf(test) })) };
     const rows: number[][] = probabilities;
     const outcome = {
       classCount: classes.length,
@@ -99,7 +105,10 @@ const results: Record<string, Result> = KEPT && existsSync(KEPT) ? JSON.parse(re
 export async function resultOf(name: string, contender: Contender, path: string): Promise<Result> {
   const key = `${path.split(/[\\/]/).slice(-3).join('/')} ${name}`;
   if (results[key]) return results[key];
-  results[key] = await contender(await splitTable(path), /regression[\\/][^\\/]*$/.test(path) ? 'regression' : 'classification');
+  results[key] = await contender(
+    await splitTable(path),
+    /regression[\\/][^\\/]*$/.test(path) ? 'regression' : 'classification',
+  );
   if (KEPT) writeFileSync(KEPT, JSON.stringify(results));
   return results[key];
 }

@@ -30,7 +30,11 @@ export const pathsOf = (folder: string, collections: string[]): string[] =>
   collections
     .map((collection) => join(DATA, collection, folder))
     .filter((place) => existsSync(place))
-    .flatMap((place) => readdirSync(place).sort().map((file) => join(place, file)));
+    .flatMap((place) =>
+      readdirSync(place)
+        .sort()
+        .map((file) => join(place, file)),
+    );
 
 export async function* tablesOf(folder: string, collections = ['tables']): AsyncGenerator<SplitTable> {
   for (const path of pathsOf(folder, collections)) yield await splitTable(path);

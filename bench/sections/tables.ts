@@ -44,7 +44,9 @@ interface FieldTable {
 function fieldTables(): FieldTable[] {
   const file = join(DATA, '../expected/field.json');
   if (!existsSync(file)) console.log(`Skipping the tables of field: there is no ${file}.`);
-  const tables: Record<string, { catboost?: Result }> = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')).tables : {};
+  const tables: Record<string, { catboost?: Result }> = existsSync(file)
+    ? JSON.parse(readFileSync(file, 'utf8')).tables
+    : {};
   return Object.entries(tables).flatMap(([key, { catboost: recorded }]) => {
     const [name, path] = [basename(key), join(DATA, 'field', `${key}.csv.gz`)];
     return recorded && !key.startsWith('time/') ? [{ name, path, recorded, isSeen: SEEN.includes(name) }] : [];
@@ -62,7 +64,8 @@ const catBoostOf = async ({ path, recorded }: FieldTable): Promise<Result> =>
 
 const geometricMean = (values: number[]): number => Math.exp(meanOf(values.map(Math.log)));
 const thousandths = (value: number): string => value.toFixed(3);
-const known = (values: (number | undefined)[]): number[] => values.filter((value): value is number => Number.isFinite(value));
+const known = (values: (number | undefined)[]): number[] =>
+  values.filter((value): value is number => Number.isFinite(value));
 const median = (values: (number | undefined)[]): number => marginQuantile(known(values), 0.5);
 const over = (above = Number.NaN, below = Number.NaN): number => above / below;
 
@@ -70,14 +73,28 @@ const over = (above = Number.NaN, below = Number.NaN): number => above / below;
 async function fieldContest(names: string[]): Promise<void> {
   const tables = fieldTables();
   if (tables.length === 0 || !hasPython('CatBoost and LightGBM', 'pandas, catboost, lightgbm')) return;
-  const row = show.startTable("Error over CatBoost's, and seconds", ['Table', 'Seen', 'CatBoost s', ...names, 'Members']);
+  const row = show.startTable("Error over CatBoost's, and seconds", [
+    'Table',
+    'Seen',
+    'CatBoost s',
+    ...names,
+    'Members',
+  ]);
   const lines: { isSeen: boolean; catBoost: Result; results: Record<string, Result> }[] = [];
   for (const table of tables) {
     const [catBoost, results] = [await catBoostOf(table), {} as Record<string, Result>];
     for (const name of new Set([...names, 'LightGBM'])) results[name] = await of(name, table.path);
     lines.push({ isSeen: table.isSeen, catBoost, results });
-    const cells = names.map((name) => `${thousandths(results[name].error / catBoost.error)}, ${show.seconds(results[name].seconds)}`);
-    row(table.name, table.isSeen ? 'yes' : '', show.seconds(catBoost.seconds), ...cells, results[names[0]].members?.join(', '));
+    const cells = names.map(
+      (name) => `${thousandths(results[name].error / catBoost.error)}, ${show.seconds(results[name].seconds)}`,
+    );
+    row(
+      table.name,
+      table.isSeen ? 'yes' : '',
+      show.seconds(catBoost.seconds),
+      ...cells,
+      results[names[0]].members?.join(', '),
+    );
   }
   const errors = show.startTable("Geometric means over CatBoost's, and medians of the ratios of times", [
     ...['Model', 'Error, unseen tables', 'Error, all', 'Lower on', 'At worst', 'Log loss'],
@@ -89,7 +106,15 @@ async function fieldContest(names: string[]): Promise<void> {
     const all = ratios('error');
     errors(
       name,
-      ...[ratios('error', lines.filter(({ isSeen }) => !isSeen)), all].map(geometricMean).map(thousandths),
+      ...[
+        ratios(
+          'error',
+          lines.filter(({ isSeen }) => !isSeen),
+        ),
+        all,
+      ]
+        .map(geometricMean)
+        .map(thousandths),
       `${all.filter((ratio) => ratio < 1).length} of ${all.length}`,
       ...[Math.max(...all), geometricMean(ratios('logLoss')), median(ratios('seconds'))].map(thousandths),
       median(lines.map(({ results }) => over(results[name].seconds, results.LightGBM.seconds))).toFixed(1),
@@ -101,7 +126,10 @@ async function fieldContest(names: string[]): Promise<void> {
   ]);
   for (const name of names.filter((each) => each !== 'LightGBM')) {
     const own = lines.map(({ results }) => results[name]);
-    const [sizes, times] = [known(own.map(({ bytes }) => over(bytes, 1e6))), known(own.map(({ microseconds }) => microseconds))];
+    const [sizes, times] = [
+      known(own.map(({ bytes }) => over(bytes, 1e6))),
+      known(own.map(({ microseconds }) => microseconds)),
+    ];
     const gaps = own.map(({ estimate, accuracy, r2 }) => 100 * (Number(estimate) - Number(accuracy ?? r2)));
     models(
       name,
@@ -119,7 +147,14 @@ export const benchBestEffort = (): Promise<void> => fieldContest(['best', 'norma
 export async function benchSmallTables(): Promise<void> {
   const names = ['normal', 'quick', ...(hasPython('LightGBM', 'pandas, lightgbm') ? ['LightGBM'] : [])];
   const figures = ['accuracy', 'auc', 'r2'] as const;
-  const row = show.startTable('Means, in percent', ['Tables', 'Model', 'Accuracy', 'AUC', 'R²', 'Estimate less test result']);
+  const row = show.startTable('Means, in percent', [
+    'Tables',
+    'Model',
+    'Accuracy',
+    'AUC',
+    'R²',
+    'Estimate less test result',
+  ]);
   for (const collection of ['tables', 'more-tables']) {
     const paths = ['classification', 'regression'].flatMap((folder) => pathsOf(folder, [collection]));
     for (const name of names) {
@@ -143,7 +178,12 @@ const without = (kind: string): Contender =>
 export async function benchAutoParts(): Promise<void> {
   const tables = fieldTables();
   if (tables.length === 0) return;
-  const row = show.startTable('What each kind of member is worth', ['Member', 'In the blend of', 'Error without it, over that with it', 'At most']);
+  const row = show.startTable('What each kind of member is worth', [
+    'Member',
+    'In the blend of',
+    'Error without it, over that with it',
+    'At most',
+  ]);
   for (const kind of ['kernel', 'additive', 'linear', 'trees']) {
     const ratios: number[] = [];
     let used = 0;

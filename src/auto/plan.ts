@@ -7,9 +7,10 @@ import { splitterOfSet } from '../model/training-set.ts';
 import type { Budget } from './effort.ts';
 import { additiveLearner } from './learners/additive.ts';
 import { kernelLearner } from './learners/kernel.ts';
-import type { Learner, Lesson } from './learners/learner.ts';
+import type { Learner, LearnerMaker, Lesson } from './learners/learner.ts';
 import { linearLearner } from './learners/linear.ts';
 import { treesLearner } from './learners/trees.ts';
+import type { MemberName } from './members/all.ts';
 import { WIDEST } from './spec.ts';
 import { isText } from './text-columns.ts';
 
@@ -47,13 +48,16 @@ export function isForLinearAlone({ preparation, views }: TrainingSet<Labelled>):
   return preparation.width > WIDEST || views.coded.every(isText);
 }
 
-/** The members to try, the one to trust without held-out rows first. */
-export function learnersFor(lesson: Lesson, isLinearAlone: boolean): Learner[] {
-  const { set, monotone } = lesson;
-  if (monotone.size > 0) return [treesLearner(lesson)];
+/** The members to try. The first is the one to trust where no rows can be held out. */
+export function learnersFor(lesson: Lesson, isLinearAlone: boolean, allows: (kind: MemberName) => boolean): Learner[] {
+  if (lesson.monotone.size > 0) return [treesLearner(lesson)];
   if (isLinearAlone) return [linearLearner(lesson)];
-  const hasWords = set.preparation.encodings.some(({ kind }) => kind === 'words');
-  const additive = additiveLearner(lesson);
-  const linear = hasWords || !additive ? linearLearner(lesson) : undefined;
-  return [kernelLearner(lesson), treesLearner(lesson), additive, linear].filter((learner) => learner !== undefined);
+  const made = (kind: MemberName, make: LearnerMaker): Learner | undefined => (allows(kind) ? make(lesson) : undefined);
+  const additive = made('additive', additiveLearner);
+  // On numbers and categories alone, the curves can do all that a linear model can.
+  const needsLinear = !additive || lesson.set.preparation.encodings.some(({ kind }) => kind === 'words');
+  const linear = needsLinear ? made('linear', linearLearner) : undefined;
+  return [made('kernel', kernelLearner), made('trees', treesLearner), additive, linear].filter(
+    (each) => each !== undefined,
+  );
 }

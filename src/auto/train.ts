@@ -25,6 +25,7 @@ import type { Answered, LearntGroups } from './learners/groups.ts';
 import { learnGroups } from './learners/groups.ts';
 import type { Finished, Lesson, OnShare } from './learners/learner.ts';
 import { learnTexts } from './learners/text.ts';
+import type { MemberName } from './members/all.ts';
 import { kindOf } from './members/all.ts';
 import { isForLinearAlone, learnersFor, stagesOf } from './plan.ts';
 import { rowsToFit, standardised } from './rows.ts';
@@ -90,10 +91,12 @@ function estimateFrom(predictions: Predictions, set: TrainingSet<Labelled>, rows
   return { metric: 'accuracy', value: metricValue('accuracy', outcome), rows: rows.length };
 }
 
+/** `allows` can leave a kind of member out, to measure what it is worth. */
 export async function trainAuto(
   spec: FilledAutoSpec,
   given: TrainingSet<Labelled>,
   options: TrainOptions,
+  allows = (_: MemberName): boolean => true,
 ): Promise<TrainedAuto> {
   const set = rowsToFit(spec, given);
   let fraction = 0;
@@ -115,7 +118,7 @@ export async function trainAuto(
   };
   const isPlain = lesson.monotone.size === 0 && isForLinearAlone(set);
   const { texts, views } = isPlain ? { texts: [], views: set.views } : await learnTexts(lesson, between(0, 0.1));
-  const learners = learnersFor({ ...lesson, set: changedSet(lesson.set, { views }) }, isPlain);
+  const learners = learnersFor({ ...lesson, set: changedSet(lesson.set, { views }) }, isPlain, allows);
   const stages = stagesOf(set, lesson.budget, lesson.seed, isPlain);
   const { winners, offsets, rows, outputs, plainOutputs } = await holdContest(
     lesson,

@@ -100,8 +100,9 @@ export async function compute<Result>(
   await takeTurn(signal);
   let workspace: Workspace | undefined;
   try {
+    // The solvers' module has the routines of predicting too, which that of the trees does not.
     const at = idle.findLastIndex(
-      (each) => (!routines || each.routines === routines) && each.heap.capacity >= capacity,
+      (each) => (routines ? each.routines === routines : !each.routines?.first) && each.heap.capacity >= capacity,
     );
     workspace = at < 0 ? new Workspace(routines, capacity) : idle.splice(at, 1)[0];
     workspace.threads = count;

@@ -47,7 +47,7 @@ describe.each([0, 2, 3])('a blend of every kind, with %i classes', (classes) => 
     const session = await ort.InferenceSession.create((await exportModel(model, 'onnx')).bytes);
     const found = await session.run({
       x: new ort.Tensor(
-        'float64',
+        session.inputMetadata[session.inputNames.indexOf('x')].type,
         rows.flatMap(({ width, depth }) => [width ?? Number.NaN, depth]),
         [rows.length, 2],
       ),
@@ -69,4 +69,21 @@ test.each(Object.keys(LEARNERS))('the %s member credits the column that matters'
   });
   const { importance } = await explain(await blendOf(data, [kind, 'additive']), data.x.slice(0, 40));
   expect(importance[0]).toMatchObject({ column: 'cause', value: expect.closeTo(1, 1) });
+});
+
+test('float32 input gives the trees the decimals that were written', async () => {
+  const data = tableOf(400, 1, ({ below }) => {
+    const [a, b] = [below(60) / 10, below(60) / 10];
+    return [{ a, b }, Math.sin(9 * (a - b)) + a];
+  });
+  const model = await blendOf(data, ['trees']);
+  // Thresholds lie on twentieths.
+  const rows = data.x.flatMap(({ a, b }) => [
+    { a, b },
+    { a: Number((a + 0.05).toFixed(2)), b },
+  ]);
+  const session = await ort.InferenceSession.create((await exportModel(model, 'onnx')).bytes);
+  const { values } = await session.run({ x: new ort.Tensor('float32', rows.flatMap(Object.values), [rows.length, 2]) });
+  await session.release();
+  expectClose([...values.data], model.predict(rows), 1e-6);
 });

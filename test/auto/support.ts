@@ -37,7 +37,7 @@ export function tableOf(rows: number, seed: number, make) {
 export const mixedTable = (rows: number, classes: number, { seed = 1, hasText = false } = {}) =>
   tableOf(rows, seed, ({ normal, below, uniform, sentence }) => {
     const [width, depth, colour, size, isBroken] = [
-      3 + normal(),
+      Number((3 + normal()).toFixed(2)),
       below(4),
       below(5),
       below(3),

@@ -48,6 +48,9 @@ export function treesLearner({ set, outputs, monotone: signs, effort, budget, se
   /** For each style, the rounds that each fold chose. */
   const chosenRounds = styles.map((): number[] => []);
 
+  const run = <Result>(work: (workspace: Workspace) => Work<Result>): Promise<Result> =>
+    computeTrees(options, work, 2 ** 26 + (coded.length + 100) * outputs * (2 ** 17 + 32 * rows));
+
   function trainerIn(workspace: Workspace, some: readonly number[]): Work<TreeTrainer> {
     const { weights } = set;
     const wanted = some.some((style) => styles[style].combines) ? columns : coded;
@@ -89,7 +92,7 @@ export function treesLearner({ set, outputs, monotone: signs, effort, budget, se
     styles: styles.length,
     givesLogits: true,
     tryOn: (splits, some, onShare) =>
-      computeTrees(options, function* (workspace): Work<Float64Array[]> {
+      run(function* (workspace): Work<Float64Array[]> {
         if (!combinations) yield* workspace.scoped(combine(workspace, splits[0]));
         const trainer = yield* trainerIn(workspace, some);
         const answers: Float64Array[] = [];
@@ -106,7 +109,7 @@ export function treesLearner({ set, outputs, monotone: signs, effort, budget, se
         return answers;
       }),
     finish: (shares, onShare) =>
-      computeTrees(options, function* (workspace): Work<Finished> {
+      run(function* (workspace): Work<Finished> {
         const some = Array.from(range(shares.length)).filter((style) => shares[style] > 0);
         const trainer = yield* trainerIn(workspace, some);
         const forests: Forest[] = [];

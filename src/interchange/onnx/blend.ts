@@ -90,7 +90,7 @@ function addAdditive(graph: Graph, { terms, intercepts }: Additive, columnOf: Co
   );
 }
 
-/** `type` is that of the input `x`, which must be double where a member reads the coded view. */
+/** `type` is that of the input `x`. */
 export function addBlend(
   graph: Graph,
   { members, offsets, decoding, groups }: Blend,
@@ -107,7 +107,7 @@ export function addBlend(
       rows ??= addInputs(graph, preparation, type, notices);
       return kind === 'linear' ? addLinear(graph, rows, parameters) : addKernelSum(graph, rows, parameters);
     }
-    columnOf ??= addCodedInputs(graph, preparation, notices);
+    columnOf ??= addCodedInputs(graph, preparation, notices, type);
     return kind === 'trees'
       ? addCombinedForest(graph, parameters, columnOf, preparation)
       : addAdditive(graph, parameters, columnOf);

@@ -34,7 +34,7 @@ const isBoosted = ({ spec }: Model): boolean => spec.model === 'adaboost' || spe
 
 /** Why single precision will not do for the input, if it will not. */
 function reasonForDoubles(model: Model, machine: Machine | undefined, preparation: Preparation): string | undefined {
-  if (isBoosted(model) || internalsOf(model).readsCodes()) return "move values across the trees' thresholds";
+  if (isBoosted(model) || model.spec.model === 'trees') return "move values across the trees' thresholds";
   const far = blurredColumn(model, machine, preparation);
   return far < 0 ? undefined : `blur ${describeColumn(inputName(preparation, far))}`;
 }

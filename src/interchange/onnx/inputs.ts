@@ -113,10 +113,25 @@ function listInputs(graph: Graph, preparation: Preparation, notices: string[]): 
 /** A coded column, or an entry of sparse rows, as [rows, 1]: doubles with NaN for a gap, or a category's codes as int64. */
 export type CodedInputs = (column: number, entry?: number) => Value;
 
-/** Adds the inputs `x`, as doubles, and `text`, for a model that takes the coded view. */
-export function addCodedInputs(graph: Graph, preparation: Preparation, notices: string[]): CodedInputs {
+/** Floats as doubles. One that stands for a decimal of up to six digits becomes that decimal, which may be a threshold. */
+function addAsWritten(graph: Graph, floats: Value): Value {
+  const given = graph.cast(floats, 'double');
+  const places = graph.op('Sub', [5.5, graph.op('Div', [graph.op('Log', [graph.op('Abs', [given])]), Math.LN10])]);
+  const power = graph.op('Pow', [10, graph.op('Min', [graph.op('Max', [graph.op('Round', [places]), 0]), 22])]);
+  const decimal = graph.op('Div', [graph.op('Round', [graph.op('Mul', [given, power])]), power]);
+  return graph.op('Where', [graph.op('Equal', [graph.cast(decimal, 'float'), floats]), decimal, given]);
+}
+
+/** Adds the inputs `x` and `text`, for a model that takes the coded view. */
+export function addCodedInputs(
+  graph: Graph,
+  preparation: Preparation,
+  notices: string[],
+  type: ElementType = 'double',
+): CodedInputs {
   const [columns, encodings] = [listInputs(graph, preparation, notices), categoryEncodings(preparation)];
-  if (columns.x.length > 0) graph.input({ name: 'x', type: 'double', shape: [columns.x.length] });
+  if (columns.x.length > 0) graph.input({ name: 'x', type, shape: [columns.x.length] });
+  const x = columns.x.length > 0 && type === 'float' ? addAsWritten(graph, 'x') : 'x';
   if (encodings.length > 0) graph.input({ name: 'text', type: 'string', shape: [encodings.length] });
   const known = new Map<number, Value>();
   return (column, entry) => {
@@ -125,7 +140,7 @@ export function addCodedInputs(graph: Graph, preparation: Preparation, notices: 
     const value =
       known.get(input) ??
       (at < 0
-        ? graph.pick('x', 1, [columns.x.indexOf(input)])
+        ? graph.pick(x, 1, [columns.x.indexOf(input)])
         : addCodes(graph, graph.pick('text', 1, [at]), encodings[at], encodings[at].rareNames));
     known.set(input, value);
     return value;
