@@ -1,9 +1,11 @@
+import { once } from 'node:events';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { describe, expect, test, vi } from 'vitest';
 import { SOURCES } from '../../src/data/named/sources.ts';
-import type { DownloadProgress } from '../../src/node/named-sets/download.ts';
+import { type DownloadProgress, download } from '../../src/node/named-sets/download.ts';
 import { loadNamedSet } from '../../src/node/named-sets/load.ts';
 import { readData } from '../../src/node/read-data.ts';
 import { sample } from '../support/data.ts';
@@ -56,11 +58,59 @@ describe('a download', () => {
     ]);
   });
 
+  const large = Buffer.from(Uint8Array.from({ length: 3e6 }, (_, at) => at % 251));
+  /** The first answer stops after 10 KB. The others give the rest in one burst, from `slip` bytes too early. */
+  const interrupted =
+    (stop, ranges, slip = 0): Answer =>
+    (response) => {
+      const { range, 'if-range': version } = response.req.headers;
+      if (ranges.push(range && `${range} ${version}`) === 1)
+        return response
+          .writeHead(200, { 'content-length': large.length, etag: '"1"' })
+          .write(large.subarray(0, 1e4), () => stop(response));
+      if (!range) return response.end(large);
+      const start = Number(/\d+/.exec(range)[0]) - slip;
+      const headers = { 'content-range': `bytes ${start}-${large.length - 1}/${large.length}` };
+      return response.writeHead(206, headers).end(large.subarray(start));
+    };
+  const cut = (response) => setTimeout(() => response.destroy(), 50);
+  test.each([
+    ['is cut', cut, 0, []],
+    ['stalls', () => {}, 0, []],
+    ['is cut, and gets the wrong part', cut, 7, [undefined]],
+  ])('that %s after 10 KB ends with the whole file', async (_, stop, slip, further) => {
+    const ranges = [];
+    const { mirror } = await mirrorOf({ large: interrupted(stop, ranges, slip) });
+    const { bytes } = await download(`${new URL(mirror).origin}/large`, 2 ** 24, { mirror, timeout: 1 });
+    expect([large.equals(bytes), ranges]).toEqual([true, [undefined, 'bytes=10000- "1"', ...further]]);
+  });
+
+  test('is tried again where the server is silent at first', async () => {
+    let times = 0;
+    const options = await mirrorOf({ 'wdbc.data': (response) => times++ && response.end(wdbcData) });
+    expect((await loadNamedSet('wdbc', { ...options, timeout: 1 })).train.y).toHaveLength(569);
+  });
+
+  test('asks HTTPS_PROXY=host:port for a tunnel in plain HTTP', async ({ onTestFinished }) => {
+    const [server, tunnels] = [await mirrorOf({}), new Set()];
+    const proxy = createServer().on('connect', ({ url }, socket) => {
+      tunnels.add(url);
+      socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void [vi.unstubAllEnvs(), proxy.close()]);
+    for (const name of ['no_proxy', 'NO_PROXY', 'https_proxy']) vi.stubEnv(name, '');
+    vi.stubEnv('HTTPS_PROXY', `127.0.0.1:${proxy.address().port}`);
+    const mirror = server.mirror.replace('http:', 'https:');
+    expect(await reasonOf(loadNamedSet('wdbc', { ...server, mirror }))).toMatch(/403/);
+    expect([...tunnels]).toEqual([new URL(mirror).host]);
+  });
+
   test('starts afresh where the server cannot resume', async () => {
     let times = 0;
-    const once: Answer = (response) =>
+    const cutOnce: Answer = (response) =>
       times++ ? response.end(wdbcData) : halfOf(wdbcData, () => setTimeout(() => response.destroy(), 50))(response);
-    expect((await loadNamedSet('wdbc', await mirrorOf({ 'wdbc.data': once }))).train.y).toHaveLength(569);
+    expect((await loadNamedSet('wdbc', await mirrorOf({ 'wdbc.data': cutOnce }))).train.y).toHaveLength(569);
   });
 
   test('goes through the proxy that the environment names, unless no_proxy exempts the server', async ({
@@ -70,7 +120,7 @@ describe('a download', () => {
     onTestFinished(() => void vi.unstubAllEnvs());
     vi.stubEnv('http_proxy', new URL(proxy.mirror).origin);
     expect(await reasonOf(loadNamedSet('wdbc', server))).toMatch(/404/);
-    for (const name of ['no_proxy', 'NO_PROXY', 'npm_config_no_proxy']) vi.stubEnv(name, '');
+    for (const name of ['no_proxy', 'NO_PROXY']) vi.stubEnv(name, '');
     expect((await loadNamedSet('wdbc', server)).train.y).toHaveLength(569);
     expect(proxy.asked).toEqual([expect.stringMatching(/^http:\/\/127.0.0.1.*wdbc.data$/)]);
   });

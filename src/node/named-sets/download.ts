@@ -1,8 +1,9 @@
 import { STATUS_CODES } from 'node:http';
-import { getProxyForUrl } from 'proxy-from-env';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import { InputError, optionError } from '../../base/errors.ts';
 import { describeValue } from '../../base/messages.ts';
+import { proxyFor } from './proxy.ts';
 import { UnavailableError } from './unavailable.ts';
 
 export interface DownloadProgress {
@@ -26,16 +27,11 @@ const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 /** How long a server that could not be reached is left alone, so that twenty sets do not wait for it in turn. */
 const RETRY_MILLISECONDS = 60_000;
-/** A connection that breaks is made again, and asks for the bytes that are still missing. */
-const RETRIES = {
-  maxRetries: 10,
-  minTimeout: 100,
-  timeoutFactor: 1.3,
-  errorCodes: ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'],
-};
-/** For a server that cannot resume. */
-const MOST_FRESH_STARTS = 3;
-const CANNOT_RESUME = 'UND_ERR_REQ_RETRY';
+/** How often a download may fail in each way before it is given up. A try that adds to the file does not count. */
+const MOST_FAILURES = { broken: 10, silent: 3, restarted: 3 };
+const BROKEN = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET', 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH'];
+const BUSY = [429, 500, 502, 503, 504];
+const LONGEST_WAIT_SECONDS = 30;
 
 const SILENCE = 'it stayed silent for too long';
 const NETWORK_PROBLEMS: Readonly<Record<string, string>> = {
@@ -57,8 +53,17 @@ const isWeb = (url: URL): boolean => url.protocol === 'http:' || url.protocol ==
 /** Without any password in it. */
 const shown = (url: URL): string => url.origin + url.pathname;
 
-const refusedWith = (url: URL, status: number): UnavailableError =>
-  new UnavailableError(`${shown(url)} answered ${status} (${STATUS_CODES[status] ?? 'unknown'}).`);
+class Refusal extends UnavailableError {
+  /** How long a server that is only busy asks to be left alone, or 0. Undefined where asking again is no use. */
+  readonly busySeconds: number | undefined;
+
+  constructor(url: URL, { statusCode, headers }: Dispatcher.ResponseData) {
+    super(`${shown(url)} answered ${statusCode} (${STATUS_CODES[statusCode] ?? 'unknown'}).`);
+    const after = String(headers['retry-after']);
+    const seconds = /^\d+$/.test(after) ? Number(after) : (Date.parse(after) - Date.now()) / 1000 || 0;
+    this.busySeconds = BUSY.includes(statusCode) ? Math.min(LONGEST_WAIT_SECONDS, seconds) : undefined;
+  }
+}
 
 /** The mirror's address with no slash at its end, if there is one. */
 export function checkedMirror({
@@ -80,9 +85,8 @@ export async function download(
   const { origin, pathname } = new URL(address);
   const server = checkedMirror(options) ?? origin;
   const url = new URL(server + pathname);
-  const proxy = getProxyForUrl(url.href);
-  if (proxy && !URL.canParse(proxy)) throw optionError('HTTP_PROXY or HTTPS_PROXY is not an address. Correct it.');
-  const through = proxy ? `, through the proxy ${new URL(proxy).host},` : '';
+  const proxy = proxyFor(url);
+  const through = proxy ? `, through the proxy ${proxy.host},` : '';
   const cannotReach = (problem: string): UnavailableError =>
     new UnavailableError(
       `${url.host}${through} cannot be reached: ${problem}. Check the connection, or use \`mirror\` or \`data\`.`,
@@ -95,13 +99,9 @@ export async function download(
     options.signal?.throwIfAborted();
     const { code, message } = cause as NodeJS.ErrnoException;
     if (code === undefined || cause instanceof InputError) throw cause;
-    const { statusCode = 0 } = cause as { statusCode?: number };
-    if (statusCode >= 400) throw refusedWith(url, statusCode);
     const problem = NETWORK_PROBLEMS[code];
     if (!problem) {
-      const fault = [...RETRIES.errorCodes, CANNOT_RESUME].includes(code)
-        ? 'was cut off. Try again'
-        : `failed: ${message.trim()}`;
+      const fault = BROKEN.includes(code) ? 'was cut off. Try again' : `failed: ${message.trim()}`;
       throw new UnavailableError(`The download of ${shown(url)} ${fault}.`, { cause });
     }
     unreachable.set(server, { problem, until: Date.now() + RETRY_MILLISECONDS });
@@ -109,53 +109,96 @@ export async function download(
   }
 }
 
+/** What has come so far, over one connection or several. */
+interface Received {
+  chunks: Buffer[];
+  done: number;
+  total?: number;
+  /** Tells the server which version of the file the rest must be of. */
+  version?: string;
+}
+
+/** After a break or a silence, it asks for the bytes that are still missing. */
 async function receive(url: URL, limit: number, options: DownloadOptions): Promise<Uint8Array> {
-  for (let start = 1; ; start++) {
+  let received: Received = { chunks: [], done: 0 };
+  const failures = { broken: 0, silent: 0, restarted: 0 };
+  for (;;) {
     const agents: Dispatcher[] = [];
+    let [before, seconds] = [received.done, 0.1 * 1.3 ** failures.broken];
     try {
-      return await bytesOf(url, await follow(url, options, agents), limit, options);
+      const { done, version } = received;
+      const rest = done > 0 ? { range: `bytes=${done}-`, ...(version && { 'if-range': version }) } : {};
+      const response = await follow(url, rest, options, agents);
+      if (response.statusCode === 200) {
+        if (done > 0) failures.restarted++;
+        [received, before] = [startOf(response), 0];
+      } else if (!String(response.headers['content-range']).startsWith(`bytes ${done}-`)) {
+        received = { chunks: [], done: 0 };
+        throw cutOff();
+      }
+      await readInto(received, url, response, limit, options);
+      if (received.done < (received.total ?? 0)) throw cutOff();
+      return Buffer.concat(received.chunks);
     } catch (error) {
-      const { code, statusCode } = error as { code?: string; statusCode?: number };
-      if (code !== CANNOT_RESUME || statusCode !== 200 || start === MOST_FRESH_STARTS) throw error;
+      const { code = '', busySeconds } = error as { code?: string; busySeconds?: number };
+      const isSilent = NETWORK_PROBLEMS[code] === SILENCE;
+      if (!isSilent && !BROKEN.includes(code) && busySeconds === undefined) throw error;
+      const way = isSilent ? 'silent' : 'broken';
+      if (received.done <= before) failures[way]++;
+      if (failures[way] >= MOST_FAILURES[way] || failures.restarted >= MOST_FAILURES.restarted) throw error;
+      seconds = Math.max(seconds, busySeconds ?? 0);
     } finally {
       await Promise.all(agents.map((agent) => agent.destroy()));
     }
+    await sleep(1000 * seconds, undefined, { signal: options.signal });
   }
 }
 
-async function bytesOf(
+const cutOff = (): Error => Object.assign(new Error('The answer lacks a part of the file.'), { code: BROKEN[0] });
+
+function startOf({ headers }: Dispatcher.ResponseData): Received {
+  // A weak tag does not promise the same bytes, and servers refuse it here.
+  const version = [headers.etag, headers['last-modified']].find(
+    (tag) => typeof tag === 'string' && !tag.startsWith('W/'),
+  );
+  return { chunks: [], done: 0, total: Number(headers['content-length']) || undefined, version: version as string };
+}
+
+async function readInto(
+  received: Received,
   url: URL,
-  { headers, body }: Dispatcher.ResponseData,
+  { body }: Dispatcher.ResponseData,
   limit: number,
   options: DownloadOptions,
-): Promise<Uint8Array> {
-  const file = url.pathname.split('/').at(-1) ?? '';
-  const total = Number(headers['content-length']) || undefined;
-  const chunks: Buffer[] = [];
-  let done = 0;
+): Promise<void> {
+  const [file, { total }] = [url.pathname.split('/').at(-1) ?? '', received];
   function checkSize(size: number): void {
     if (size > limit)
       throw new UnavailableError(`${shown(url)} is over ${limit / 2 ** 20} MB, so it is not the expected file.`);
   }
   checkSize(total ?? 0);
   for await (const chunk of body) {
-    done += chunk.length;
-    checkSize(done);
-    chunks.push(chunk);
-    options.onProgress?.({ file, done, total });
+    received.done += chunk.length;
+    checkSize(received.done);
+    received.chunks.push(chunk);
+    options.onProgress?.({ file, done: received.done, total });
   }
-  return Buffer.concat(chunks);
 }
 
-async function follow(first: URL, options: DownloadOptions, agents: Dispatcher[]): Promise<Dispatcher.ResponseData> {
+async function follow(
+  first: URL,
+  wanted: Record<string, string | undefined>,
+  options: DownloadOptions,
+  agents: Dispatcher[],
+): Promise<Dispatcher.ResponseData> {
   for (let url = first, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const response = await ask(url, options, agents);
+    const response = await ask(url, wanted, options, agents);
     // A body that is left unread fails when its agent is destroyed.
     response.body.on('error', () => {});
     const { statusCode, headers } = response;
-    if (statusCode === 200) return response;
+    if (statusCode === 200 || (statusCode === 206 && wanted.range)) return response;
     const { location } = headers;
-    if (!REDIRECTS.includes(statusCode) || typeof location !== 'string') throw refusedWith(url, statusCode);
+    if (!REDIRECTS.includes(statusCode) || typeof location !== 'string') throw new Refusal(url, response);
     const next: URL | undefined = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
     if (next?.protocol !== 'https:' && next?.protocol !== url.protocol) {
       throw new UnavailableError(`${shown(url)} redirects to ${describeValue(location)}, which is not safe to follow.`);
@@ -168,18 +211,20 @@ async function follow(first: URL, options: DownloadOptions, agents: Dispatcher[]
 /** Not `fetch`, which unzips a .gz file that a server labels as encoded, and so spoils its checksum. */
 async function ask(
   url: URL,
+  wanted: Record<string, string | undefined>,
   { signal, timeout = 30 }: DownloadOptions,
   agents: Dispatcher[],
 ): Promise<Dispatcher.ResponseData> {
-  const { Agent, ProxyAgent, RetryAgent, request } = await import('./http-client.ts');
+  const { Agent, ProxyAgent, request } = await import('./http-client.ts');
   const patience = { connectTimeout: 1000 * timeout, headersTimeout: 1000 * timeout, bodyTimeout: 1000 * timeout };
-  const uri = getProxyForUrl(url.href);
+  const uri = proxyFor(url)?.href;
   const agent = uri ? new ProxyAgent({ ...patience, uri, proxyTunnel: false }) : new Agent(patience);
   agents.push(agent);
   const user = `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
   const headers = {
+    ...wanted,
     'user-agent': 'marginkit',
     ...(url.username && { authorization: `Basic ${Buffer.from(user).toString('base64')}` }),
   };
-  return request(url, { dispatcher: new RetryAgent(agent, RETRIES), headers, signal });
+  return request(url, { ...patience, dispatcher: agent, headers, signal });
 }

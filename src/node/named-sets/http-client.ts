@@ -1,2 +1,2 @@
 // Loaded with the first download. The bundle finds these names only through a static import.
-export { Agent, ProxyAgent, RetryAgent, request } from 'undici';
+export { Agent, ProxyAgent, request } from 'undici';
