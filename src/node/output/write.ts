@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { fileError } from '../../base/errors.ts';
 import { failsToWrite, writeError } from './errors.ts';
 import type { OutputKind } from './kinds.ts';
+import { partialBeside, removeAbandoned } from './partial.ts';
 import { modeFor } from './permissions.ts';
 import { withTemporaries } from './temporary.ts';
 
@@ -68,8 +69,6 @@ interface Change {
   replaces: boolean;
 }
 
-const nameBeside = (target: string): string => join(dirname(target), `.${crypto.randomUUID()}.partial`);
-
 async function stage(output: Output, policy: WritePolicy, temporaries: Set<string>): Promise<Change | undefined> {
   const { path, content } = output;
   const existing = await statOf(path);
@@ -79,7 +78,7 @@ async function stage(output: Output, policy: WritePolicy, temporaries: Set<strin
   }
   if (isDevice(path, existing)) return appendFile(path, content).then(() => undefined);
   const target = existing ? await realpath(path) : join(await realpath(dirname(resolve(path))), basename(path));
-  const partial = nameBeside(target);
+  const partial = partialBeside(target);
   temporaries.add(partial);
   const file = await open(partial, 'wx', policy.ownerOnly ? 0o600 : modeFor(target, policy.inputs ?? [], existing));
   try {
@@ -104,7 +103,7 @@ function commit(changes: readonly Change[]): void {
     const { path, target, partial, replaces } = change;
     try {
       // Nothing can fail after the last rename, so that one replaces its target in a single step.
-      if (replaces && !(partial && change === changes.at(-1))) earlier.push(rename(target, nameBeside(target)));
+      if (replaces && !(partial && change === changes.at(-1))) earlier.push(rename(target, partialBeside(target)));
       if (partial) rename(partial, target);
     } catch (cause) {
       for (const [from, to] of renamed.reverse()) renameSync(to, from);
@@ -124,6 +123,7 @@ export async function writeOutputs(outputs: readonly Output[], policy: WritePoli
       if (change) changes.push(change);
     }
     commit(changes);
+    await removeAbandoned(changes.map(({ target }) => target));
   });
 }
 
