@@ -62,6 +62,34 @@ describe.skipIf(lacksPrograms)('we give the labels of LIBSVM and LIBLINEAR, wher
     for (const program of ['svm', 'liblinear'])
       await expectTheirAnswers(program, '-c 2', training, unseen, path('range'));
   });
+
+  test.each([
+    ['svm', '-s 3'],
+    ['svm', '-s 4 -t 0'],
+    ['liblinear', '-s 11 -B 1'],
+  ])("%s-train %s on labels that svm-scale -y scaled answers in the labels' own units", async (program, flags) => {
+    const { x } = blobs(80, 2);
+    const y = x.map(([a, b]) => Math.round(5000 + 300 * a - 100 * b));
+    const rows = write(
+      'amounts',
+      x.map((row, at) => `${y[at]} ${row.map((cell, j) => `${j + 1}:${cell}`).join(' ')}\n`).join(''),
+    );
+    const scaled = write('scaled', run('svm-scale', '-y', '-1', '3', '-s', path('range'), rows));
+    run(`${program}-train`, ...flags.split(' '), scaled, path('model'));
+    const [least, greatest] = [Math.min(...y), Math.max(...y)];
+    const theirs = predictWith(`${program}-predict`, scaled, path('model')).labels;
+    const model = await readModel(path('model'), { rangeFile: path('range') });
+    for (const copy of [model, await loadModel(model.toBytes())]) {
+      const ours = copy.predict(await readData(rows, { like: model }));
+      expectClose(
+        ours.map((value) => -1 + (4 * (value - least)) / (greatest - least)),
+        theirs,
+        1e-4,
+      );
+    }
+    const range = readFileSync(path('range'), 'utf8');
+    expect(await refusalOf(() => loadModel(LINE, { range }))).toMatch(/svm-scale -y.*no regression/);
+  });
 });
 
 const LINE =

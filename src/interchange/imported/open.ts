@@ -1,7 +1,9 @@
 import { modelError, optionError } from '../../base/errors.ts';
 import { MAX_COLUMNS } from '../../base/limits.ts';
 import { describeValue } from '../../base/messages.ts';
+import { scaled } from '../../base/vectors.ts';
 import type { Label } from '../../data/types.ts';
+import { isLinear } from '../../kernel-machines/decision.ts';
 import { restoreParameters } from '../../kernel-machines/parameters.ts';
 import type { FilledMachineSpec } from '../../kernel-machines/spec.ts';
 import { ArrayReader } from '../../model/array-reader.ts';
@@ -9,7 +11,7 @@ import { restoreCore } from '../../model/base-model.ts';
 import { demand, isObject, type StoredModel } from '../../model/stored.ts';
 import { foreignBytes } from '../foreign.ts';
 import { type ImportedSpec, KERNELS, type ModelFile } from '../libsvm/model-file.ts';
-import { type Ranges, readRanges } from '../libsvm/range-file.ts';
+import { type LabelRange, type Ranges, readRanges } from '../libsvm/range-file.ts';
 import { readLiblinear } from '../libsvm/read-liblinear.ts';
 import { readLibsvm } from '../libsvm/read-libsvm.ts';
 import { isIntLabel, TextReader } from '../libsvm/text.ts';
@@ -20,6 +22,20 @@ export function readModelFile(bytes: Uint8Array): ModelFile {
     throw modelError("This is not a LIBSVM or LIBLINEAR model. For one of marginkit's, use marginkit predict.");
   const text = new TextReader(bytes.subarray(bytes[0] === 0xef ? 3 : 0));
   return new TextDecoder().decode(bytes.subarray(0, 64)).includes('svm_type') ? readLibsvm(text) : readLiblinear(text);
+}
+
+/** A regression that was trained on scaled labels, made to answer in their own units. */
+function unscaled(file: ModelFile, { shift, factor }: LabelRange): ModelFile {
+  if (file.spec.task !== 'regression')
+    throw modelError(
+      'The range file scales the labels (svm-scale -y), but the model is no regression. Make it without -y.',
+    );
+  const { decision } = file;
+  const slopes = isLinear(decision)
+    ? { weights: scaled(decision.weights, factor) }
+    : { terms: { ...decision.terms, coefficients: scaled(decision.terms.coefficients, factor) } };
+  const intercepts = decision.intercepts.map((intercept) => shift + factor * intercept);
+  return { ...file, decision: { ...decision, ...slopes, intercepts } };
 }
 
 export function importModel(bytes: Uint8Array, range?: string, names?: Label[]): ImportedModel {
@@ -35,6 +51,7 @@ export function importModel(bytes: Uint8Array, range?: string, names?: Label[]):
         'Scale the rows with svm-scale and leave the range file out, or number the features from 1 and train again.',
     );
   }
+  if (ranges?.labels) return new ImportedModel(unscaled(file, ranges.labels), ranges);
   const isNamed = names !== undefined && file.labels.length > 0 && file.labels.every((label) => label in names);
   return new ImportedModel(file, ranges, isNamed ? ascending(file.labels).map((label) => names[label]) : undefined);
 }

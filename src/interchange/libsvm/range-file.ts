@@ -9,16 +9,41 @@ export interface Ranges {
   divisor: Float64Array;
 }
 
-export function readRanges(content: string): Ranges {
-  const text: TextReader = new TextReader(new TextEncoder().encode(content), 'the range file, line');
-  text.startLine('the line x');
-  const start = text.word();
-  if (start === 'y') text.fail('it scales the labels (svm-scale -y), which is for regression. Make it without -y.');
-  if (start !== 'x') text.fail(`expected x but found ${describeValue(start)}. Make the file with svm-scale -s.`);
+/** From svm-scale -y: a label is `shift + factor ×` its scaled value. */
+export interface LabelRange {
+  shift: number;
+  factor: number;
+}
+
+function readLimits(text: TextReader): [lower: number, upper: number] {
   text.startLine('the lower and upper limits');
   const [lower, upper] = [text.finite('the lower limit'), text.finite('the upper limit')];
   if (!(upper > lower)) text.damaged('the upper limit is not above the lower');
   text.endLine();
+  return [lower, upper];
+}
+
+function readLabelRange(text: TextReader): LabelRange {
+  const [lower, upper] = readLimits(text);
+  text.startLine("the labels' range");
+  const [min, max] = [text.finite('the least label'), text.finite('the greatest label')];
+  const factor = (max - min) / (upper - lower);
+  if (!(factor >= 0 && Number.isFinite(min - lower * factor))) text.damaged(`${min} to ${max} is no usable range`);
+  text.endLine();
+  return { shift: min - lower * factor, factor };
+}
+
+export function readRanges(content: string): Ranges & { labels?: LabelRange } {
+  const text: TextReader = new TextReader(new TextEncoder().encode(content), 'the range file, line');
+  const heading = (): string => {
+    text.startLine('the line x');
+    return text.word();
+  };
+  const first = heading();
+  const labels = first === 'y' ? readLabelRange(text) : undefined;
+  const start = labels ? heading() : first;
+  if (start !== 'x') text.fail(`expected x but found ${describeValue(start)}. Make the file with svm-scale -s.`);
+  const [lower, upper] = readLimits(text);
 
   const [features, shift, divisor]: number[][] = [[], [], []];
   for (let previous = -1; text.nextContentLine(); text.endLine()) {
@@ -33,7 +58,12 @@ export function readRanges(content: string): Ranges {
   }
   if (features.length === 0) text.damaged('no feature is listed');
   if (!/[\r\n]\s*$/.test(content.slice(-100))) text.damaged('the last line has no line end');
-  return { features: new Int32Array(features), shift: new Float64Array(shift), divisor: new Float64Array(divisor) };
+  return {
+    features: new Int32Array(features),
+    shift: new Float64Array(shift),
+    divisor: new Float64Array(divisor),
+    labels,
+  };
 }
 
 /**
