@@ -60,33 +60,29 @@ export function classificationMetrics(
   const probabilities = answers.probabilities
     ? flattened('probabilities', answers.probabilities, rows, classCount)
     : undefined;
-  const ranking = classCount === 2 ? probabilities?.filter((_, at) => at % 2 === 1).map((p) => p - 0.5) : probabilities;
-  const scores = answers.scores
-    ? flattened('scores', answers.scores, rows, classCount === 2 ? 1 : classCount)
-    : ranking;
-  if (!scores) throw dataError('The answers need scores or probabilities.');
+  const given = answers.scores && flattened('scores', answers.scores, rows, classCount === 2 ? 1 : classCount);
+  const leading = probabilities ?? given;
+  if (!leading) throw dataError('The answers need scores or probabilities.');
   if (answers.labels && answers.labels.length !== rows)
     throw dataError(`labels: expected ${rows} but found ${answers.labels.length}.`);
-  const leading = ranking ?? scores;
   const predicted = answers.labels
     ? classIndices(labelled(answers.labels), classes)
     : range(rows).map((row) =>
-        classCount === 2
+        classCount === 2 && !probabilities
           ? Number(leading[row] > 0)
           : firstGreatest(leading.subarray(row * classCount, (row + 1) * classCount)),
       );
   if (predicted.includes(-1))
     throw dataError(`labels, row ${predicted.indexOf(-1) + 1}: it is not one of the classes.`);
-  const outcome = {
-    classCount,
-    truth: classIndices(data, classes),
-    predicted,
-    scores,
-    probabilities,
-    weights: data.weights,
-  };
+  const outcome = { classCount, truth: classIndices(data, classes), predicted, probabilities, weights: data.weights };
   const totals = totalsByClass(outcome).map(({ actual }) => actual);
-  return qualityOf({ ...outcome, positive: positiveClass(classes, totals, options.positive) });
+  const positive = positiveClass(classes, totals, options.positive);
+  // The positive class's probabilities rank the rows untouched: any sum or difference would make the smallest ones tie.
+  const ranking = (own: Float64Array): Float64Array =>
+    classCount === 2
+      ? Float64Array.from(predicted, (_, row) => (positive === 0 ? -own[2 * row] : own[2 * row + 1]))
+      : own;
+  return qualityOf({ ...outcome, scores: given ?? ranking(leading), positive });
 }
 
 /** The metrics of `evaluate`, for the values of any regression. */

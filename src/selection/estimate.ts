@@ -66,5 +66,6 @@ export function unseenEstimate(
   // Stratified folds all share whatever majority a class has by luck, and a model that leans to it gets no credit here.
   const hasLuckyMajority = metric === 'accuracy' && !whole.data.weights && mayBeEven(classCounts(whole));
   const foldsHoldEveryClass = Math.min(...classCounts(whole)) >= winners.length;
-  return Math.min(estimateOf('value'), hasLuckyMajority && foldsHoldEveryClass ? estimateOf('balanced') : 1);
+  const estimate = estimateOf('value');
+  return hasLuckyMajority && foldsHoldEveryClass ? Math.min(estimate, estimateOf('balanced')) : estimate;
 }

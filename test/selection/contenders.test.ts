@@ -92,6 +92,13 @@ test('a function that is the accuracy chooses and tests as the accuracy does', a
   expect(await refusalOf(() => tune(data, grid, { metric: () => Number.NaN }))).toMatch(/`metric`.*NaN/);
 });
 
+test.each([100, -100])("the estimate is in a function's own units, here the accuracy plus %d", async (shift) => {
+  const grid = { C: [0.01, 1], gamma: 0.3 };
+  const plain = await tune(data, grid, { metric: shareEqual });
+  const shifted = await tune(data, grid, { metric: (...labels) => shareEqual(...labels) + shift });
+  expect(shifted.estimate.value - shift).toBeCloseTo(plain.estimate.value, 9);
+});
+
 test("a custom kernel's parameters are tuned and stored as γ is, and it may meet a built-in kernel", async () => {
   const kernel = (a, b, { width, power }) => Math.exp(-(distance(a, b) ** power) / width);
   const common = { model: 'svm', C: 1, tol: 1e-8 };
