@@ -14,6 +14,9 @@ export interface Budget {
   treeCells: number;
   /** About the most that one forest may take in a file. */
   forestBytes: number;
+  /** The trees try combinations of up to so many columns of numbers, and so many pairs of categories. */
+  combinedNumbers: number;
+  pairs: number;
   /** The most rows that a kernel's metric is learnt from, and the most landmarks. */
   metricRows: number;
   landmarks: number;
@@ -27,16 +30,20 @@ export const BUDGETS: Record<Effort, Budget> = {
     learningRate: 0.1,
     treeCells: 2e9,
     forestBytes: 5e5,
+    combinedNumbers: 7,
+    pairs: 10,
     metricRows: 500,
     landmarks: 400,
   },
   normal: {
-    trialRows: 1200,
-    heldOutRows: 8000,
+    trialRows: 1400,
+    heldOutRows: 2600,
     leastShare: 0.08,
-    learningRate: 0.05,
+    learningRate: 0.035,
     treeCells: 1e10,
     forestBytes: 1.2e6,
+    combinedNumbers: 10,
+    pairs: 21,
     metricRows: 1500,
     landmarks: 1200,
   },
@@ -44,9 +51,11 @@ export const BUDGETS: Record<Effort, Budget> = {
     trialRows: 20_000,
     heldOutRows: 100_000,
     leastShare: 0.02,
-    learningRate: 0.02,
+    learningRate: 0.015,
     treeCells: 1e11,
     forestBytes: 5e6,
+    combinedNumbers: 14,
+    pairs: 36,
     metricRows: 2500,
     landmarks: 3000,
   },

@@ -19,7 +19,7 @@ export interface Weighing {
 }
 
 /** Where held-out rows say little, the weights stay about equal: each has a normal prior with this precision. */
-const PULL = 12;
+const PULL = 60;
 const MOST_STEPS = 12;
 
 /** The gradient and the curvature of the rows' loss, in the weights and then the lift. */

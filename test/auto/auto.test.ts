@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { range } from '../../src/base/vectors.ts';
 import { compress, exportModel, loadModel, train } from '../../src/index.ts';
 import { readData } from '../../src/node/index.ts';
-import { blobs, caseFile, curve, mean, noise, pick, randomNumbers, shareEqual } from '../support/data.ts';
+import { blobs, caseFile, curve, mean, noise, pick, randomNumbers, shareEqual, toCsr } from '../support/data.ts';
 import { expectClose, refusalOf } from '../support/expectations.ts';
 
 test('unscaled rows far from the origin are learnt as well as those near it', async () => {
@@ -94,4 +94,12 @@ test('what it cannot do names the model that can', async () => {
   for (const action of [() => exportModel(model, 'libsvm'), () => compress(model, data, { basis: 5 })]) {
     expect(await refusalOf(action)).toContain("`model: 'ldm'`");
   }
+});
+
+test('a sparse column that one row alone has gets no weight', async () => {
+  const x = Array.from({ length: 40 }, (_, row) =>
+    Array.from({ length: 2100 }, (_, at) => Number(at === row % 2 || at === 9 + row)),
+  );
+  const [{ weights }] = (await train({ x: toCsr(x), y: x.map(([first]) => first) })).linearWeights;
+  expect([...weights.keys()].filter((at) => weights[at] !== 0)).toEqual([0, 1]);
 });

@@ -43,7 +43,7 @@ describe.each([0, 2, 3])('a blend of every kind, with %i classes', (classes) => 
   test('gives onnxruntime its scores', async () => {
     const model = await blendOf(mixedTable(300, classes));
     const kinds = internalsOf(model).parameters.members[0].parameters.combinations.map(({ kind }) => kind);
-    expect(new Set(kinds)).toEqual(new Set(['difference', 'ratio', 'pair']));
+    expect(new Set(kinds)).toEqual(new Set(['difference', 'ratio', 'sum', 'product', 'pair']));
     const session = await ort.InferenceSession.create((await exportModel(model, 'onnx')).bytes);
     const found = await session.run({
       x: new ort.Tensor(

@@ -3,7 +3,7 @@ import type { Owners } from '../../data/five-rows/owners.ts';
 import { FIVE, holdersOf } from '../../data/five-rows/owners.ts';
 import type { CodedCategories, CodedColumn } from '../../data/preparation/coded.ts';
 import type { Combination } from '../members/trees.ts';
-import { pairKey } from '../members/trees.ts';
+import { OPERATIONS, pairKey } from '../members/trees.ts';
 
 /** Every pair of some items, those of the earliest items first. */
 const pairsOf = (items: readonly number[]): [number, number][] =>
@@ -25,7 +25,7 @@ function commonPairs(first: CodedCategories, second: CodedCategories, owners: Ow
 }
 
 /**
- * The difference and the ratio of each pair of the `most.numbers` number columns that gained most in a pilot forest, and up
+ * The difference, ratio, sum and product of each pair of the `most.numbers` number columns that gained most in a pilot forest, and up
  * to `most.pairs` pairs of the categories that did. A column of no gain is left out.
  */
 export function combinationsOf(
@@ -36,10 +36,9 @@ export function combinationsOf(
 ): Combination[] {
   const best = (kind: CodedColumn['kind']): number[] =>
     [...columns.keys()].filter((at) => columns[at].kind === kind && gains[at] > 0).sort((a, b) => gains[b] - gains[a]);
-  const combinations = pairsOf(best('numbers').slice(0, most.numbers)).flatMap(([first, second]): Combination[] => [
-    { kind: 'difference', first, second },
-    { kind: 'ratio', first, second },
-  ]);
+  const combinations = pairsOf(best('numbers').slice(0, most.numbers)).flatMap(([first, second]) =>
+    OPERATIONS.map((kind): Combination => ({ kind, first, second })),
+  );
   for (const [first, second] of pairsOf(best('codes').slice(0, most.pairs)).slice(0, most.pairs)) {
     const keys = commonPairs(columns[first] as CodedCategories, columns[second] as CodedCategories, owners);
     if (keys.length > 3) combinations.push({ kind: 'pair', first, second, keys });

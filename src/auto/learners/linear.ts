@@ -2,6 +2,8 @@ import { concatenatedNumbers } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
 import { bytesToTrainOn, computeTraining } from '../../compute/training.ts';
 import type { Workspace } from '../../compute/workspace.ts';
+import { FEWEST_ROWS } from '../../data/five-rows/owners.ts';
+import { isSparse } from '../../data/matrix.ts';
 import type { LinearDecision } from '../../kernel-machines/decision.ts';
 import { linearDecision } from '../../kernel-machines/decision.ts';
 import { fill } from '../../kernel-machines/defaults.ts';
@@ -15,6 +17,19 @@ import type { Labelled } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
 import { outputsOf } from '../members/member.ts';
 import type { Learner, Lesson, OnShare } from './learner.ts';
+
+/** Sets to 0 the weights of the columns that only one row has, since they would show its values. N-grams are hashed, and stay. */
+function withoutLoners(decision: LinearDecision, set: TrainingSet<Labelled>): LinearDecision {
+  const [{ matrix, preparation }, { counts, total }] = [set, set.owners()];
+  if (!isSparse(matrix) || preparation.encodings.length > 0 || total < FEWEST_ROWS) return decision;
+  const holders = new Float64Array(matrix.shape[1]);
+  for (let row = 0; row < counts.length; row++)
+    for (let at = matrix.indptr[row]; at < matrix.indptr[row + 1]; at++) holders[matrix.indices[at]] += counts[row];
+  return {
+    ...decision,
+    weights: decision.weights.map((weight, at) => (holders[at % holders.length] > 1 ? weight : 0)),
+  };
+}
 
 /** An SVM of each class against the rest, or for a regression ODM. */
 export function linearLearner({ set: all, seed, options }: Lesson): Learner {
@@ -52,7 +67,7 @@ export function linearLearner({ set: all, seed, options }: Lesson): Learner {
       const warnings = converged
         ? []
         : ["The linear fit did not converge. Give `model: 'svm'` to choose its settings."];
-      return { fitted: { kind: 'linear', parameters: decision }, warnings };
+      return { fitted: { kind: 'linear', parameters: withoutLoners(decision, all) }, warnings };
     },
   };
 }

@@ -24,10 +24,15 @@ interface Style extends Pick<TreeSettings, 'leaves' | 'columnShare' | 'rowShare'
 const COMBINED: Style = { combines: true, leaves: 16, columnShare: 0.35, rowShare: 0.8, l2: 3, pace: 1 };
 const DEEP: Style = { combines: false, leaves: 48, columnShare: 0.55, rowShare: 0.8, l2: 2, pace: 1 };
 const EXTRA: Style = { combines: true, leaves: 32, columnShare: 0.35, rowShare: 1, l2: 1, randomCuts: true, pace: 1.5 };
+const SHALLOW: Style = { ...COMBINED, leaves: 6, columnShare: 0.6, pace: 2 };
+const PLAIN_EXTRA: Style = { ...EXTRA, combines: false, leaves: 96, columnShare: 0.6, rowShare: 0.7 };
 
-const STYLES = { quick: [COMBINED], normal: [COMBINED, DEEP, EXTRA], best: [COMBINED, DEEP, EXTRA] };
+const STYLES = { quick: [EXTRA], normal: [COMBINED, DEEP, EXTRA], best: [COMBINED, DEEP, EXTRA, SHALLOW, PLAIN_EXTRA] };
 
 const PILOT = { ...COMBINED, columnShare: 0.7, rounds: 20, learningRate: 0.25 };
+const SECOND_PILOT = { ...COMBINED, columnShare: 0.3, rounds: 40, learningRate: 0.2 };
+/** The combinations of numbers that are tried have up to this many cells, and so many of them are kept. */
+const [COMBINED_CELLS, MOST_COMBINED] = [2e7, 40];
 /** A forest may have as many rounds as take their number times its learning rate to between these. */
 const [LEAST_STRIDE, MOST_STRIDE, FEWEST_ROUNDS] = [40, 60, 100];
 /** A forest grows until its rounds times its learning rate have risen by this much without a gain. */
@@ -78,13 +83,26 @@ export function treesLearner({ set, outputs, monotone: signs, effort, budget, se
     return { minLeaf, ...style, rowShare, rounds, learningRate, columns: [...used.keys()], monotone: signOf };
   }
 
+  function* gainsOf(workspace: Workspace, pilot: Omit<TreeSettings, 'minLeaf'>, split: Split): Work<Float64Array> {
+    const trainer = yield* trainerIn(workspace, [...styles.keys()]);
+    return (yield* trainer.validate({ ...pilot, minLeaf }, [split], { seed })).gains;
+  }
+
+  /** One pilot finds the columns that are worth combining, and another the combinations of numbers that are worth keeping. */
   function* combine(workspace: Workspace, split: Split): Work {
-    const trainer = yield* trainerIn(workspace, []);
-    const { gains } = yield* trainer.validate({ ...PILOT, minLeaf }, [split], { seed });
+    const gains = yield* workspace.scoped(gainsOf(workspace, PILOT, split));
     // A combination would let the answer move against a column's direction.
     const free = gains.map((gain, column) => (signOf(column) === 0 ? gain : 0));
-    const most = rows > 200_000 ? { numbers: 4, pairs: 6 } : { numbers: 7, pairs: 21 };
-    combinations = combinationsOf(coded, free, owners, most);
+    const numbers = Math.min(budget.combinedNumbers, Math.max(3, Math.floor(Math.sqrt(COMBINED_CELLS / 2 / rows))));
+    const all = combinationsOf(coded, free, owners, { numbers, pairs: Math.min(budget.pairs, numbers ** 2) });
+    combinations = all.filter(({ kind }) => kind !== 'pair');
+    if (combinations.length > MOST_COMBINED) {
+      columns = withCombinations(combinations, set.views);
+      const own = (yield* gainsOf(workspace, SECOND_PILOT, split)).subarray(coded.length);
+      const order = range(own.length).sort((a, b) => own[b] - own[a]);
+      combinations = Array.from(order.subarray(0, MOST_COMBINED), (at) => all[at]);
+    }
+    combinations.push(...all.filter(({ kind }) => kind === 'pair'));
     columns = withCombinations(combinations, set.views);
   }
 

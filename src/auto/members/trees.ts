@@ -10,9 +10,12 @@ import { forestOutputs, forestOutputsAsync } from '../../trees/predict.ts';
 import { restoreForests, storeForests } from '../../trees/store.ts';
 import type { MemberKind } from './member.ts';
 
+export const OPERATIONS = ['difference', 'ratio', 'sum', 'product'] as const;
+export type Operation = (typeof OPERATIONS)[number];
+
 /** A column made of two others: what a tree could only approach with a staircase of splits. */
 export type Combination = { first: number; second: number } & (
-  | { kind: 'difference' | 'ratio' }
+  | { kind: Operation }
   | {
       kind: 'pair';
       /** Ascending: `pairKey` of each pair of categories that has a code. */
@@ -39,13 +42,11 @@ function combined(combination: Combination, { coded, count }: Views): CodedColum
     return { kind: 'codes', input, codes, count: combination.keys.length };
   }
   const [first, second] = [coded[combination.first] as CodedNumbers, coded[combination.second] as CodedNumbers];
-  const [values, isRatio] = [new Float64Array(count), combination.kind === 'ratio'];
+  const [values, operation] = [new Float64Array(count), OPERATIONS.indexOf(combination.kind)];
   for (let row = 0; row < count; row++) {
-    const [a, b] = [
-      first.values[first.offset + row * first.stride],
-      second.values[second.offset + row * second.stride],
-    ];
-    const value = isRatio ? a / b : a - b;
+    const a = first.values[first.offset + row * first.stride];
+    const b = second.values[second.offset + row * second.stride];
+    const value = operation === 0 ? a - b : operation === 1 ? a / b : operation === 2 ? a + b : a * b;
     values[row] = Number.isFinite(value) ? value : Number.NaN;
   }
   return numbersColumn(input, values);
@@ -79,7 +80,7 @@ export const treesMember: MemberKind<CombinedForest> = {
       const fits = (column: number): boolean =>
         isIndex(column, columns.length) && columns[column].kind === (kind === 'pair' ? 'codes' : 'numbers');
       demand(
-        ['difference', 'ratio', 'pair'].includes(kind) && fits(first) && fits(second),
+        [...OPERATIONS, 'pair'].includes(kind) && fits(first) && fits(second),
         'it combines columns that it does not have',
       );
       if (kind !== 'pair') return { kind, first, second };

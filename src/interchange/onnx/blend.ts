@@ -13,11 +13,13 @@ import { addKernelSum, addLinear } from './kernel-machine.ts';
 import type { ElementType } from './protobuf.ts';
 import { addTrees } from './trees.ts';
 
+const OPERATORS = { difference: 'Sub', ratio: 'Div', sum: 'Add', product: 'Mul' };
+
 /** `secondCount` is how many categories the second column of a pair has. */
 function addCombination(graph: Graph, combination: Combination, columnOf: CodedInputs, secondCount: number): Value {
   const [first, second] = [columnOf(combination.first), columnOf(combination.second)];
   if (combination.kind !== 'pair') {
-    const value = graph.op(combination.kind === 'ratio' ? 'Div' : 'Sub', [first, second]);
+    const value = graph.op(OPERATORS[combination.kind], [first, second]);
     return graph.op('Where', [
       graph.op('Less', [graph.op('Abs', [value]), Number.POSITIVE_INFINITY]),
       value,
