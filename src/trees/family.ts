@@ -16,7 +16,7 @@ import {
 import type { OptionTable } from '../model/spec-option.ts';
 import type { Labelled } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
-import { binsFor, MOST_LEAVES } from './settings.ts';
+import { binsFor, MOST_LEAVES, USUAL_LEAVES } from './settings.ts';
 import type { PlannedSpec, TreesModel, TreesSpec } from './spec.ts';
 
 const upToOne = (expected = 'a number above 0, up to 1'): z.ZodMiniType => positive(expected).check(z.lte(1, expected));
@@ -40,10 +40,10 @@ const OF_ANY_TASK: OptionTable = {
     "for trees, the share of each tree's step that is taken",
     '0.03 to 0.1 by the rows; 0.1 with `rounds`',
   ),
-  leaves: fromTwoTo(MOST_LEAVES, 'the most leaves of a tree', 31),
+  leaves: fromTwoTo(MOST_LEAVES, 'the most leaves of a tree', '8 or 40, chosen on held-out rows; 31 with `rounds`'),
   minLeaf: count(2 ** 25, 'the fewest different rows in a leaf', 5),
-  l2: numeric(nonNegative(), "added to a leaf's curvature, to shrink small leaves", 2),
-  columnShare: numeric(upToOne(), 'the share of the columns that each tree may use', '0.5; 1 with `rounds`'),
+  l2: numeric(nonNegative(), "added to a leaf's curvature, to shrink small leaves", 5),
+  columnShare: numeric(upToOne(), 'the share of the columns that each tree may use', '0.7; 1 with `rounds`'),
   rowShare: numeric(upToOne(), 'the share of the rows that each tree is grown on', '0.8; 1 with `rounds`'),
   bins: fromTwoTo(255, 'the most intervals that trees cut a column into', '63 to 255 by the rows'),
   monotone: MONOTONE,
@@ -62,8 +62,9 @@ function fill(spec: TreesSpec, { task, weights: { length: rows } }: TrainingSet<
   const isStopped = spec.rounds === undefined;
   const filled = withDefaults<Omit<PlannedSpec, 'model'>>(task === 'classification' ? OPTIONS : OF_ANY_TASK, spec, {
     learningRate: () => (isStopped ? (rows < 10_000 ? 0.03 : rows < 100_000 ? 0.05 : 0.1) : 0.1),
+    leaves: () => (isStopped ? undefined : USUAL_LEAVES),
     minLeaf: () => (rows < FEWEST_ROWS ? 1 : 5),
-    columnShare: () => (isStopped ? 0.5 : 1),
+    columnShare: () => (isStopped ? 0.7 : 1),
     rowShare: () => (isStopped && rows >= 10 * FEWEST_ROWS ? 0.8 : 1),
     bins: () => binsFor(rows),
   });

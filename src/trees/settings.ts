@@ -1,5 +1,6 @@
 /** A row's leaf is one byte. */
 export const MOST_LEAVES = 256;
+export const USUAL_LEAVES = 31;
 
 /** A small table's time goes to scanning its bins. */
 export const binsFor = (rows: number): number => (rows < 2000 ? 63 : rows < 20_000 ? 127 : 255);

@@ -12,7 +12,7 @@ export interface TreesSpec {
   rounds?: number;
   /** The share of each tree's step that is taken, up to 1. */
   learningRate?: number;
-  /** The most leaves of a tree, from 2 to 256. */
+  /** The most leaves of a tree, from 2 to 256. By default 31 with `rounds`; otherwise held-out rows choose. */
   leaves?: number;
   /** The fewest different rows in a leaf. Under 5, the model no longer keeps the rule of five rows. */
   minLeaf?: number;
@@ -42,8 +42,8 @@ type OfClasses = 'varianceWeight' | 'meanWeight' | 'classWeight' | 'probability'
 
 export type FilledTreesSpec = Required<Omit<TreesSpec, OfClasses>> & Pick<TreesSpec, OfClasses>;
 
-/** With every default, but for the rounds where held-out rows are to choose them. */
-export type PlannedSpec = Omit<FilledTreesSpec, 'rounds'> & Pick<TreesSpec, 'rounds'>;
+/** With every default, but for those that held-out rows are to choose. */
+export type PlannedSpec = Omit<FilledTreesSpec, 'rounds' | 'leaves'> & Pick<TreesSpec, 'rounds' | 'leaves'>;
 
 /** Trained trees. With two classes, a score is the logarithm of the second's odds. */
 export interface TreesModel extends Model<FilledTreesSpec> {

@@ -19,7 +19,7 @@ import { predictionsOf } from './answers.ts';
 import type { Forest } from './forest.ts';
 import { firstTrees, treeCount } from './forest.ts';
 import { forestOutputsAsync } from './predict.ts';
-import type { TreeSettings } from './settings.ts';
+import { type TreeSettings, USUAL_LEAVES } from './settings.ts';
 import type { PlannedSpec } from './spec.ts';
 import { TrainedTrees } from './trained-trees.ts';
 import { computeTrees, type GrowOptions, TreeTrainer } from './trainer.ts';
@@ -30,11 +30,16 @@ const MOST_ROUNDS = 5000;
 const UNTESTED_ROUNDS = 100;
 /** A table is tested in as many folds as give about this many held-out rows. */
 const [FOLDS, ENOUGH_TESTED] = [6, 8000];
+/** Boosting stops once the rounds without gain, times the learning rate, come to this. */
+const PATIENCE = 2.5;
+/** Small trees suit sums of simple effects, and large ones interactions. */
+const TRIED_LEAVES = [8, 40];
 /** More rows can take more trees before they are overfitted. */
 const MORE_ROUNDS = 1.15;
 
 interface Grown {
   forest: Forest;
+  leaves: number;
   warnings: string[];
   notices: string[];
 }
@@ -77,7 +82,7 @@ function* grow(
   const signs = monotoneSigns(spec.monotone, set);
   const monotone: TreeSettings['monotone'] = (column, entry) =>
     signs.get(columns[column].input < 0 ? (entry as number) : columns[column].input) ?? 0;
-  const settings = { ...spec, monotone, rounds: spec.rounds ?? MOST_ROUNDS };
+  const settings = { ...spec, monotone, rounds: spec.rounds ?? MOST_ROUNDS, leaves: spec.leaves ?? USUAL_LEAVES };
   const units = columns.some(({ kind }) => kind === 'codes') ? set.relations().units : undefined;
   const { bins, minLeaf } = spec;
   const trainer = yield* TreeTrainer.of(workspace, {
@@ -97,10 +102,14 @@ function* grow(
 
   const [warnings, notices]: string[][] = [[], []];
   if (spec.rounds === undefined) {
-    const splits = splitsOf(set, seed);
-    const patience = Math.ceil(3 / spec.learningRate);
-    const { rounds = 0 } =
-      splits.length > 0 ? yield* trainer.validate(settings, splits, { ...growing(0, choosing), patience }) : {};
+    const [splits, patience] = [splitsOf(set, seed), Math.ceil(PATIENCE / spec.learningRate)];
+    const sizes = splits.length === 0 ? [] : spec.leaves ? [spec.leaves] : TRIED_LEAVES;
+    let [rounds, least] = [0, Number.POSITIVE_INFINITY];
+    for (const [at, leaves] of sizes.entries()) {
+      const progress = growing((choosing * at) / sizes.length, (choosing * (at + 1)) / sizes.length);
+      const found = yield* trainer.validate({ ...settings, leaves }, splits, { ...progress, patience });
+      if (found.loss < least) [rounds, least, settings.leaves] = [found.rounds, found.loss, leaves];
+    }
     settings.rounds = Math.round(rounds * MORE_ROUNDS) || UNTESTED_ROUNDS;
     if (rounds === 0)
       notices.push(`Too few rows could be held out to choose the rounds, so there are ${UNTESTED_ROUNDS}.`);
@@ -114,7 +123,7 @@ function* grow(
     const sides = `${counted(minLeaf, 'different row')} on each side`;
     warnings.push(`No split with ${sides} did better than a constant answer. Check the columns, or give more rows.`);
   }
-  return { forest, warnings, notices };
+  return { forest, leaves: settings.leaves, warnings, notices };
 }
 
 export async function trainTrees(
@@ -124,7 +133,7 @@ export async function trainTrees(
 ): Promise<TrainedTrees> {
   const weighed = weigh(spec, set);
   if (typeof weighed === 'string') throw new InputError(weighed);
-  const { forest, warnings, notices } = await computeTrees(options, (workspace) =>
+  const { forest, leaves, warnings, notices } = await computeTrees(options, (workspace) =>
     grow(workspace, spec, set, weighed.weights, options),
   );
   const fit = {
@@ -136,7 +145,7 @@ export async function trainTrees(
     notices: [...set.notices, ...notices],
   };
   const core = {
-    spec: { ...spec, rounds: treeCount(forest) },
+    spec: { ...spec, leaves, rounds: treeCount(forest) },
     classes: classesOf(set),
     preparation: set.preparation,
     fit,

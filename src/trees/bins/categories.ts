@@ -13,6 +13,9 @@ const PRIOR_ROWS = 10;
 /** So many of the commonest values can be asked about one by one. */
 const MOST_NOMINAL = 12;
 
+/** So few values are told apart well enough one by one, and get no mean. */
+const FEW_VALUES = 8;
+
 /** The rows that means are learnt from. */
 export interface MeanRows {
   count: number;
@@ -94,7 +97,7 @@ export function binCategories(
   const binned: BinnedFeature[] = [
     { feature: { column }, cuts: common.map((at) => at - 1), isNominal: true, column: nominal },
   ];
-  if (present.length <= 3) return binned;
+  if (present.length <= FEW_VALUES) return binned;
 
   if (present.length > MOST_NOMINAL) {
     // Only the order of the counts matters, and steps of a tenth tell no category's count.
