@@ -71,15 +71,15 @@ export function withTargets(
   return { ...classes, data, notices: [...(classes.notices ?? []), notice] };
 }
 
-/** The targets of some rows, and no other field of `targets`. */
-export function selectTargets<Given extends Targets>(targets: Given, rows: Int32Array): Given;
-export function selectTargets(targets: Targets, rows: Int32Array): Targets {
+/** The targets of some rows, or of all, and no other field of `targets`. */
+export function selectTargets<Given extends Targets>(targets: Given, rows?: Int32Array): Given;
+export function selectTargets(targets: Targets, rows?: Int32Array): Targets {
   if (targets.task === 'anomaly') return { task: targets.task };
-  if (targets.task === 'regression') return { task: targets.task, values: pick(targets.values, rows) };
+  if (targets.task === 'regression') return { task: targets.task, values: rows ? pick(targets.values, rows) : targets.values };
   return {
     task: targets.task,
     classes: targets.classes,
-    classIndex: pick(targets.classIndex, rows),
+    classIndex: rows ? pick(targets.classIndex, rows) : targets.classIndex,
     notices: targets.notices,
   };
 }

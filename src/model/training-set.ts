@@ -2,7 +2,7 @@ import { nonZeroPositions, pick, range, sum } from '../base/vectors.ts';
 import type { Classes } from '../data/classes.ts';
 import { type Dataset, pickRows } from '../data/dataset.ts';
 import type { Owners } from '../data/five-rows/owners.ts';
-import { ownersOf } from '../data/five-rows/owners.ts';
+import { ownersOf, unitWeights } from '../data/five-rows/owners.ts';
 import { fitPreparation } from '../data/preparation/fit.ts';
 import type { Scale } from '../data/preparation/scaling.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
@@ -43,8 +43,9 @@ export function prepareTraining<Given extends Targets>(
   scale: Scale,
   targets: Given,
 ): TrainingSet<Given> {
-  const present = given.weights ? nonZeroPositions(given.weights) : range(given.x.shape[0]);
-  const data = present.length === given.x.shape[0] ? given : pickRows(given, present);
+  const present = given.weights?.includes(0) ? nonZeroPositions(given.weights) : undefined;
+  const data = present ? pickRows(given, present) : given;
+  const rows = data.x.shape[0];
   // A preparation may store the classes, but it must never store a quantity's values.
   const views = fitPreparation(targets.task === 'classification' ? data : { ...data, y: undefined }, scale, {
     labels: data.y,
@@ -57,9 +58,9 @@ export function prepareTraining<Given extends Targets>(
     get matrix() {
       return this.views.matrix;
     },
-    weights: data.weights ?? new Float64Array(present.length).fill(1),
-    origin: data.origin ?? present,
-    originRows: data.originRows ?? present.length,
+    weights: data.weights ?? unitWeights(data.x),
+    origin: data.origin ?? range(rows),
+    originRows: data.originRows ?? rows,
     relations: () => relationsOf(data),
     owners: () => ownersOf(data),
     scale,

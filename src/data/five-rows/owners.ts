@@ -29,6 +29,14 @@ type Counted = Pick<Dataset, 'x' | 'weights' | 'groups'>;
 
 const known = new WeakMap<Dataset['x'], { given?: Float64Array; groups?: Int32Array; owners: Owners }>();
 
+const ones = new WeakMap<Dataset['x'], Float64Array>();
+
+/** A 1 for each row. All who ask share them, so never write to them. */
+export function unitWeights(x: Dataset['x']): Float64Array {
+  if (!ones.has(x)) ones.set(x, new Float64Array(x.shape[0]).fill(1));
+  return ones.get(x) as Float64Array;
+}
+
 /**
  * Copies count once, and so does a row of any weight. But where a few columns have a few values each, equal rows are
  * different rows, and a whole weight is as many. That is judged by the distinct rows alone, so that a weight of 2 stays
@@ -47,7 +55,7 @@ function findOwners({ x: all, weights: given, groups }: Counted): Owners {
   const present = given?.includes(0) ? nonZeroPositions(given) : undefined;
   const x = present ? selectFeatureRows(all, present) : all;
   const { firsts, distinct } = equalRows(x);
-  const repeats = given?.map((weight) => (Number.isInteger(weight) ? weight : 1)) ?? new Float64Array(rows).fill(1);
+  const repeats = given?.map((weight) => (Number.isInteger(weight) ? weight : 1)) ?? unitWeights(all);
   let [counts, weights] = [repeats, given ?? repeats];
   if (sum(repeats) > distinct && distinct >= FIVE && chanceOfEquality(x) * distinct < EQUALS_BY_CHANCE) {
     [counts, weights] = [new Float64Array(rows), new Float64Array(rows)];
