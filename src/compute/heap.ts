@@ -15,6 +15,8 @@ export const capacityFor = (bytes: number): number =>
 /** Work needed more than was foreseen. It starts again, in a heap of the greatest capacity. */
 export class HeapOutgrown extends Error {}
 
+export const LEANEST_MACHINE = "`kernel: 'linear'` `solver: 'asgd'` needs the least";
+
 type HeapArray = Float64Array | Float32Array | Int32Array | Uint8Array;
 interface HeapArrayType<Array extends HeapArray> {
   new (buffer: ArrayBuffer, byteOffset: number, length: number): Array;
@@ -26,6 +28,8 @@ export class Heap {
   /** The address space that it asks for, once it is first used. */
   readonly capacity: number;
   #reserved: { memory: HeapMemory; capacity: number } | undefined;
+  /** What a refusal suggests, beside fewer rows or columns. */
+  advice: string = LEANEST_MACHINE;
   #limit: number = MAX_HEAP_BYTES;
   #buffer: ArrayBuffer = new ArrayBuffer(0);
   #top: number = BOARD_END;
@@ -72,7 +76,7 @@ export class Heap {
     const remedy = isUsers ? 'Raise `memory`, or use' : 'Use';
     throw limitError(
       `This problem needs at least ${needed} MB of working memory, and the limit is ${Math.floor(this.limit / MEGABYTE)} MB. ` +
-        `${remedy} fewer rows or columns; \`kernel: 'linear'\` \`solver: 'asgd'\` needs the least.`,
+        `${remedy} fewer rows or columns; ${this.advice}.`,
     );
   }
 

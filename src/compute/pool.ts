@@ -4,7 +4,7 @@ import { counted } from '../base/messages.ts';
 import { MAX_THREADS } from './binding.ts';
 import type { RoutineGroup } from './engine.ts';
 import { engine } from './engine.ts';
-import { capacityFor, HeapOutgrown, MAX_HEAP_BYTES, MEGABYTE } from './heap.ts';
+import { capacityFor, HeapOutgrown, LEANEST_MACHINE, MAX_HEAP_BYTES, MEGABYTE } from './heap.ts';
 import type { Work } from './job.ts';
 import { ADDRESS_SPACE } from './memory.ts';
 import { Workspace } from './workspace.ts';
@@ -107,6 +107,7 @@ export async function compute<Result>(
     workspace = at < 0 ? new Workspace(routines, capacity) : idle.splice(at, 1)[0];
     workspace.threads = count;
     workspace.heap.limit = limit;
+    workspace.heap.advice = LEANEST_MACHINE;
     return await workspace.run(work(workspace), signal);
   } catch (error) {
     if (!(error instanceof HeapOutgrown)) throw error;

@@ -111,7 +111,7 @@ function tableFor(input: FeatureInput, { header, ...options }: FileOptions): Tab
   );
 }
 
-/** Checks any accepted input. Typed arrays are shared with the caller, and never written to. */
+/** Checks any accepted input. Typed arrays and the labels are shared with the caller, and never written to. */
 export function toDataset(input: FeatureInput | DataInput): Dataset {
   if (!isDataInput(input)) return { x: toFeatures(input), notices: [] };
   const unknown = Object.keys(input).find((key) => !KNOWN_KEYS.has(key));
@@ -151,7 +151,7 @@ function checkLength(name: string, values: ArrayLike<unknown>, rows: number): vo
 
 function checkedLabels(y: ArrayLike<Label>, rows: number, place: Provenance): Label[] {
   checkLength('y', y, rows);
-  const labels = new Array<Label>(rows);
+  let labels = (Array.isArray(y) ? y : Array.from(y)) as Label[];
   const type = typeof y[0];
   for (let row = 0; row < rows; row++) {
     const label = y[row];
@@ -169,7 +169,8 @@ function checkedLabels(y: ArrayLike<Label>, rows: number, place: Provenance): La
           'Give every label the same type.',
       );
     }
-    labels[row] = label === 0 ? 0 : label; // -0 and 0 are one class
+    // -0 and 0 are one class.
+    if (Object.is(labels[row], -0)) labels = labels.map((each) => (each === 0 ? 0 : each));
   }
   return labels;
 }

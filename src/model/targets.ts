@@ -75,7 +75,8 @@ export function withTargets(
 export function selectTargets<Given extends Targets>(targets: Given, rows?: Int32Array): Given;
 export function selectTargets(targets: Targets, rows?: Int32Array): Targets {
   if (targets.task === 'anomaly') return { task: targets.task };
-  if (targets.task === 'regression') return { task: targets.task, values: rows ? pick(targets.values, rows) : targets.values };
+  if (targets.task === 'regression')
+    return { task: targets.task, values: rows ? pick(targets.values, rows) : targets.values };
   return {
     task: targets.task,
     classes: targets.classes,

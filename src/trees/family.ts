@@ -81,7 +81,7 @@ export const trees: Family<TreesSpec, TreesModel, Labelled> = {
   check: (model, spec) => checkOptions(model, OPTIONS, spec) as unknown as TreesSpec,
   scale: () => 'none',
   fill,
-  defaultGrid: () => ({ leaves: [4, 12, 31, 80], minLeaf: [30, 5] }),
+  defaultGrid: () => ({ leaves: [4, 12, 40], minLeaf: [30, 5] }),
   sharingKey: ({ rounds, ...shared }) => JSON.stringify([rounds === undefined, shared]),
   train: async (spec, set, options) => (await import('./train.ts')).trainTrees(fill(spec, set), set, options),
   tryOut: async (specs, set, heldOut, options) =>

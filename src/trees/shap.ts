@@ -55,8 +55,8 @@ export function treeShap(forest: Forest, playerOf: Int32Array, players: number):
     return known[count];
   });
   const [deepest, stride] = [depths.reduce((most, depth) => Math.max(most, depth), 0), known.length];
-  /** For each level, at the rule's points: the product of the factors so far, and the sum of that times the value over the leaves below. */
-  const [products, sums] = [0, 1].map(() => new Float64Array((deepest + 1) * stride));
+  /** For each level, at the rule's points: the factors' product so far, its sum times the values below, and 1 over one factor. */
+  const [products, sums, inverses] = [0, 1, 2].map(() => new Float64Array((deepest + 1) * stride));
   const [passes, shares] = [0, 1].map(() => new Float64Array(players).fill(1));
 
   return (columns, row, mixture) => {
@@ -65,7 +65,8 @@ export function treeShap(forest: Forest, playerOf: Int32Array, players: number):
     let [mean, { points, weights }] = [0, rules[0]];
 
     const visit = (node: number, here: number, reach: number): void => {
-      const [count, below] = [points.length, here + stride];
+      const count = points.length;
+      const below = here + stride;
       if (node < 0) {
         let value = 0;
         for (let at = 0; at < mixture.length; at++)
@@ -76,29 +77,30 @@ export function treeShap(forest: Forest, playerOf: Int32Array, players: number):
       }
       const question = splits[node] >> 8;
       const feature = questions[question] >> 2;
-      const [player, taken] = [
-        playerOf[feature],
-        Number(movesRow(questions[question], thresholds[question], cells[feature])),
-      ];
-      const [passed, share] = [passes[player], shares[player]];
-      for (let k = 0; k < count; k++) sums[here + k] = 0;
+      const player = playerOf[feature];
+      const taken = Number(movesRow(questions[question], thresholds[question], cells[feature]));
+      const passed = passes[player];
+      const share = shares[player];
+      // The player's factor so far gives way to a new one, on each side.
+      for (let k = 0; k < count; k++) {
+        inverses[here + k] = 1 / (share + points[k] * (passed - share));
+        sums[here + k] = 0;
+      }
       for (let side = 0; side < 2; side++) {
         const child = children[2 * node + side];
         const part = coverOf(child) / splitCovers[node];
-        const [o, z] = [side === taken ? passed : 0, share * part];
-        for (let k = 0; k < count; k++)
-          products[below + k] =
-            (products[here + k] * (z + points[k] * (o - z))) / (share + points[k] * (passed - share));
+        const o = side === taken ? passed : 0;
+        const z = share * part;
+        for (let k = 0; k < count; k++) products[below + k] = products[here + k] * inverses[here + k] * (z + points[k] * (o - z));
         passes[player] = o;
         shares[player] = z;
         visit(child, below, reach * part);
-        // A split higher up has credited these leaves to the player by its own o and z, which this one replaces.
+        let gain = 0;
         for (let k = 0; k < count; k++) {
-          const change =
-            (o - z) / (z + points[k] * (o - z)) - (passed - share) / (share + points[k] * (passed - share));
-          gains[player] += weights[k] * sums[below + k] * change;
+          gain += weights[k] * sums[below + k] * ((o - z) / (z + points[k] * (o - z)) - (passed - share) * inverses[here + k]);
           sums[here + k] += sums[below + k];
         }
+        gains[player] += gain;
       }
       passes[player] = passed;
       shares[player] = share;

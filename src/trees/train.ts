@@ -30,6 +30,8 @@ const MOST_ROUNDS = 5000;
 const UNTESTED_ROUNDS = 100;
 /** A table is tested in as many folds as give about this many held-out rows. */
 const [FOLDS, ENOUGH_TESTED] = [6, 8000];
+/** Past this, one split is enough, and large trees are tried alone. */
+const MANY_ROWS = 100_000;
 /** Boosting stops once the rounds without gain, times the learning rate, come to this. */
 const PATIENCE = 2.5;
 /** Small trees suit sums of simple effects, and large ones interactions. */
@@ -63,12 +65,13 @@ function weigh(
 }
 
 function splitsOf(set: TrainingSet<Labelled>, seed: number): Split[] {
-  const splitter = splitterOfSet(set);
+  const [splitter, rows] = [splitterOfSet(set), set.views.count];
   const folds = Math.min(FOLDS, splitter.mostFolds);
-  if (folds < 2 || set.views.count < 4 * FOLDS) return [];
-  // In order of time, the last folds are most like what is to come.
-  const wanted = 2 * Math.ceil((FOLDS * ENOUGH_TESTED) / set.views.count / 2);
-  return splitter.folds(folds, deriveSeed(seed, FOLDS)).slice(set.views.count > 10 * ENOUGH_TESTED ? -1 : -wanted);
+  if (folds < 2 || rows < 4 * FOLDS) return [];
+  if (rows > MANY_ROWS && folds === FOLDS)
+    return [splitter.holdOut(Math.min(1 / FOLDS, MANY_ROWS / rows), deriveSeed(seed, FOLDS))];
+  // In order of time, the last folds are most like what is to come. An even number keeps two threads busy.
+  return splitter.folds(folds, deriveSeed(seed, FOLDS)).slice(-2 * Math.ceil((FOLDS * ENOUGH_TESTED) / rows / 2));
 }
 
 function* grow(
@@ -103,7 +106,8 @@ function* grow(
   const [warnings, notices]: string[][] = [[], []];
   if (spec.rounds === undefined) {
     const [splits, patience] = [splitsOf(set, seed), Math.ceil(PATIENCE / spec.learningRate)];
-    const sizes = splits.length === 0 ? [] : spec.leaves ? [spec.leaves] : TRIED_LEAVES;
+    const sizes =
+      splits.length === 0 ? [] : spec.leaves ? [spec.leaves] : TRIED_LEAVES.slice(set.views.count > MANY_ROWS ? -1 : 0);
     let [rounds, least] = [0, Number.POSITIVE_INFINITY];
     for (const [at, leaves] of sizes.entries()) {
       const progress = growing((choosing * at) / sizes.length, (choosing * (at + 1)) / sizes.length);

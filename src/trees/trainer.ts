@@ -54,6 +54,9 @@ export interface Validation {
   gains: Float64Array;
 }
 
+/** What any fit needs for a row, beside a byte a column: its target, weight, score, gradients, count and leaf. */
+const BYTES_A_ROW = 22;
+
 /** `compute`, for work that needs the trees' routines. */
 export const computeTrees = <Result>(
   resources: Resources,
@@ -95,6 +98,9 @@ export class TreeTrainer {
   }
 
   static *of(workspace: Workspace, table: TreeTable): Work<TreeTrainer> {
+    const plain = table.columns.filter(({ kind }) => kind !== 'vectors').length;
+    workspace.heap.advice = 'fewer `leaves` and `bins` help where there are very many columns';
+    workspace.heap.require(table.weights.length * (BYTES_A_ROW + plain));
     const trainer = new TreeTrainer(workspace, table);
     const [count, counted, different] = [trainer.#rows, trainer.#counted, trainer.#different];
     const { columns, bins = binsFor(count), minLeaf = FIVE } = table;

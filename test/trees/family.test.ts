@@ -156,6 +156,12 @@ test('columns that tell nothing give a warning and the mean', async () => {
   expectClose(model.predict(Array(30).fill([0, 0])), Array(30).fill(20), 1e-3);
 });
 
+test('a table that would not fit in the memory that is allowed is refused, with the need', async () => {
+  expect(await refusalOf(() => train(blobs(20_000), TREES, { memory: 0.3 }))).toMatch(
+    /at least 1 MB.*`memory`.*`leaves`/,
+  );
+});
+
 test('tuning tries rounds on one run, and the command line takes the constraints', async () => {
   const data = blobs(300);
   const { best } = await tune(data, { ...TREES, rounds: [1, 40], leaves: 2 }, { folds: 3, threads: 1 });

@@ -59,8 +59,9 @@ function findOwners({ x: all, weights: given, groups }: Counted): Owners {
   let [counts, weights] = [repeats, given ?? repeats];
   if (sum(repeats) > distinct && distinct >= FIVE && chanceOfEquality(x) * distinct < EQUALS_BY_CHANCE) {
     [counts, weights] = [new Float64Array(rows), new Float64Array(rows)];
-    for (let at = 0; at < firsts.length; at++) {
-      const owner = present ? present[firsts[at]] : firsts[at];
+    for (let at = 0; at < x.shape[0]; at++) {
+      const first = firsts ? firsts[at] : at;
+      const owner = present ? present[first] : first;
       counts[owner] = 1;
       weights[owner] += given ? given[present ? present[at] : at] : 1;
     }

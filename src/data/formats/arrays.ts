@@ -19,23 +19,23 @@ export interface NdArray {
 export interface ElementType {
   readonly size: number;
   /** Takes little-endian bytes. */
-  from(buffer: ArrayBuffer): NumericArray;
+  from(buffer: ArrayBuffer, start: number, count: number): NumericArray;
 }
 
 /** By NumPy's names. */
 export const ELEMENT_TYPES: Readonly<Record<string, ElementType>> = {
-  b1: { size: 1, from: (buffer) => new Uint8Array(buffer) },
-  u1: { size: 1, from: (buffer) => new Uint8Array(buffer) },
-  i1: { size: 1, from: (buffer) => new Int8Array(buffer) },
-  u2: { size: 2, from: (buffer) => new Uint16Array(buffer) },
-  i2: { size: 2, from: (buffer) => new Int16Array(buffer) },
-  u4: { size: 4, from: (buffer) => new Uint32Array(buffer) },
-  i4: { size: 4, from: (buffer) => new Int32Array(buffer) },
-  u8: { size: 8, from: (buffer) => Float64Array.from(new BigUint64Array(buffer), Number) },
-  i8: { size: 8, from: (buffer) => Float64Array.from(new BigInt64Array(buffer), Number) },
-  f2: { size: 2, from: (buffer) => Float32Array.from(new Uint16Array(buffer), halfToNumber) },
-  f4: { size: 4, from: (buffer) => new Float32Array(buffer) },
-  f8: { size: 8, from: (buffer) => new Float64Array(buffer) },
+  b1: { size: 1, from: (...place) => new Uint8Array(...place) },
+  u1: { size: 1, from: (...place) => new Uint8Array(...place) },
+  i1: { size: 1, from: (...place) => new Int8Array(...place) },
+  u2: { size: 2, from: (...place) => new Uint16Array(...place) },
+  i2: { size: 2, from: (...place) => new Int16Array(...place) },
+  u4: { size: 4, from: (...place) => new Uint32Array(...place) },
+  i4: { size: 4, from: (...place) => new Int32Array(...place) },
+  u8: { size: 8, from: (...place) => Float64Array.from(new BigUint64Array(...place), Number) },
+  i8: { size: 8, from: (...place) => Float64Array.from(new BigInt64Array(...place), Number) },
+  f2: { size: 2, from: (...place) => Float32Array.from(new Uint16Array(...place), halfToNumber) },
+  f4: { size: 4, from: (...place) => new Float32Array(...place) },
+  f8: { size: 8, from: (...place) => new Float64Array(...place) },
 };
 
 function halfToNumber(bits: number): number {
@@ -63,13 +63,15 @@ export function readElements(
       `${source} is cut off: its header promises ${count * size} bytes of data but it has ${body.length}. Save or download it again.`,
     );
   }
-  // A copy, because the body need not be aligned.
+  // A large array is read where it lies, if it is aligned. A small one would keep all of its file alive.
+  const liesWell = !bigEndian && body.byteOffset % size === 0 && 2 * count * size > body.buffer.byteLength;
+  if (liesWell) return type.from(body.buffer as ArrayBuffer, body.byteOffset, count);
   const bytes = new Uint8Array(body.subarray(0, count * size));
   for (let start = 0; bigEndian && size > 1 && start < bytes.length; start += size) {
     for (let low = start, high = start + size - 1; low < high; low++, high--)
       [bytes[low], bytes[high]] = [bytes[high], bytes[low]];
   }
-  return type.from(bytes.buffer);
+  return type.from(bytes.buffer, 0, count);
 }
 
 /** The first axis counts the rows, and the others are flattened. NaN is a missing value. */

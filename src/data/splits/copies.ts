@@ -27,7 +27,7 @@ const SAMPLED_ROWS = 200;
 export function chanceOfEquality(x: Features): number {
   const { firsts, distinct } = equalRows(x);
   const all = new Int32Array(distinct);
-  for (let row = 0, at = 0; at < distinct; row++) if (firsts[row] === row) all[at++] = row;
+  for (let row = 0, at = 0; at < distinct; row++) if (!firsts || firsts[row] === row) all[at++] = row;
   const rows = pick(all, shuffled(distinct, 0).subarray(0, SAMPLED_ROWS));
   const counts = new Map<number, Map<number, number>>();
   forEachCell(x, rows, (_, column, value) => {
@@ -51,7 +51,7 @@ export function chanceOfEquality(x: Features): number {
 export function copiesOf(x: Features): Int32Array | undefined {
   const [rows] = x.shape;
   const { firsts, distinct } = equalRows(x);
-  if (distinct === rows || distinct < 5) return undefined;
+  if (!firsts || distinct < 5) return undefined;
   const sizes = new Int32Array(rows);
   for (const first of firsts) sizes[first]++;
   // By chance alone a row would have this many equals, against the number that the rows have.

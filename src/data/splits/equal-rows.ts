@@ -1,4 +1,5 @@
 import { mix } from '../../base/random.ts';
+import { range } from '../../base/vectors.ts';
 import type { Features } from '../features.ts';
 import { isSparse } from '../matrix.ts';
 import type { Table } from '../table.ts';
@@ -62,8 +63,8 @@ function hashRows(x: Exclude<Features, Table>, hashes: Int32Array): void {
 }
 
 export interface EqualRows {
-  /** For each row, the first that has the same features. */
-  readonly firsts: Int32Array;
+  /** For each row, the first that has the same features; absent where no two rows are equal. */
+  readonly firsts?: Int32Array;
   /** How many such first rows there are. */
   readonly distinct: number;
 }
@@ -79,7 +80,8 @@ export function equalRows(x: Features): EqualRows {
   else hashRows(x, hashes);
   // Open addressing, which is several times as quick as a Map. A slot holds one more than its row.
   const slots = new Int32Array(2 ** Math.ceil(Math.log2(1.5 * rows + 1)));
-  const [firsts, last] = [new Int32Array(rows), slots.length - 1];
+  const last = slots.length - 1;
+  let firsts: Int32Array | undefined;
   let distinct = 0;
   for (let row = 0; row < rows; row++) {
     const low = hashes[2 * row];
@@ -90,8 +92,10 @@ export function equalRows(x: Features): EqualRows {
     if (slots[slot] === 0) {
       slots[slot] = row + 1;
       distinct++;
+    } else {
+      firsts ??= range(rows);
+      firsts[row] = slots[slot] - 1;
     }
-    firsts[row] = slots[slot] - 1;
   }
   known.set(x, { firsts, distinct });
   return { firsts, distinct };
