@@ -1,6 +1,16 @@
 import { ONE_VS_REST } from '../model/decoders/one-vs-rest.ts';
+import type { GroupOffsets } from '../model/group-offsets.ts';
 import type { Predictions } from '../model/predictions.ts';
 import { emptyPredictions } from '../model/predictions.ts';
+import type { Forest } from './forest.ts';
+
+/** What training found. */
+export interface TreesParameters {
+  forest: Forest;
+  /** As `predictionsOf` takes them. */
+  factors: number[];
+  groups?: GroupOffsets;
+}
 
 /**
  * Turns a forest's outputs into predictions. `factors` has each class's weight in training, or 0 for one that had no

@@ -1,17 +1,19 @@
-import type { CodedColumn } from '../data/preparation/coded.ts';
+import { addScaled } from '../base/vectors.ts';
+import type { Views } from '../data/preparation/views.ts';
 import { firstGreatest } from '../model/decoders/scheme.ts';
+import { addGroupOffsets } from '../model/group-offsets.ts';
 import type { Contributions, Source } from '../model/internals.ts';
-import type { Forest } from './forest.ts';
+import type { TreesParameters } from './answers.ts';
 import { forestOutputs } from './predict.ts';
 import { treeShap } from './shap.ts';
 
-/** Shares each row's score among the user's columns, and a text's among its n-grams. `factors` are as `predictionsOf` takes them. */
+/** Shares each row's score among the user's columns, and a text's among its n-grams. A group's offset is part of the baseline. */
 export function contributionsOf(
-  forest: Forest,
-  factors: readonly number[],
-  columns: readonly CodedColumn[],
-  rows: number,
+  { forest, factors, groups }: TreesParameters,
+  views: Views,
 ): (row: number) => Contributions {
+  const [{ coded: columns, count: rows }, width] = [views, forest.base.length];
+  const offsets = addGroupOffsets(groups, views, new Float64Array(rows * width));
   const sources = new Map<string, Source & { player: number }>();
   const playerOf = Int32Array.from(rows > 0 ? forest.features : [], ({ column, entry }) => {
     const { input } = columns[column];
@@ -21,7 +23,7 @@ export function contributionsOf(
     return sources.get(key)?.player as number;
   });
   const shapleyValues = treeShap(forest, playerOf, sources.size);
-  const outputs = factors.length > 2 ? forestOutputs(forest, columns, rows) : undefined;
+  const outputs = factors.length > 2 ? addScaled(forestOutputs(forest, columns, rows), 1, offsets) : undefined;
 
   /** Past two classes, the score is the winner's lead over the next. */
   const mixtureOf = (row: number): [number, number][] => {
@@ -38,7 +40,9 @@ export function contributionsOf(
   };
   const listed = [...sources.values()];
   return (row) => {
-    const { mean, values } = shapleyValues(columns, row, mixtureOf(row));
-    return { baseline: mean, sources: listed, gains: values };
+    const mixture = mixtureOf(row);
+    const { mean, values } = shapleyValues(columns, row, mixture);
+    const baseline = mixture.reduce((total, [output, factor]) => total + factor * offsets[row * width + output], mean);
+    return { baseline, sources: listed, gains: values };
   };
 }

@@ -14,7 +14,7 @@ import {
   withDefaults,
 } from '../model/spec-check.ts';
 import type { OptionTable } from '../model/spec-option.ts';
-import type { Labelled } from '../model/targets.ts';
+import { classesOf, type Labelled } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { binsFor, MOST_LEAVES, USUAL_LEAVES } from './settings.ts';
 import type { PlannedSpec, TreesModel, TreesSpec } from './spec.ts';
@@ -38,11 +38,11 @@ const OF_ANY_TASK: OptionTable = {
   learningRate: numeric(
     upToOne(),
     "for trees, the share of each tree's step that is taken",
-    '0.03 to 0.1 by the rows; 0.1 with `rounds`',
+    '0.03 to 0.2, by the rows and classes',
   ),
   leaves: fromTwoTo(MOST_LEAVES, 'the most leaves of a tree', '8 or 40, chosen on held-out rows; 31 with `rounds`'),
   minLeaf: count(2 ** 25, 'the fewest different rows in a leaf', 5),
-  l2: numeric(nonNegative(), "added to a leaf's curvature, to shrink small leaves", 5),
+  l2: numeric(nonNegative(), "added to a leaf's curvature, to shrink small leaves", '5, or less past five classes'),
   columnShare: numeric(upToOne(), 'the share of the columns that each tree may use', '0.7; 1 with `rounds`'),
   rowShare: numeric(upToOne(), 'the share of the rows that each tree is grown on', '0.8; 1 with `rounds`'),
   bins: fromTwoTo(255, 'the most intervals that trees cut a column into', '63 to 255 by the rows'),
@@ -58,10 +58,16 @@ const OF_CLASSES: OptionTable = {
 
 const OPTIONS: OptionTable = { ...OF_ANY_TASK, ...OF_CLASSES };
 
-function fill(spec: TreesSpec, { task, weights: { length: rows } }: TrainingSet<Labelled>): PlannedSpec {
+function fill(spec: TreesSpec, set: TrainingSet<Labelled>): PlannedSpec {
+  const [{ task }, rows] = [set, set.views.count];
+  // Of many classes, each has little curvature in a leaf, and little say in a tree.
+  const crowding = Math.max(1, classesOf(set).length / 5);
+  const brief = (value: number): number => Number(value.toPrecision(2));
   const isStopped = spec.rounds === undefined;
   const filled = withDefaults<Omit<PlannedSpec, 'model'>>(task === 'classification' ? OPTIONS : OF_ANY_TASK, spec, {
-    learningRate: () => (isStopped ? (rows < 10_000 ? 0.03 : rows < 100_000 ? 0.05 : 0.1) : 0.1),
+    learningRate: () =>
+      brief(Math.min(0.2, crowding * (!isStopped || rows >= 100_000 ? 0.1 : rows < 10_000 ? 0.03 : 0.05))),
+    l2: () => brief(Math.max(0.2, 5 / crowding ** 2)),
     leaves: () => (isStopped ? undefined : USUAL_LEAVES),
     minLeaf: () => (rows < FEWEST_ROWS ? 1 : 5),
     columnShare: () => (isStopped ? 0.7 : 1),

@@ -2,11 +2,10 @@ import { mix } from '../base/random.ts';
 import type { Heap } from '../compute/heap.ts';
 import { paddedRows } from '../compute/tree-job.ts';
 import type { Labelled } from '../model/targets.ts';
+import { FEW_CLASSES } from './settings.ts';
 
 /** As fit.h numbers them. */
 const [SQUARED, LOGISTIC, SOFTMAX] = [0, 1, 2];
-/** With more classes than this, a tree or a category's mean is about a random half of them, not about one. */
-const FEW_CLASSES = 10;
 /** The share of a class that has no rows. */
 const LEAST_SHARE = 1e-12;
 

@@ -1,6 +1,8 @@
 /** A row's leaf is one byte. */
 export const MOST_LEAVES = 256;
 export const USUAL_LEAVES = 31;
+/** With more classes than this, a tree or a category's mean is about a random half of them, not about one. */
+export const FEW_CLASSES = 10;
 
 /** A small table's time goes to scanning its bins. */
 export const binsFor = (rows: number): number => (rows < 2000 ? 63 : rows < 20_000 ? 127 : 255);

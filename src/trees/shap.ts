@@ -91,13 +91,17 @@ export function treeShap(forest: Forest, playerOf: Int32Array, players: number):
         const part = coverOf(child) / splitCovers[node];
         const o = side === taken ? passed : 0;
         const z = share * part;
-        for (let k = 0; k < count; k++) products[below + k] = products[here + k] * inverses[here + k] * (z + points[k] * (o - z));
+        for (let k = 0; k < count; k++)
+          products[below + k] = products[here + k] * inverses[here + k] * (z + points[k] * (o - z));
         passes[player] = o;
         shares[player] = z;
         visit(child, below, reach * part);
         let gain = 0;
         for (let k = 0; k < count; k++) {
-          gain += weights[k] * sums[below + k] * ((o - z) / (z + points[k] * (o - z)) - (passed - share) * inverses[here + k]);
+          gain +=
+            weights[k] *
+            sums[below + k] *
+            ((o - z) / (z + points[k] * (o - z)) - (passed - share) * inverses[here + k]);
           sums[here + k] += sums[below + k];
         }
         gains[player] += gain;

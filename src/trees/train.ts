@@ -1,31 +1,34 @@
 import { InputError } from '../base/errors.ts';
 import { counted } from '../base/messages.ts';
 import { deriveSeed } from '../base/random.ts';
-import { largest } from '../base/vectors.ts';
+import { largest, range, scaled, sum } from '../base/vectors.ts';
 import type { Work } from '../compute/job.ts';
+import { compute } from '../compute/pool.ts';
 import type { Workspace } from '../compute/workspace.ts';
 import type { Views } from '../data/preparation/views.ts';
 import type { Split } from '../data/splits/splitter.ts';
 import { classFactors, TOO_FEW_CLASSES, weightByClass } from '../model/class-weights.ts';
 import type { Trial } from '../model/family.ts';
+import { fitGroupOffsets } from '../model/fit-offsets.ts';
+import type { GroupOffsets } from '../model/group-offsets.ts';
 import { monotoneSigns } from '../model/monotone.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { checkClassCount } from '../model/pairs.ts';
 import type { Labelled } from '../model/targets.ts';
 import { classesOf } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
-import { splitterOfSet } from '../model/training-set.ts';
+import { changedSet, splitterOfSet } from '../model/training-set.ts';
 import { predictionsOf } from './answers.ts';
 import type { Forest } from './forest.ts';
-import { firstTrees, treeCount } from './forest.ts';
+import { coarsened, firstTrees, treeCount } from './forest.ts';
 import { forestOutputsAsync } from './predict.ts';
-import { type TreeSettings, USUAL_LEAVES } from './settings.ts';
+import { FEW_CLASSES, type TreeSettings, USUAL_LEAVES } from './settings.ts';
 import type { PlannedSpec } from './spec.ts';
 import { TrainedTrees } from './trained-trees.ts';
 import { computeTrees, type GrowOptions, TreeTrainer } from './trainer.ts';
 
-/** The most rounds that held-out rows may choose. */
-const MOST_ROUNDS = 5000;
+/** The most rounds that held-out rows may choose; and the most times the classes, for each of which a leaf has a value. */
+const [MOST_ROUNDS, MOST_CLASS_ROUNDS] = [5000, 50_000];
 /** The rounds where no rows can be held out. */
 const UNTESTED_ROUNDS = 100;
 /** A table is tested in as many folds as give about this many held-out rows. */
@@ -42,7 +45,6 @@ const MORE_ROUNDS = 1.15;
 interface Grown {
   forest: Forest;
   leaves: number;
-  warnings: string[];
   notices: string[];
 }
 
@@ -85,7 +87,10 @@ function* grow(
   const signs = monotoneSigns(spec.monotone, set);
   const monotone: TreeSettings['monotone'] = (column, entry) =>
     signs.get(columns[column].input < 0 ? (entry as number) : columns[column].input) ?? 0;
-  const settings = { ...spec, monotone, rounds: spec.rounds ?? MOST_ROUNDS, leaves: spec.leaves ?? USUAL_LEAVES };
+  const classCount = classesOf(set).length;
+  const isOfManyClasses = classCount > FEW_CLASSES;
+  const mostRounds = Math.min(MOST_ROUNDS, Math.ceil(MOST_CLASS_ROUNDS / classCount));
+  const settings = { ...spec, monotone, rounds: spec.rounds ?? mostRounds, leaves: spec.leaves ?? USUAL_LEAVES };
   const units = columns.some(({ kind }) => kind === 'codes') ? set.relations().units : undefined;
   const { bins, minLeaf } = spec;
   const trainer = yield* TreeTrainer.of(workspace, {
@@ -103,11 +108,15 @@ function* grow(
   });
   const choosing = spec.rounds === undefined ? 0.75 : 0;
 
-  const [warnings, notices]: string[][] = [[], []];
+  const notices: string[] = [];
   if (spec.rounds === undefined) {
     const [splits, patience] = [splitsOf(set, seed), Math.ceil(PATIENCE / spec.learningRate)];
     const sizes =
-      splits.length === 0 ? [] : spec.leaves ? [spec.leaves] : TRIED_LEAVES.slice(set.views.count > MANY_ROWS ? -1 : 0);
+      splits.length === 0
+        ? []
+        : spec.leaves
+          ? [spec.leaves]
+          : TRIED_LEAVES.slice(set.views.count > MANY_ROWS || isOfManyClasses ? -1 : 0);
     let [rounds, least] = [0, Number.POSITIVE_INFINITY];
     for (const [at, leaves] of sizes.entries()) {
       const progress = growing((choosing * at) / sizes.length, (choosing * (at + 1)) / sizes.length);
@@ -117,17 +126,34 @@ function* grow(
     settings.rounds = Math.round(rounds * MORE_ROUNDS) || UNTESTED_ROUNDS;
     if (rounds === 0)
       notices.push(`Too few rows could be held out to choose the rounds, so there are ${UNTESTED_ROUNDS}.`);
-    if (rounds === MOST_ROUNDS)
+    if (rounds === mostRounds)
       notices.push(
-        `The held-out loss was still falling after ${MOST_ROUNDS} rounds. More \`rounds\`, or a greater \`learningRate\`, may do better.`,
+        `The held-out loss was still falling after ${mostRounds} rounds. More \`rounds\`, or a greater \`learningRate\`, may do better.`,
       );
   }
   const { forest } = yield* trainer.fit(settings, growing(choosing, 1));
-  if (forest.splits.length === 0) {
-    const sides = `${counted(minLeaf, 'different row')} on each side`;
-    warnings.push(`No split with ${sides} did better than a constant answer. Check the columns, or give more rows.`);
-  }
-  return { forest, leaves: settings.leaves, warnings, notices };
+  return { forest: isOfManyClasses ? coarsened(forest) : forest, leaves: settings.leaves, notices };
+}
+
+/** A guessed group, such as a store, is none of the trees' columns, but may move their outputs. */
+async function offsetsOf(
+  set: TrainingSet<Labelled>,
+  weights: Float64Array,
+  forest: Forest,
+  options: TrainOptions,
+): Promise<GroupOffsets | undefined> {
+  const { group, coded, count } = set.views;
+  if (!group) return undefined;
+  const { unit } = forest;
+  const outputs = scaled(await forestOutputsAsync(forest, coded, count, options), 1 / unit);
+  const standard = changedSet(set, {
+    weights: scaled(weights, count / sum(weights)),
+    ...(set.task === 'regression' && { values: scaled(set.values, 1 / unit) }),
+  });
+  const { names, values } = await compute({ threads: 1, signal: options.signal }, () =>
+    fitGroupOffsets(standard, { rows: range(count), outputs }),
+  );
+  return { names, values: scaled(values, unit) };
 }
 
 export async function trainTrees(
@@ -137,9 +163,16 @@ export async function trainTrees(
 ): Promise<TrainedTrees> {
   const weighed = weigh(spec, set);
   if (typeof weighed === 'string') throw new InputError(weighed);
-  const { forest, leaves, warnings, notices } = await computeTrees(options, (workspace) =>
-    grow(workspace, spec, set, weighed.weights, options),
+  const { weights, factors } = weighed;
+  const { forest, leaves, notices } = await computeTrees(options, (workspace) =>
+    grow(workspace, spec, set, weights, options),
   );
+  const groups = await offsetsOf(set, weights, forest, options);
+  const sides = `${counted(spec.minLeaf, 'different row')} on each side`;
+  const warnings =
+    forest.splits.length > 0 || groups
+      ? []
+      : [`No split with ${sides} did better than a constant answer. Check the columns, or give more rows.`];
   const fit = {
     objective: null,
     gap: null,
@@ -154,10 +187,10 @@ export async function trainTrees(
     preparation: set.preparation,
     fit,
   };
-  return new TrainedTrees(core, { forest, factors: weighed.factors });
+  return new TrainedTrees(core, { forest, factors, groups });
 }
 
-/** Specs that differ only in their rounds share the longest one's run. */
+/** Specs that differ only in their rounds share the longest one's run. Held-out rows are of new groups, so they get no offsets. */
 export async function tryTrees(
   specs: PlannedSpec[],
   set: TrainingSet<Labelled>,

@@ -6,6 +6,7 @@ import { codedShapes } from '../data/preparation/coded.ts';
 import type { Views } from '../data/preparation/views.ts';
 import type { ModelCore } from '../model/base-model.ts';
 import { BaseModel, restoreCore, truthOf } from '../model/base-model.ts';
+import { addGroupOffsets, restoreGroupOffsets, storeGroupOffsets } from '../model/group-offsets.ts';
 import type { Contributions } from '../model/internals.ts';
 import type { AsyncPredictOptions } from '../model/model.ts';
 import type { Predictions } from '../model/predictions.ts';
@@ -13,20 +14,13 @@ import { marginsOf } from '../model/predictions.ts';
 import type { StoredModel } from '../model/stored.ts';
 import { demand } from '../model/stored.ts';
 import { valuesOf } from '../model/targets.ts';
-import { predictionsOf } from './answers.ts';
+import { predictionsOf, type TreesParameters } from './answers.ts';
 import { contributionsOf } from './contributions.ts';
-import type { Forest } from './forest.ts';
 import { treeCount } from './forest.ts';
 import { asOutputs, forestOutputs, forestOutputsAsync } from './predict.ts';
 import type { FilledTreesSpec, TreesModel, TreesSpec } from './spec.ts';
 import { restoreForests, storeForests } from './store.ts';
 import { walkerOf } from './walk.ts';
-
-export interface TreesParameters {
-  forest: Forest;
-  /** As `predictionsOf` takes them. */
-  factors: number[];
-}
 
 export class TrainedTrees extends BaseModel<FilledTreesSpec> implements TreesModel {
   readonly #parameters: TreesParameters;
@@ -45,16 +39,16 @@ export class TrainedTrees extends BaseModel<FilledTreesSpec> implements TreesMod
   }
 
   marginsByRound(input: DataInput, options: MarginsByRoundOptions = {}): number[][] {
-    const [data, { forest, factors }] = [toDataset(input), this.#parameters];
+    const [data, { forest }] = [toDataset(input), this.#parameters];
     const [rows, outputs, walker] = [data.x.shape[0], forest.base.length, walkerOf(forest)];
     const rounds = roundsToLookAt(options, this.spec.rounds, rows, outputs);
     const truth = this.task === 'regression' ? valuesOf(data) : truthOf(data, this.classes, options);
-    const { coded } = this.viewsOf(data, options);
+    const views = this.viewsOf(data, options);
     const stages = [...new Set(rounds)].sort((a, b) => a - b);
     const sums = new Map(stages.map((stage) => [stage, new Float64Array(rows * outputs)]));
     const running = new Float64Array(outputs);
     for (let row = 0; row < rows; row++) {
-      walker.read(coded, row);
+      walker.read(views.coded, row);
       running.fill(0);
       let done = 0;
       for (const [stage, own] of sums) {
@@ -64,7 +58,7 @@ export class TrainedTrees extends BaseModel<FilledTreesSpec> implements TreesMod
       }
     }
     return rounds.map((round) => {
-      const predictions = predictionsOf(asOutputs(forest, (sums.get(round) as Float64Array).slice()), factors);
+      const predictions = this.#answers(views, asOutputs(forest, (sums.get(round) as Float64Array).slice()));
       if (truth instanceof Int32Array) return Array.from(marginsOf(predictions, truth, this.classes.length));
       return Array.from(truth, (value, row) => value - predictions.scores[row]);
     });
@@ -74,25 +68,30 @@ export class TrainedTrees extends BaseModel<FilledTreesSpec> implements TreesMod
     return views.coded;
   }
 
-  protected predictViews({ coded, count }: Views): Predictions {
-    const { forest, factors } = this.#parameters;
-    return predictionsOf(forestOutputs(forest, coded, count), factors);
+  protected predictViews(views: Views): Predictions {
+    return this.#answers(views, forestOutputs(this.#parameters.forest, views.coded, views.count));
   }
 
-  protected async predictViewsAsync({ coded, count }: Views, options: AsyncPredictOptions): Promise<Predictions> {
-    const { forest, factors } = this.#parameters;
-    return predictionsOf(await forestOutputsAsync(forest, coded, count, options), factors);
+  protected async predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions> {
+    return this.#answers(views, await forestOutputsAsync(this.#parameters.forest, views.coded, views.count, options));
   }
 
-  protected override contributions({ coded, count }: Views): (row: number) => Contributions {
-    const { forest, factors } = this.#parameters;
-    return contributionsOf(forest, factors, coded, count);
+  protected override contributions(views: Views): (row: number) => Contributions {
+    return contributionsOf(this.#parameters, views);
   }
 
   protected storeParameters(): StoredModel {
-    const { forest, factors } = this.#parameters;
-    const { head, arrays } = storeForests([forest], 'forest');
-    return { head: { ...head, classFactors: factors }, arrays };
+    const { forest, factors, groups } = this.#parameters;
+    const [trees, offsets] = [storeForests([forest], 'forest'), storeGroupOffsets(groups)];
+    return {
+      head: { ...trees.head, ...offsets.head, classFactors: factors },
+      arrays: { ...trees.arrays, ...offsets.arrays },
+    };
+  }
+
+  #answers(views: Views, outputs: Float64Array): Predictions {
+    const { groups, factors } = this.#parameters;
+    return predictionsOf(addGroupOffsets(groups, views, outputs), factors);
   }
 }
 
@@ -115,5 +114,9 @@ export function restoreTrees(spec: TreesSpec, options: readonly string[], stored
   const columns = codedShapes(core.preparation);
   const forests = restoreForests({ head, arrays: stored.arrays }, 'forest', columns, classCount > 2 ? classCount : 1);
   demand(forests.length === 1 && treeCount(forests[0]) === spec.rounds, 'it does not have a tree for each round');
-  return new TrainedTrees(core, { forest: forests[0], factors });
+  return new TrainedTrees(core, {
+    forest: forests[0],
+    factors,
+    groups: restoreGroupOffsets({ head, arrays: stored.arrays }, forests[0].base.length),
+  });
 }

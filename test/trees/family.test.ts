@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { codedShapes } from '../../src/data/preparation/coded.ts';
-import { loadModel, train, tune } from '../../src/index.ts';
+import { explain, loadModel, train, tune } from '../../src/index.ts';
 import { internalsOf } from '../../src/model/internals.ts';
 import { parseStored, toSafetensors } from '../../src/model/stored.ts';
 import { coarsened, mergeForests } from '../../src/trees/forest.ts';
@@ -78,6 +78,22 @@ test('held-out rows stop it early on noise, even where every row has copies or a
   expect(await roundsOn({ x: near, y: thrice(y), groups: thrice([...x.keys()]) })).toBeLessThan(80);
   // Without the groups, the near copies look like something to learn.
   expect(await roundsOn({ x: near, y: thrice(y) })).toBeGreaterThan(200);
+});
+
+test('a guessed group gets an offset, which a new group does not', async () => {
+  const random = randomNumbers(1);
+  const x = Array.from({ length: 900 }, (_, row) => ({ store_id: `s${row % 45}`, size: random() }));
+  const value = x.map(({ size }, row) => 1000 * (size + ((row % 45) % 4) + 0.1 * random()));
+  const model = await reloaded(await train({ x, y: value }, TREES));
+  expect(model.featureNames).toEqual(['size']);
+  expect(Math.sqrt(meanSquare(model.margins({ x, y: value })))).toBeLessThan(200);
+  expect(Math.abs(model.predict([{ store_id: 'new', size: 0.5 }])[0] - mean(value))).toBeLessThan(300);
+
+  const y = value.map((own) => 'abcde'[Math.floor(own / 1000)]);
+  const classifier = await train({ x, y }, { ...TREES, rounds: 20, classWeight: { e: 0 } });
+  expect(shareEqual(classifier.predict(x), y)).toBeGreaterThan(0.85);
+  for (const { baseline, contributions, score } of (await explain(classifier, x.slice(0, 9))).rows)
+    expect(baseline + contributions.size).toBeCloseTo(score, 9);
 });
 
 test('with times, the rounds are chosen on later rows', async () => {

@@ -6,13 +6,13 @@ import { rounderOf, tallyOf } from '../../data/five-rows/cuts.ts';
 import type { Owners } from '../../data/five-rows/owners.ts';
 import { FEWEST_ROWS, FIVE, holdersOf } from '../../data/five-rows/owners.ts';
 import type { CodedColumn, CodedNumbers } from '../../data/preparation/coded.ts';
+import type { Backfit, Smooth } from '../../model/backfitting.ts';
+import { backfit } from '../../model/backfitting.ts';
 import { answerFolds } from '../../model/held-out.ts';
 import { selectTargets } from '../../model/targets.ts';
 import { priorOf } from '../logits.ts';
 import type { Term } from '../members/additive.ts';
 import { placeOf } from '../members/additive.ts';
-import type { Backfit, Smooth } from './backfitting.ts';
-import { backfit } from './backfitting.ts';
 import type { Learner, Lesson } from './learner.ts';
 
 /** Knots are placed among up to this many rows. */

@@ -8,7 +8,7 @@ import type { GraphPredictions } from './decoders.ts';
 import { addDecoder } from './decoders.ts';
 import type { Graph, Value } from './graph.ts';
 import type { CodedInputs } from './inputs.ts';
-import { addCodedInputs, addInputs } from './inputs.ts';
+import { addCodedInputs, addInputs, WITHOUT_GROUPS } from './inputs.ts';
 import { addKernelSum, addLinear } from './kernel-machine.ts';
 import type { ElementType } from './protobuf.ts';
 import { addTrees } from './trees.ts';
@@ -100,8 +100,7 @@ export function addBlend(
   type: ElementType,
   notices: string[],
 ): GraphPredictions {
-  if (groups)
-    notices.push("The ONNX file has no input for the column of groups, so it answers every row as a new group's.");
+  if (groups) notices.push(WITHOUT_GROUPS);
   let rows: Value | undefined;
   let columnOf: CodedInputs | undefined;
   function addMember({ kind, parameters }: Member): Value {

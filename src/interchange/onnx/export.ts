@@ -7,14 +7,14 @@ import type { Label } from '../../data/types.ts';
 import type { Net } from '../../deep/net.ts';
 import { internalsOf } from '../../model/internals.ts';
 import type { Model } from '../../model/model.ts';
-import type { TreesParameters } from '../../trees/trained-trees.ts';
+import type { TreesParameters } from '../../trees/answers.ts';
 import type { ExportedModel } from '../exported-model.ts';
 import { type Machine, machineOf } from '../machine.ts';
 import { addBlend } from './blend.ts';
 import type { GraphPredictions } from './decoders.ts';
 import { addForest } from './forest.ts';
 import { Graph, type Value } from './graph.ts';
-import { addCodedInputs, addInputs, categoryEncodings } from './inputs.ts';
+import { addCodedInputs, addInputs, categoryEncodings, WITHOUT_GROUPS } from './inputs.ts';
 import { addKernelMachine } from './kernel-machine.ts';
 import { withAllNames } from './names.ts';
 import { addNet } from './net.ts';
@@ -48,7 +48,8 @@ function addModel(
   notices: string[],
 ): GraphPredictions {
   if (model.spec.model === 'trees') {
-    const { forest, factors } = internalsOf<TreesParameters>(model).parameters;
+    const { forest, factors, groups } = internalsOf<TreesParameters>(model).parameters;
+    if (groups) notices.push(WITHOUT_GROUPS);
     return addTreeAnswers(graph, addTrees(graph, forest, addCodedInputs(graph, preparation, notices)), factors);
   }
   if (model.spec.model === 'auto')

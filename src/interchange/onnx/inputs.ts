@@ -16,6 +16,10 @@ import {
 import type { Graph, Value } from './graph.ts';
 import type { ElementType } from './protobuf.ts';
 
+/** The notice for a model that gives groups offsets. */
+export const WITHOUT_GROUPS =
+  "The ONNX file has no input for the column of groups, so it answers every row as a new group's.";
+
 /** A ranked column, as a sum of ramps: each rises from one knot's level to the next's. */
 function addRanks(graph: Graph, column: Value, { starts, knots, levels }: Ranks, line: number): Value {
   const [own, heights] = [knots, levels].map((values) => values.subarray(starts[line], starts[line + 1]));

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { backfit } from '../../src/auto/learners/backfitting.ts';
 import { finish } from '../../src/compute/steps.ts';
-import { blendOf, chance, tableOf } from './support.ts';
+import { backfit } from '../../src/model/backfitting.ts';
+import { blendOf, chance, tableOf } from '../auto/support.ts';
 
 test.each([0.3, 1])("categories' effects of deviation %d are shrunk as a mixed model's are", (deviation) => {
   const [{ normal }, count, each, noise] = [chance(1), 2000, 4, 0.5];

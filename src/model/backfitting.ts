@@ -1,7 +1,7 @@
-import { addScaled, dot, range, sum } from '../../base/vectors.ts';
-import { factorSmall, solveLower, solveUpper } from '../../compute/cholesky.ts';
-import type { Work } from '../../compute/job.ts';
-import type { Labelled } from '../../model/targets.ts';
+import { addScaled, dot, range, sum } from '../base/vectors.ts';
+import { factorSmall, solveLower, solveUpper } from '../compute/cholesky.ts';
+import type { Work } from '../compute/job.ts';
+import type { Labelled } from './targets.ts';
 
 // An additive model by backfitting: each column in turn takes a Newton step on what the others leave over. Its
 // coefficients have a normal prior, whose precision is learnt as in a mixed model (MacKay's update: the degrees of

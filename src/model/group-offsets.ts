@@ -1,9 +1,9 @@
 import type { HiddenNames } from '../data/encoders/hidden-names.ts';
 import { areHiddenNames, hiddenPlace } from '../data/encoders/hidden-names.ts';
 import type { Views } from '../data/preparation/views.ts';
-import { ArrayReader } from '../model/array-reader.ts';
-import type { StoredModel } from '../model/stored.ts';
-import { demand } from '../model/stored.ts';
+import { ArrayReader } from './array-reader.ts';
+import type { StoredModel } from './stored.ts';
+import { demand } from './stored.ts';
 
 /** What each group that training saw, such as a store, adds to the outputs. A new group adds nothing. */
 export interface GroupOffsets {
