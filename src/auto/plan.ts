@@ -17,6 +17,8 @@ import { isText } from './text-columns.ts';
 const FOLDS = 5;
 /** A large table holds out about this many rows, and trains on the rest. */
 const MOST_HELD_OUT = 20_000;
+/** With more rows, a linear model of numbers and categories adds nothing to the trees, and its matrix doubles the memory. */
+const MOST_LINEAR_ROWS = 100_000;
 
 /** The splits that every member is tried on, and those for the members that earn weight there. */
 export function stagesOf(
@@ -55,7 +57,9 @@ export function learnersFor(lesson: Lesson, isLinearAlone: boolean, allows: (kin
   const made = (kind: MemberName, make: LearnerMaker): Learner | undefined => (allows(kind) ? make(lesson) : undefined);
   const additive = made('additive', additiveLearner);
   // On numbers and categories alone, the curves can do all that a linear model can.
-  const needsLinear = !additive || lesson.set.preparation.encodings.some(({ kind }) => kind === 'words');
+  const needsLinear =
+    (!additive && lesson.set.views.count <= MOST_LINEAR_ROWS) ||
+    lesson.set.preparation.encodings.some(({ kind }) => kind === 'words');
   const linear = needsLinear ? made('linear', linearLearner) : undefined;
   return [made('kernel', kernelLearner), made('trees', treesLearner), additive, linear].filter(
     (each) => each !== undefined,

@@ -163,15 +163,12 @@ export function fewerFolds({ task, data }: TaskData<Labelled>, used: number, ask
   return `Used ${used} folds, since there are too few ${lack} for ${asked}.`;
 }
 
-/** Cross-validates every candidate, and trains the best on all the rows. A tie goes to the earlier candidate. */
-export async function search(
+/** The specs to try, and the rows as each takes them. */
+function entrantsOf(
   whole: TaskData<Labelled>,
   given: Spec[],
-  protocol: FoldProtocol & { chooseBy: Choice },
-  runFolds: RunFolds,
-  options: TrainOptions & KeepOptions,
-): Promise<SearchResult> {
-  const folds = usableFolds(whole, protocol);
+  protocol: FoldProtocol,
+): { candidates: Spec[]; setFor: (spec: Spec) => TrainingSet<Labelled> } {
   const sets = new Map<Scale, TrainingSet<Labelled>>();
   const setFor = (spec: Spec): TrainingSet<Labelled> => {
     const scale = familyOf(spec.model).scale(spec, whole.data);
@@ -182,7 +179,20 @@ export async function search(
   const asked = metricFacts(protocol.metric).needsProbabilities
     ? given.map((spec) => ({ ...spec, probability: true }))
     : given;
-  const candidates = candidatesOf(withClassWeights(asked, whole, protocol.metric), setFor);
+  return { candidates: candidatesOf(withClassWeights(asked, whole, protocol.metric), setFor), setFor };
+}
+
+/** Cross-validates every candidate, and trains the best on all the rows. A tie goes to the earlier candidate. */
+export async function search(
+  whole: TaskData<Labelled>,
+  given: Spec[],
+  protocol: FoldProtocol & { chooseBy: Choice },
+  runFolds: RunFolds,
+  options: TrainOptions & KeepOptions,
+  entrants?: ReturnType<typeof entrantsOf>,
+): Promise<SearchResult> {
+  const folds = usableFolds(whole, protocol);
+  const { candidates, setFor } = entrants ?? entrantsOf(whole, given, protocol);
   const byFold = await crossValidate(candidates, { ...protocol, folds }, runFolds);
   const scores = byFold.map(meanOverFolds);
   const trials = scores.map((score, at): TrialResult => {
@@ -210,4 +220,14 @@ export async function search(
   ].filter((warning) => warning !== false);
   const estimate = unseenEstimate(byFold, rule, protocol.metric, whole);
   return { model, best, estimate, trials, folds, warnings: [...warnings, ...model.fit.warnings] };
+}
+
+/** The model that `search` gives. Where there is nothing to choose, no fold is fitted. */
+export async function bestModel(
+  ...[whole, given, protocol, runFolds, options]: Parameters<typeof search>
+): Promise<Pick<SearchResult, 'model' | 'warnings'>> {
+  const { candidates, setFor } = entrantsOf(whole, given, protocol);
+  if (candidates.length > 1) return search(whole, given, protocol, runFolds, options, { candidates, setFor });
+  const model = await finalFit(candidates[0], setFor(candidates[0]), { ...options, seed: protocol.seed });
+  return { model, warnings: [...model.fit.warnings] };
 }

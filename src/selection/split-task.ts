@@ -31,7 +31,7 @@ import { outcomeOf, runFoldsInTurn } from './fold-task.ts';
 import { MOST_GROUPS, type Resampled, resample } from './lead-test.ts';
 import type { Learner, TrainedLearner } from './learner.ts';
 import { trainLearner } from './learner.ts';
-import { search } from './search.ts';
+import { bestModel } from './search.ts';
 import type { Task, TaskData, TaskKind } from './task.ts';
 import { selectTaskRows, splitterOf } from './task.ts';
 import { FIELDS, listOf } from './task-fields.ts';
@@ -95,7 +95,13 @@ async function trainContender(
   if (!learner) {
     const inTurn: RunFolds = (tasks) => runFoldsInTurn(tasks, train, options);
     const quiet = { ...options, onProgress: undefined };
-    const { model, warnings } = await search(train, given, { folds, metric, positive, chooseBy, seed }, inTurn, quiet);
+    const { model, warnings } = await bestModel(
+      train,
+      given,
+      { folds, metric, positive, chooseBy, seed },
+      inTurn,
+      quiet,
+    );
     const predictions = (data: Dataset): Promise<Predictions> => internalsOf(model).predictions(data, options);
     return { model, warnings, predictions, notices: model.fit.notices };
   }
