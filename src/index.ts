@@ -25,11 +25,15 @@ export type { Spec } from './families/registry.ts';
 export { train } from './families/train.ts';
 export { type CompressOptions, type CompressResult, compress } from './inspection/compress.ts';
 export type { Curves } from './inspection/curves.ts';
-export { type Drift, type DriftOptions, drift, type Shift } from './inspection/drift.ts';
+export { type ColumnShift, type Drift, type DriftOptions, drift } from './inspection/drift.ts';
+export type { Shift } from './inspection/shifts.ts';
 export { type EvaluateOptions, type Evaluation, evaluate } from './inspection/evaluate.ts';
 export { type ExplainedRow, type ExplainOptions, type Explanation, explain } from './inspection/explain.ts';
 export { type ClassAnswers, classificationMetrics, regressionMetrics } from './inspection/foreign-metrics.ts';
 export { type Answers, type DecideOptions, predict } from './inspection/predict.ts';
+export type { ThresholdRow } from './inspection/threshold-table.ts';
+export type { Versus } from './inspection/versus.ts';
+export type { Costs } from './model/threshold.ts';
 export { type Suspect, type Suspects, suspects } from './inspection/suspects.ts';
 export { type ExportFormat, type ExportOptions, exportModel } from './interchange/export.ts';
 export type { ExportedModel } from './interchange/exported-model.ts';
@@ -45,6 +49,7 @@ export type { Metric, MetricFunction, MetricName } from './model/metrics.ts';
 export type {
   Approximation,
   AsyncPredictOptions,
+  Decision,
   Detector,
   FitSummary,
   LinearWeights,

@@ -21,6 +21,7 @@ export interface TestFlags {
   test?: string;
   testLabels?: string;
   keepMargins?: boolean;
+  cost?: string[];
   metadata?: Record<string, string>;
 }
 
@@ -36,7 +37,9 @@ export const toNumber = (text: string): number =>
   /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text.trim()) ? Number(text) : Number.NaN;
 
 export function numberFlag(text: string): number {
-  if (Number.isFinite(toNumber(text))) return toNumber(text);
+  // A page may show a typographic minus.
+  const value = toNumber(text.replace('−', '-'));
+  if (Number.isFinite(value)) return value;
   throw new InvalidArgumentError('Expected a number.');
 }
 
@@ -137,6 +140,7 @@ export function addTestFlags(command: Command): Command {
     .option('--test <data>', 'held-out rows to measure the model on', onlyOnce)
     .option('--test-labels <file>', 'their labels, for an IDX or npy file')
     .option('--keep-margins', 'keep the margins of five held-out folds, for predict --coverage (auto always does)')
+    .option('--cost <costs>', 'what it costs to miss a row of a class, such as fraud=20; the model answers by the cheapest threshold', gathered)
     .option(
       '--metadata <key=value>',
       'keep a text with the saved model, such as version=3; may be repeated',

@@ -1,6 +1,7 @@
 import { printable } from '../base/printable.ts';
 import type { Claim } from '../experiments/claims.ts';
 import type { Accuracy } from '../model/baseline.ts';
+import type { Model } from '../model/model.ts';
 import { flagOf } from './wording.ts';
 
 export const percent = (fraction: number): string => `${(100 * fraction).toFixed(2)}%`;
@@ -55,6 +56,9 @@ export function specFlags(spec: object): string {
     .map(([key, value]) => flagOf(key) + text(value))
     .join(' ');
 }
+
+export const decisionLines = ({ decision }: Pick<Model, 'decision'>): string[][] =>
+  decision ? [['Threshold', `answers ${decision.positive} from ${decision.threshold} on, which was cheapest on held-out rows`]] : [];
 
 export const claimLines = (claims: readonly Claim[]): string[] =>
   claims.flatMap(({ claim, statement = claim, evidence }) => [statement, `  ${evidence}`, '']);

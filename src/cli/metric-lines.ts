@@ -15,8 +15,10 @@ export function describeMetrics({ metrics, baseline, positive }: Measured): stri
     ['Accuracy', accuracyText({ accuracy: metrics.accuracy, baseline: baseline as Baseline })],
     ['Balanced accuracy', percent(metrics.balancedAccuracy)],
     [`F1${of}`, percent(metrics.f1)],
-    ['AUC', percent(metrics.auc)],
-    [`Average precision${of}`, percent(metrics.averagePrecision)],
+    [`Precision${of}`, percent(metrics.precision)],
+    [`Recall${of}`, percent(metrics.recall)],
+    ...(metrics.auc === null ? [] : [['AUC', percent(metrics.auc)]]),
+    ...(metrics.averagePrecision === null ? [] : [[`Average precision${of}`, percent(metrics.averagePrecision)]]),
     ...(metrics.logLoss === null
       ? []
       : [
@@ -29,7 +31,7 @@ export function describeMetrics({ metrics, baseline, positive }: Measured): stri
 /** A larger table would not fit a terminal. */
 const MOST_CLASSES = 12;
 
-export function describeConfusion({ classes, confusion }: Measured): string[] {
+export function describeConfusion({ classes, confusion, otherLabels }: Measured & { otherLabels?: number[] | null }): string[] {
   if (!classes || !confusion) return [];
   if (classes.length > MOST_CLASSES) {
     const mistakes = commonestMistakes(confusion, 10).map(({ actual, predicted, count }) =>
@@ -38,5 +40,6 @@ export function describeConfusion({ classes, confusion }: Measured): string[] {
     return mistakes.length > 0 ? ['', ...table([['True', 'Taken for', 'Rows'], ...mistakes])] : [];
   }
   const rows = confusion.map((counts, index) => [classes[index], ...counts].map(String));
+  if (otherLabels) rows.push(['(other labels)', ...otherLabels.map(String)]);
   return ['', ...table([['True \\ predicted', ...classes.map(String)], ...rows])];
 }

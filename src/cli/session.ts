@@ -12,6 +12,8 @@ import { asFlags } from './wording.ts';
 
 export const interruption: AbortController = new AbortController();
 
+const CHECK_FAILED = 3;
+
 /** Quicker work needs no bar. */
 const BAR_DELAY_MILLISECONDS = 300;
 
@@ -76,6 +78,11 @@ export class Session {
     return writeStdout(
       `${printable(this.#flags.json ? JSON.stringify({ ...json, warnings, notices }) : lines().join('\n'))}\n`,
     );
+  }
+
+  /** For --check: the result stands, and the exit status tells a script that it failed. */
+  failCheck(): void {
+    process.exitCode = CHECK_FAILED;
   }
 
   clearBar(): void {

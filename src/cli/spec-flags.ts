@@ -58,6 +58,9 @@ export function numbersByClass(flag: string, text: string, expected: string): Re
   return Object.fromEntries(entries.map(([, label, weight]) => [label.trim(), toNumber(weight)]));
 }
 
+export const costsFrom = ({ cost }: { cost?: string[] }): Record<string, number> | undefined =>
+  cost && numbersByClass('--cost', cost.join(','), 'costs');
+
 function classWeights(text: string): unknown {
   if (text === 'balanced' || text === 'none') return text === 'none' ? null : text;
   return numbersByClass('--class-weight', text, 'balanced, or weights');

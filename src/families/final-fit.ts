@@ -14,6 +14,7 @@ import type { HeldOutRecord } from '../model/reference.ts';
 import { heldOutRecord } from '../model/reference.ts';
 import { columnProfile, watchedOf } from '../model/signals.ts';
 import type { Targets } from '../model/targets.ts';
+import { type Costs, cheapestThreshold, costsOf, type Rule } from '../model/threshold.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { splitterOfSet } from '../model/training-set.ts';
 import type { Spec } from './registry.ts';
@@ -28,14 +29,16 @@ export interface KeepOptions {
   background?: boolean;
   /** Also train on five folds, and keep their held-out margins, which `predict`'s `coverage` needs. `auto` always keeps its own. */
   keepMargins?: boolean;
+  /** What it costs to miss a row of a class, such as `{ fraud: 20 }`. The model then answers by the threshold that is cheapest on held-out rows. */
+  cost?: Costs;
 }
 
-export const KEEP_OPTIONS = ['keepMargins', 'metadata', 'background'] as const satisfies (keyof KeepOptions)[];
+export const KEEP_OPTIONS = ['keepMargins', 'cost', 'metadata', 'background'] as const satisfies (keyof KeepOptions)[];
 
-async function crossValidated(spec: Spec, set: TrainingSet<Targets>, options: TrainOptions): Promise<HeldOutRecord> {
+async function crossValidated(spec: Spec, set: TrainingSet<Targets>, options: TrainOptions & KeepOptions): Promise<HeldOutRecord> {
   const splitter = splitterOfSet(set);
   if (splitter.mostFolds < 2)
-    throw optionError('`keepMargins` needs rows that can be held out. Give more rows, or leave it out.');
+    throw optionError(`\`${options.cost ? 'cost' : 'keepMargins'}\` needs rows that can be held out. Give more rows, or leave it out.`);
   const folds = splitter.folds(Math.min(FOLDS, splitter.mostFolds), deriveSeed(options.seed ?? 0, FOLDS, 1));
   const quiet = { ...options, checkpoint: undefined, onProgress: undefined };
   const parts = await awaitFolds(set, folds, async ({ part, heldOut, overall }) => {
@@ -47,8 +50,19 @@ async function crossValidated(spec: Spec, set: TrainingSet<Targets>, options: Tr
   const predictions = {
     predicted: concatenated(parts.map(({ predicted }) => predicted)),
     scores: Float64Array.from(parts.flatMap(({ scores }) => Array.from(scores))),
+    probabilities: parts[0].probabilities && Float64Array.from(parts.flatMap(({ probabilities = [] }) => Array.from(probabilities))),
   };
   return heldOutRecord(set, heldOutRows(folds), predictions);
+}
+
+/** The costs, and the class that their threshold is about. */
+function stakesOf(set: TrainingSet<Targets>, cost: Costs): Omit<Rule, 'threshold'> {
+  if (set.task !== 'classification') throw optionError('`cost` is for classes. Leave it out.');
+  const costs = costsOf(set.classes, cost);
+  const [named, other] = [...costs.keys()].filter((index) => costs[index] !== 1);
+  const positive = positiveClass(set.classes, weightByClass(set, set.weights)) ?? (other === undefined ? named : undefined);
+  if (positive !== undefined) return { positive, costs };
+  throw optionError('With more than two classes, `cost` sets the threshold of one of them. Name just that one, or give `classWeight`.');
 }
 
 /** Trains a model that is to be handed out, which also remembers what its rows were like. */
@@ -57,11 +71,16 @@ export async function finalFit(
   set: TrainingSet<Targets>,
   options: TrainOptions & KeepOptions,
 ): Promise<Model> {
+  const stakes = options.cost === undefined ? undefined : stakesOf(set, options.cost);
   const model = await familyOf(spec.model).train(spec, set, options);
   const { reference } = internalsOf(model);
   reference.metadata = checkMetadata(options.metadata);
+  reference.census = set.census();
   reference.columns = columnProfile(watchedOf(originsOf(set.preparation)), set.views, set.weights);
   if (set.task === 'classification') reference.positive = positiveClass(set.classes, weightByClass(set, set.weights));
-  if (options.keepMargins) reference.heldOut ??= await crossValidated(spec, set, options);
+  if (options.keepMargins || stakes) reference.heldOut ??= await crossValidated(spec, set, options);
+  const outcome = reference.heldOut?.outcome;
+  if (stakes && outcome) reference.rule = { ...stakes, threshold: cheapestThreshold(outcome, stakes.positive, stakes.costs) };
+  delete reference.heldOut?.outcome;
   return model;
 }

@@ -19,6 +19,7 @@ import type { Family } from '../model/family.ts';
 import type { Detector, Model, Regressor } from '../model/model.ts';
 import { isObject } from '../model/stored.ts';
 import type { Targets, TaskName } from '../model/targets.ts';
+import type { Costs } from '../model/threshold.ts';
 import { TASKS, withTargets } from '../model/targets.ts';
 import { trees } from '../trees/family.ts';
 import type { FilledTreesSpec, TreesModel, TreesSpec } from '../trees/spec.ts';
@@ -26,9 +27,12 @@ import type { FilledTreesSpec, TreesModel, TreesSpec } from '../trees/spec.ts';
 /** What to train, as plain JSON. More kinds of model may join this union. */
 export type Spec = AutoSpec | MachineSpec | TreesSpec | BoostingSpec | NetSpec;
 
+/** What `train` also takes in a spec: how to read the table, and what errors cost. */
+export type BesideSpec = FileOptions & { cost?: Costs };
+
 /** The kind of model that a spec trains. */
 export type ModelOf<Given extends Spec> = Given extends AutoSpec
-  ? keyof Given extends keyof (AutoSpec & FileOptions)
+  ? keyof Given extends keyof (AutoSpec & BesideSpec)
     ? Given extends { task: 'regression' }
       ? Regressor<FilledAutoSpec>
       : AutoModel

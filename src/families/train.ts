@@ -1,7 +1,6 @@
 import type { AutoSpec } from '../auto/spec.ts';
 import { optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
-import type { FileOptions } from '../data/formats/options.ts';
 import { type DataInput, openInput, type TableInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
 import { checkMetadata } from '../model/metadata.ts';
@@ -9,12 +8,12 @@ import type { Model } from '../model/model.ts';
 import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/options.ts';
 import type { Targets } from '../model/targets.ts';
 import { prepareTraining } from '../model/training-set.ts';
-import type { Answering, DataWith, OnlyKeys } from '../model/typed.ts';
+import type { Answering, DataWith, OnlyKeys, RecordOf } from '../model/typed.ts';
 import { inBackground } from './background.ts';
 import { checkEffects } from './effects.ts';
 import type { KeepOptions } from './final-fit.ts';
 import { finalFit, KEEP_OPTIONS } from './final-fit.ts';
-import { checkSpec, familyOf, type ModelOf, type Spec, targetsFor } from './registry.ts';
+import { type BesideSpec, checkSpec, familyOf, type ModelOf, type Spec, targetsFor } from './registry.ts';
 
 export function checkSeed(seed: unknown = 0): number {
   if (Number.isSafeInteger(seed)) return seed as number;
@@ -23,27 +22,29 @@ export function checkSeed(seed: unknown = 0): number {
 
 /**
  * Trains a model; `auto` unless the spec says otherwise. A table may hold its own labels: `train(rows, { label: 'churned' })`.
- * A fit that did not converge still gives a model,
- * whose `fit.warnings` say why. Bad data or options reject with an `InputError`.
+ * A fit that did not converge still gives a model, whose `fit.warnings` say why. Bad data or options reject with an `InputError`.
  */
 export function train<
-  Given extends Spec & FileOptions & OnlyKeys<Given, Spec | FileOptions> = AutoSpec,
+  Given extends Spec & BesideSpec & OnlyKeys<Given, Spec | BesideSpec> = AutoSpec,
   Class extends Label = Label,
+  Data = unknown,
 >(
-  data: DataWith<Class> | TableInput,
+  data: Data & (DataWith<Class> | TableInput),
   spec?: Given,
   options?: TrainOptions & KeepOptions,
-): Promise<Answering<ModelOf<Given>, Class>>;
+): Promise<Answering<ModelOf<Given>, Class, RecordOf<Data>>>;
 export async function train(
   input: DataInput | TableInput,
-  given: Spec = {},
-  options: TrainOptions & KeepOptions = {},
+  given: Spec & BesideSpec = {},
+  runOptions: TrainOptions & KeepOptions = {},
 ): Promise<Model> {
+  const { cost, ...rest } = { ...given };
+  const options = cost === undefined ? runOptions : { ...runOptions, cost };
   options.signal?.throwIfAborted();
   checkOptionNames('train', options, [...RUN_OPTIONS, 'checkpoint', ...KEEP_OPTIONS]);
   checkSeed(options.seed);
   checkMetadata(options.metadata);
-  const [data, spec] = await openInput(input, given);
+  const [data, spec] = await openInput(input, cost === undefined ? given : (rest as Spec));
   const asked = checkSpec(spec);
   if (options.background) return (await inBackground('train', data, spec, options)).model;
   const family = familyOf(asked.model);

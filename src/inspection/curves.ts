@@ -1,7 +1,7 @@
 import { mix } from '../base/random.ts';
 import { pick, range, sum, zeroed } from '../base/vectors.ts';
 import type { Outcome } from '../model/metrics.ts';
-import { evidenceFor } from './threshold.ts';
+import { evidenceFor } from '../model/threshold.ts';
 
 /** For the positive class. Without one, every pair of a row and a class counts as one yes-or-no question. */
 export interface Curves {

@@ -1,14 +1,15 @@
 import { optionError } from '../base/errors.ts';
-import { counted, describeValue } from '../base/messages.ts';
+import { counted, describeValue, listed } from '../base/messages.ts';
 import type { FeatureInput } from '../data/features.ts';
 import type { DataInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
+import { leastMarginsByClass } from '../model/class-margins.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { AsyncPredictOptions, Model } from '../model/model.ts';
-import { checkOptionNames, RUN_OPTIONS } from '../model/options.ts';
+import { checkOptionNames, PREDICT_OPTIONS } from '../model/options.ts';
 import type { Predictions } from '../model/predictions.ts';
 import { nested, publicScores } from '../model/predictions.ts';
-import { positiveOf, thresholded } from './threshold.ts';
+import { atThreshold, positiveOf, requirePositive } from './threshold.ts';
 
 export interface DecideOptions extends AsyncPredictOptions {
   /** Answer the positive class where its probability is at least this; for a model without probabilities, its score. */
@@ -53,6 +54,16 @@ function leastMargin(model: Model, coverage: number): number {
   );
 }
 
+/** The same for the rows of each class. One with too few held-out rows gets that of all the rows, and is named. */
+function leastByClass(model: Model, overall: number, { coverage = 0, onNotice }: DecideOptions): number[] {
+  const byClass = internalsOf(model).reference.heldOut?.byClass;
+  const own = byClass ? leastMarginsByClass(byClass, coverage) : [];
+  const few = model.classes.filter((_, index) => byClass && own[index] === undefined).map(describeValue);
+  if (few.length > 0)
+    onNotice?.(`Too few rows of ${listed(few)} were held out to promise that \`coverage\` for ${few.length === 1 ? 'that class' : 'those classes'}.`);
+  return model.classes.map((_, index) => own[index] ?? overall);
+}
+
 /** Checks the options, and gives what turns a model's predictions into its answers. `relabel` applies the threshold. */
 export function decider(
   model: Model,
@@ -68,23 +79,12 @@ export function decider(
     throw optionError(`\`top\`: expected a whole number of 1 or more but found ${describeValue(top)}.`);
   if (threshold === undefined && options.positive !== undefined)
     throw optionError('`positive` is for `threshold`. Leave it out.');
-  const positive = threshold === undefined ? undefined : positiveOf(model, options.positive);
-  if (threshold !== undefined && positive === undefined)
-    throw optionError('A threshold is about one class. Name it with `positive`.');
+  const positive = threshold === undefined ? undefined : requirePositive(positiveOf(model, options.positive));
   const least = coverage === undefined ? undefined : leastMargin(model, coverage);
+  const leastOf = least === undefined ? [] : leastByClass(model, least, options);
 
-  function relabel(found: Predictions): Predictions {
-    if (threshold === undefined || positive === undefined) return found;
-    if (!Number.isFinite(threshold) || (found.probabilities && (threshold < 0 || threshold > 1))) {
-      const expected = found.probabilities ? 'a probability, from 0 to 1,' : 'a number';
-      throw optionError(`\`threshold\`: expected ${expected} but found ${describeValue(threshold)}.`);
-    }
-    if (!found.probabilities && threshold > 0 && threshold < 1)
-      options.onNotice?.(
-        'The model has no probabilities, so the threshold is on its score, whose usual threshold is 0.',
-      );
-    return { ...found, predicted: thresholded(found, count, positive, threshold) };
-  }
+  const relabel = (found: Predictions): Predictions =>
+    threshold === undefined || positive === undefined ? found : atThreshold(model, found, positive, threshold, options);
 
   function answers(found: Predictions): Answers {
     const { scores, probabilities, predicted } = found;
@@ -124,7 +124,7 @@ export function decider(
         least === undefined
           ? null
           : ranked((order, row) =>
-              order.filter((index) => scoreOf(row, index) >= least).map((index) => classes[index]),
+              order.filter((index) => scoreOf(row, index) >= leastOf[index]).map((index) => classes[index]),
             ),
       top:
         top === undefined
@@ -143,7 +143,7 @@ export async function predict(
   x: FeatureInput | DataInput,
   options: DecideOptions = {},
 ): Promise<Answers> {
-  checkOptionNames('predict', options, ['threshold', 'positive', 'top', 'coverage', ...RUN_OPTIONS]);
+  checkOptionNames('predict', options, ['threshold', 'positive', 'top', 'coverage', ...PREDICT_OPTIONS]);
   const { predictions } = internalsOf(model);
   const { relabel, answers } = decider(model, options);
   return answers(relabel(await predictions(x, options)));

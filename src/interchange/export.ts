@@ -39,6 +39,8 @@ export async function exportModel(
         "To save it in marginkit's own form, use `format: 'marginkit'` or saveModel.",
     );
   }
+  if (model.decision && format !== 'onnx')
+    throw new InputError(`A ${format.toUpperCase()} file cannot hold the threshold that \`cost\` chose. Train without it, or use \`format: 'onnx'\`.`);
   const { exportOnnx, exportText } = await import('./formats.ts');
   return format === 'onnx' ? exportOnnx(model, options.data && toDataset(options.data)) : exportText(model, format);
 }

@@ -7,7 +7,7 @@ interface Run {
   place: number;
 }
 
-const logOdds = (share: number): number => Math.log(share / (1 - share));
+export const logOdds = (share: number): number => Math.log(share / (1 - share));
 
 function runsOf(values: Float64Array, weights: Float64Array, counts: Float64Array, most: number): Run[] {
   const order = range(values.length).sort((i, j) => values[i] - values[j]);

@@ -8,18 +8,20 @@ import { farColumns } from '../data/preparation/far-columns.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import { featureNames } from '../data/preparation/shape.ts';
 import { restorePreparation, storePreparation } from '../data/preparation/store.ts';
+import { checkStrictly } from '../data/preparation/strict.ts';
 import { PreparedRows, type Views } from '../data/preparation/views.ts';
 import { withOwnLabels } from '../data/schema/apply.ts';
 import type { Schema } from '../data/schema/schema.ts';
 import type { Label } from '../data/types.ts';
 import { type Contributions, INTERNALS, internalsOf, type Yardstick } from './internals.ts';
 import type { Metadata } from './metadata.ts';
-import type { AsyncPredictOptions, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
-import { checkOptionNames, RUN_OPTIONS } from './options.ts';
+import type { AsyncPredictOptions, Decision, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
+import { checkOptionNames, PREDICT_OPTIONS } from './options.ts';
 import { marginsOf, nested, type Predictions, publicScores } from './predictions.ts';
-import { storeReference } from './reference.ts';
+import { type Reference, storeReference } from './reference.ts';
 import { demand, isObject, type StoredModel, toJson, toSafetensors } from './stored.ts';
 import type { TaskName } from './targets.ts';
+import { ruled } from './threshold.ts';
 import { ANOMALY_CLASSES, valuesOf } from './targets.ts';
 
 /** What every family's model holds. */
@@ -46,6 +48,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   readonly classes: readonly Label[];
   readonly fit: FitSummary;
   readonly #preparation: Preparation;
+  readonly #reference: Reference = {};
 
   constructor({ spec, classes, preparation, fit }: ModelCore<Spec>, parameters: unknown) {
     this.spec = deepFreeze(structuredClone(spec));
@@ -57,13 +60,13 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     INTERNALS.set(this, {
       preparation,
       parameters,
-      reference: {},
+      reference: this.#reference,
       viewsOf: (x, options) => this.viewsOf(x, options),
       readsCodes: () => this.readsCodes(),
-      predictViews: (views) => this.predictViews(views),
-      predictViewsAsync: (views, options) => this.predictViewsAsync(views, options),
+      predictViews: (views) => this.#answer(views),
+      predictViewsAsync: (views, options) => this.#answerAsync(views, options),
       contributions: (views, yardstick) => this.contributions?.(views, yardstick),
-      predictions: (x, options = {}) => this.predictViewsAsync(this.viewsOf(x, options), options),
+      predictions: (x, options = {}) => this.#answerAsync(this.viewsOf(x, options), options),
     });
   }
 
@@ -81,6 +84,13 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     return deepFreeze(internalsOf(this).reference.metadata ?? {});
   }
 
+  get decision(): Decision | null {
+    const [{ rule }, { classes }] = [this.#reference, this];
+    if (!rule) return null;
+    const cost = Object.fromEntries(classes.map((label, index) => [label, rule.costs[index]]));
+    return { positive: classes[rule.positive], threshold: rule.threshold, cost };
+  }
+
   get schema(): Schema {
     return deepFreeze(this.#preparation.schema ?? []);
   }
@@ -95,32 +105,32 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   }
 
   predict(x: Rows, options?: PredictOptions): Label[] {
-    return this.#labels(this.predictViews(this.#inputOf(x, options)));
+    return this.#labels(this.#answer(this.#inputOf(x, options)));
   }
 
   scores<Score extends number | number[] = number>(x: Rows, options?: PredictOptions): Score[] {
-    return publicScores(this.predictViews(this.#inputOf(x, options)), this.classes.length) as Score[];
+    return publicScores(this.#answer(this.#inputOf(x, options)), this.classes.length) as Score[];
   }
 
   margins(input: Rows, options?: PredictOptions): number[] {
     const data = decoded(toDataset(input), this.#preparation);
     if (this.task === 'regression') {
-      const { scores } = this.predictViews(this.#inputOf(data, options));
+      const { scores } = this.#answer(this.#inputOf(data, options));
       return Array.from(valuesOf(data), (value, row) => value - scores[row]);
     }
     const truth = truthOf(data, this.classes, options);
-    return Array.from(marginsOf(this.predictViews(this.#inputOf(data, options)), truth, this.classes.length));
+    return Array.from(marginsOf(this.#answer(this.#inputOf(data, options)), truth, this.classes.length));
   }
 
   probabilities(x: Rows, options?: PredictOptions): number[][] {
-    const { probabilities } = this.predictViews(this.#inputOf(x, options));
+    const { probabilities } = this.#answer(this.#inputOf(x, options));
     if (probabilities) return nested(probabilities, this.classes.length);
     if (this.task !== 'classification') throw new InputError('Only a classifier has probabilities.');
     throw new InputError('This model has no probabilities. Train it with `probability: true`.');
   }
 
   async predictAsync(x: Rows, options?: AsyncPredictOptions): Promise<Label[]> {
-    return this.#labels(await this.predictViewsAsync(this.#inputOf(x, options), options ?? {}));
+    return this.#labels(await this.#answerAsync(this.#inputOf(x, options), options ?? {}));
   }
 
   async scoresAsync<Score extends number | number[] = number>(
@@ -128,7 +138,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     options?: AsyncPredictOptions,
   ): Promise<Score[]> {
     return publicScores(
-      await this.predictViewsAsync(this.#inputOf(x, options), options ?? {}),
+      await this.#answerAsync(this.#inputOf(x, options), options ?? {}),
       this.classes.length,
     ) as Score[];
   }
@@ -143,7 +153,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
 
   /** `viewsOf`, for a caller's options. */
   #inputOf(x: Rows, options?: PredictOptions): Views {
-    checkOptionNames('Predicting', options, RUN_OPTIONS);
+    checkOptionNames('Predicting', options, PREDICT_OPTIONS);
     return this.viewsOf(x, options);
   }
 
@@ -151,6 +161,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     const data = toDataset(x);
     const views = new PreparedRows(this.#preparation, data);
     this.makeView(views);
+    if (options?.strict) checkStrictly(this.#preparation, data, this.readsCodes());
     const { notices } = views;
     if (options?.onNotice && this.task !== 'anomaly') notices.push(...farColumns(this.#preparation, data, 1));
     for (const notice of notices) options?.onNotice?.(notice);
@@ -159,6 +170,14 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
 
   protected readsCodes(): boolean {
     return true;
+  }
+
+  #answer(views: Views): Predictions {
+    return ruled(this.predictViews(views), this.classes.length, this.#reference.rule);
+  }
+
+  async #answerAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions> {
+    return ruled(await this.predictViewsAsync(views, options), this.classes.length, this.#reference.rule);
   }
 
   #labels({ predicted, scores }: Predictions): Label[] {

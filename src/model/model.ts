@@ -8,6 +8,8 @@ import type { TaskName } from './targets.ts';
 export interface PredictOptions {
   /** Hears of imputed values and of categories that training never saw. */
   onNotice?: (message: string) => void;
+  /** Refuse a gap where training had none, a category that the model does not know, and a number far outside the training range. */
+  strict?: boolean;
 }
 
 export interface AsyncPredictOptions extends PredictOptions {
@@ -77,6 +79,14 @@ export interface FitSummary {
   readonly net?: { readonly engine: string; readonly bestEpoch: number; readonly validationError: number | null };
 }
 
+/** The rule of a model that was trained with `cost`. */
+export interface Decision {
+  /** It is the answer wherever its probability is at least `threshold`; for a model without probabilities, its score. */
+  readonly positive: Label;
+  readonly threshold: number;
+  readonly cost: Readonly<Record<string, number>>;
+}
+
 /** A trained model. It never changes. */
 export interface Model<Spec = { readonly model: string }> {
   /** What was trained, with every default filled in. */
@@ -89,6 +99,8 @@ export interface Model<Spec = { readonly model: string }> {
   /** The columns after encoding: a text column `colour` becomes `colour=red`, `colour=blue` and so on. */
   readonly featureNames: readonly string[];
   readonly fit: FitSummary;
+  /** Null unless it was trained with `cost`. */
+  readonly decision: Decision | null;
   /** What was given as `metadata` to `train`, `tune` or `saveModel`; else empty. */
   readonly metadata: Metadata;
   /** ‖w‖ of a two-class kernel machine, else null. A margin divided by it is a distance. */

@@ -50,6 +50,8 @@ export const RUN_OPTIONS = [
   'engine',
 ] as const satisfies (keyof TrainOptions)[];
 
+export const PREDICT_OPTIONS: readonly string[] = ['strict', ...RUN_OPTIONS];
+
 /** Refuses an option that `caller` would pass over, as it would a misspelt one. */
 export function checkOptionNames(caller: string, options: object | undefined, known: readonly string[]): void {
   const [unknown] =

@@ -1,13 +1,16 @@
 import type { Metric, Outcome } from './metrics.ts';
-import { metricValue } from './metrics.ts';
+import { metricValue, totalsByClass } from './metrics.ts';
 
 /** The usual figures for a classifier, as scikit-learn defines them. Past two classes, a figure of one class is the mean over all. */
 export interface Quality {
   accuracy: number;
   balancedAccuracy: number;
   f1: number;
-  auc: number;
-  averagePrecision: number;
+  precision: number;
+  recall: number;
+  /** Null where the rows have only one class, and so is `averagePrecision`. */
+  auc: number | null;
+  averagePrecision: number | null;
   /** Null without probabilities, and so is `brier`. */
   logLoss: number | null;
   brier: number | null;
@@ -16,12 +19,19 @@ export interface Quality {
 export function qualityOf(outcome: Outcome): Quality {
   const ofProbabilities = (metric: Metric): number | null =>
     outcome.probabilities ? metricValue(metric, outcome) : null;
+  const present = totalsByClass(outcome).filter(({ actual }) => actual > 0);
+  const counted = outcome.positive === undefined ? present : [totalsByClass(outcome)[outcome.positive]];
+  const shareOf = (whole: 'actual' | 'predicted'): number =>
+    counted.reduce((total, own) => total + own.correct / (own[whole] || 1), 0) / (counted.length || 1);
+  const ofRanking = (metric: Metric): number | null => (present.length > 1 ? metricValue(metric, outcome) : null);
   return {
     accuracy: metricValue('accuracy', outcome),
     balancedAccuracy: metricValue('balanced-accuracy', outcome),
     f1: metricValue('f1', outcome),
-    auc: metricValue('auc', outcome),
-    averagePrecision: metricValue('average-precision', outcome),
+    precision: shareOf('predicted'),
+    recall: shareOf('actual'),
+    auc: ofRanking('auc'),
+    averagePrecision: ofRanking('average-precision'),
     logLoss: ofProbabilities('log-loss'),
     brier: ofProbabilities('brier'),
   };

@@ -1,3 +1,8 @@
+import { isIndex } from '../base/checks.ts';
+import { type ClassMargins, classMarginsOf, restoreClassMargins } from './class-margins.ts';
+import { type Census, isCensus } from './census.ts';
+import type { Outcome } from './metrics.ts';
+import type { Rule } from './threshold.ts';
 import { pick } from '../base/vectors.ts';
 import { originsOf } from '../data/preparation/origins.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
@@ -21,14 +26,21 @@ export interface HeldOutRecord {
   /** Ascending quantiles of their margins, evenly spaced, and none a row's own. A regression's are the residuals' sizes with their sign turned. */
   margins: Float64Array;
   scores: Profile;
+  byClass?: ClassMargins;
+  /** The answers themselves, until the model is handed out. */
+  outcome?: Outcome;
 }
 
 /** What a model remembers of its training rows, by which to judge new ones. */
 export interface Reference {
+  /** Of the prepared features. A table has a census too, of its own columns. */
   columns?: Profile;
+  census?: Census;
   heldOut?: HeldOutRecord;
   /** Of two classes, the index of the one that a threshold is about. */
   positive?: number;
+  /** Where it answers by a threshold that was chosen for its costs. */
+  rule?: Rule;
   /** The user's own. */
   metadata?: Metadata;
 }
@@ -38,9 +50,9 @@ const MOST_MARGINS = 1000;
 /** `predictions` are for those rows of the set. */
 export function heldOutRecord(set: TrainingSet<Targets>, rows: Int32Array, predictions: Predictions): HeldOutRecord {
   const [weights, classCount] = [pick(set.weights, rows), classesOf(set).length];
-  const margins =
-    set.task === 'classification'
-      ? marginsOf(predictions, pick(set.classIndex, rows), classCount)
+  const truth = set.task === 'classification' ? pick(set.classIndex, rows) : undefined;
+  const margins = truth
+      ? marginsOf(predictions, truth, classCount)
       : predictions.scores.map((score, at) =>
           set.task === 'regression' ? -Math.abs(set.values[rows[at]] - score) : score,
         );
@@ -49,15 +61,20 @@ export function heldOutRecord(set: TrainingSet<Targets>, rows: Int32Array, predi
   return {
     margins: set.task === 'regression' ? quantiles.map((margin) => Math.min(0, margin)) : quantiles,
     scores: profileOf(scoreSignals(predictions, classCount), weights),
+    ...(truth && {
+      byClass: classMarginsOf(margins, truth, weights, counts, classCount),
+      outcome: { ...predictions, truth, weights, classCount },
+    }),
   };
 }
 
-export function storeReference({ columns, heldOut, positive }: Reference): StoredModel {
+export function storeReference({ columns, heldOut, positive, rule, census }: Reference): StoredModel {
   const arrays = {
     ...(columns && { columnProfile: columns.figures }),
     ...(heldOut && { heldOutMargins: heldOut.margins, heldOutProfile: heldOut.scores.figures }),
+    ...(heldOut?.byClass && { classRows: heldOut.byClass.rows, classMargins: heldOut.byClass.quantiles }),
   };
-  const head = { columnRows: columns?.rows, heldOutRows: heldOut?.scores.rows, positive };
+  const head = { columnRows: columns?.rows, heldOutRows: heldOut?.scores.rows, positive, rule, census };
   return { head: JSON.parse(JSON.stringify(head)), arrays };
 }
 
@@ -66,15 +83,21 @@ export function restoreReference(
   preparation: Preparation,
   classCount: number,
 ): Reference {
-  const { columnRows, heldOutRows, positive } = Object(head.reference);
+  const { columnRows, heldOutRows, positive, rule, census } = Object(head.reference);
   const read = new ArrayReader(arrays);
   const profile = (name: string, rows: unknown, signals: number): Profile => {
     demand(typeof rows === 'number' && rows > 0, 'it does not say how many rows it remembers');
     return { rows, figures: read.numbers(name, signals * PROFILE_LENGTH) };
   };
   demand([undefined, 0, 1].includes(positive), 'it has no valid positive class');
+  const isRule = ({ positive: index, threshold, costs }: Rule): boolean =>
+    isIndex(index, classCount) && Array.isArray(costs) && costs.length === classCount && [threshold, ...costs].every(Number.isFinite);
+  demand(census === undefined || isCensus(Object(census), preparation), 'it has no valid census');
+  demand(rule === undefined || isRule(Object(rule)), 'it has no valid threshold');
   return {
     positive,
+    rule,
+    census,
     metadata: checkMetadata(head.metadata),
     columns:
       columnRows === undefined
@@ -86,6 +109,7 @@ export function restoreReference(
         : {
             margins: read.numbers('heldOutMargins', arrays.heldOutMargins?.length ?? 1),
             scores: profile('heldOutProfile', heldOutRows, classCount > 2 ? classCount + 1 : 1),
+            byClass: arrays.classRows && restoreClassMargins(read, classCount),
           },
   };
 }

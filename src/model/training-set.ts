@@ -11,6 +11,8 @@ import type { Relations } from '../data/splits/relations.ts';
 import { relationsOf, selectRelations, splitterFor } from '../data/splits/relations.ts';
 import type { Splitter } from '../data/splits/splitter.ts';
 import type { Matrix } from '../data/types.ts';
+import { isTable, type Table } from '../data/table.ts';
+import { type Census, censusOf } from './census.ts';
 import type { Targets } from './targets.ts';
 import { selectTargets, strataOf } from './targets.ts';
 
@@ -27,6 +29,8 @@ interface TrainingRows {
   relations(): Relations;
   /** Which rows are different, for the rule of five rows. It waits too. */
   owners(): Owners;
+  /** How the columns of the whole table are distributed; undefined for a matrix. */
+  census(): Census | undefined;
   scale: Scale;
   preparation: Preparation;
   /** Making a view may add to them. */
@@ -62,6 +66,7 @@ export function prepareTraining<Given extends Targets>(
     origin: data.origin ?? range(rows),
     originRows: data.originRows ?? rows,
     relations: () => relationsOf(data),
+    census: () => (isTable(data.x) ? censusOf(views.preparation, data as Dataset & { x: Table }, true) : undefined),
     owners: () => ownersOf(data),
     scale,
     preparation,

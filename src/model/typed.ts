@@ -16,15 +16,33 @@ export type OnlyKeys<Given, Known> = { [Key in Exclude<keyof Given, KeysOf<Known
 /** Numbers may be a quantity, whose predictions lie between them. */
 type Answer<Class> = Class extends number ? number : Class extends boolean ? boolean : Class;
 
-/** A classifier that answers with the type of its labels. */
-export interface Labelling<Class> {
-  readonly classes: readonly Class[];
-  predict(x: FeatureInput | DataInput, options?: PredictOptions): Class[];
-  predictAsync(x: FeatureInput | DataInput, options?: AsyncPredictOptions): Promise<Class[]>;
+/** The type of the records that some data is or has, where their keys are known. */
+export type RecordOf<Data> = (Data extends { readonly x: infer Rows } ? Rows : Data) extends readonly (infer Row)[]
+  ? Row extends ArrayLike<unknown> ? never : string extends keyof Row ? never : Row
+  : never;
+
+type Keys<Row> = { readonly [Key in KeysOf<Row>]?: unknown };
+
+/** What a model of such records predicts on. A key that they lack is then a mistake that the compiler finds. */
+export type RowsLike<Row> = [Row] extends [never]
+  ? FeatureInput | DataInput
+  : readonly Keys<Row>[] | readonly ArrayLike<number>[] | Exclude<FeatureInput, readonly unknown[]> | DataInput;
+
+/** A model's methods that take rows, and what `predict` gives for each. */
+export interface Predicting<Rows, Value> {
+  predict(x: Rows, options?: PredictOptions): Value[];
+  predictAsync(x: Rows, options?: AsyncPredictOptions): Promise<Value[]>;
+  probabilities(x: Rows, options?: PredictOptions): number[][];
+  scores<Score extends number | number[] = number>(x: Rows, options?: PredictOptions): Score[];
 }
 
-export type Answering<Trained, Class extends Label> = Trained extends { task: 'regression' | 'anomaly' }
-  ? Trained
+/** A model that answers with the type of its labels, and knows the keys of its records. */
+export type Answering<Trained, Class extends Label, Row = never> = Trained extends { task: 'regression' | 'anomaly' }
+  ? Keyed<Trained, Row, Trained extends { task: 'regression' } ? number : 'anomaly' | 'normal'>
   : Label extends Class
-    ? Trained
-    : Labelling<Answer<Class>> & Trained;
+    ? Keyed<Trained, Row, Label>
+    : { readonly classes: readonly Answer<Class>[] } & Predicting<RowsLike<Row>, Answer<Class>> & Keyed<Trained, Row, Answer<Class>>;
+
+type Keyed<Trained, Row, Value> = [Row] extends [never]
+  ? Trained
+  : Predicting<RowsLike<Row>, Value> & Omit<Trained, keyof Predicting<unknown, unknown>>;

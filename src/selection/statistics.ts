@@ -52,6 +52,12 @@ export async function twoSidedP(t: number, freedom: number): Promise<number> {
   return jStat.ibeta(freedom / (freedom + t * t), freedom / 2, 0.5);
 }
 
+/** The t whose two-sided p is `level`. */
+export async function criticalT(level: number, freedom: number): Promise<number> {
+  const { default: jStat } = await import('jstat');
+  return jStat.studentt.inv(1 - level / 2, freedom);
+}
+
 /**
  * The two-sided p of Wilcoxon's signed-rank test, from the exact distribution of the ranks at hand. Zeros are left out,
  * and differences that are equal to 12 decimals share their ranks.

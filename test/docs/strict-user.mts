@@ -26,6 +26,15 @@ export const product: number = tuned.best.C * tuned.best.gamma * (await tune({ x
 export const answers: ('ill' | 'well')[] = tuned.model.predict(x);
 await train({ x, y }, tuned.best);
 
+export const one: ('ill' | 'well')[] = model.predict([{ age: 52, town: null }]);
+const costly = await train(x, { label: 'smoker', cost: { true: 5 } });
+export const threshold: number | undefined = costly.decision?.threshold;
+await evaluate(costly, x, { versus: model });
+
+// @ts-expect-error
+model.predict([{ age: 52, smokr: true }]);
+// @ts-expect-error
+costly.probabilities([{ aeg: 52 }]);
 // @ts-expect-error
 await train({ x, y }, { model: 'svm', gama: 1 });
 // @ts-expect-error

@@ -1,23 +1,20 @@
 import type { Command } from 'commander';
 import { listed } from '../../base/messages.ts';
 import type { Dataset } from '../../data/dataset.ts';
-import type { Drift, Shift } from '../../inspection/drift.ts';
+import type { Drift } from '../../inspection/drift.ts';
 import { checkFiles, readModelWithRange, readToPredict } from '../files.ts';
 import type { CommonFlags, ReadFlags } from '../flags.ts';
 import { addCommonFlags, addRangeFlag, addReadFlags } from '../flags.ts';
-import { figure, table } from '../format.ts';
+import { table } from '../format.ts';
 import { type Session, withSession } from '../session.ts';
 
-type Flags = CommonFlags & ReadFlags & { range?: string | false; against?: string };
+type Flags = CommonFlags & ReadFlags & { range?: string | false; against?: string; check?: boolean };
 
 const MOST_COLUMNS = 10;
 
+const share = (value: number | null): string => (value === null ? '' : `${Math.round(100 * value)}%`);
+
 function describe({ drifted, rows, columns, scores }: Drift): string[] {
-  const line = (name: string, shift: Shift): string[] => [
-    name,
-    figure(Number(shift.value.toFixed(3))),
-    shift.drifted ? 'moved' : '',
-  ];
   const moved = [
     ...columns.filter((shift) => shift.drifted).map(({ column }) => column),
     ...(scores?.drifted ? ['the scores'] : []),
@@ -28,9 +25,9 @@ function describe({ drifted, rows, columns, scores }: Drift): string[] {
       : `These ${rows} rows look like the earlier ones.`,
     '',
     ...table([
-      ['Column', 'Shift, from 0 to 1'],
-      ...columns.slice(0, MOST_COLUMNS).map((shift) => line(shift.column, shift)),
-      ...(scores ? [line('(the scores)', scores)] : []),
+      ['Column', 'Reliance', 'Shift', 'How it moved'],
+      ...columns.slice(0, MOST_COLUMNS).map(({ column, reliance, value, how }) => [column, share(reliance), share(value), how ?? '']),
+      ...(scores ? [['(the scores)', '', share(scores.value), scores.drifted ? 'another distribution' : '']] : []),
     ]),
   ];
 }
@@ -40,10 +37,11 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
   await checkFiles([modelPath, path, flags.against, flags.labels, flags.range], flags);
   const model = await readModelWithRange(session, modelPath, flags.range);
   // A column far outside its range is what this command is there to find.
-  const read = (file: string): Promise<Dataset> => readToPredict(session, file, { ...flags, force: true }, model);
+  const read = (file: string): Promise<Dataset> => readToPredict(session, file, { ...flags, ignore: undefined, force: true }, model);
   const against = flags.against === undefined ? undefined : await read(flags.against);
-  const result = await drift(model, await read(path), { ...session.options, against });
+  const result = await drift(model, await read(path), { ...session.options, against, ignore: flags.ignore });
   await session.finish(result, () => describe(result));
+  if (flags.check && result.drifted) session.failCheck();
 }
 
 export function addDrift(program: Command): void {
@@ -52,8 +50,9 @@ export function addDrift(program: Command): void {
     .description('say whether new rows still look like those that a model was fitted on, and which column moved')
     .argument('<model>', "a file from train --out or tune --out, or one of LIBSVM's or LIBLINEAR's")
     .argument('<data>', 'the new rows, which need no labels')
-    .option('--against <data>', 'compare with these rows, not with what the model remembers');
-  addCommonFlags(addReadFlags(addRangeFlag(command)), ['drift model.json this-week.csv']).action(
+    .option('--against <data>', 'compare with these rows, not with what the model remembers')
+    .option('--check', 'exit with status 3 if the rows have drifted');
+  addCommonFlags(addReadFlags(addRangeFlag(command)), ['drift model.json this-week.csv', 'drift model.json this-week.csv --ignore campaign --check']).action(
     (model: string, path: string, flags: Flags) => withSession(flags, (session) => run(session, model, path, flags)),
   );
 }

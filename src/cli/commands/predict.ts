@@ -24,7 +24,7 @@ import { type Session, withSession } from '../session.ts';
 type Flags = CommonFlags &
   ReadFlags & { range?: string | false; out?: string; jsonl?: boolean } & Pick<
     DecideOptions,
-    'threshold' | 'positive' | 'top' | 'coverage'
+    'threshold' | 'positive' | 'top' | 'coverage' | 'strict'
   >;
 
 async function run(session: Session, modelPath: string, path: string, flags: Flags): Promise<void> {
@@ -36,6 +36,7 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
   const { threshold, positive, top, coverage } = flags;
   const { relabel, answers } = decider(model, { ...session.options, threshold, positive, top, coverage });
   const data = await readToPredict(session, path, flags, model);
+  const options = { ...session.options, strict: flags.strict };
   const start = performance.now();
   const { task } = model;
   // Such a column may hold placeholders, and the answers do not depend on it.
@@ -43,8 +44,8 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
   if (mismatch) session.note([mismatch]);
   const { figures, predictions: found } =
     task === 'anomaly' || (data.y?.length && !mismatch)
-      ? await measureModel(model, data, session.options, relabel)
-      : { figures: undefined, predictions: relabel(await internalsOf(model).predictions(data, session.options)) };
+      ? await measureModel(model, data, options, relabel)
+      : { figures: undefined, predictions: relabel(await internalsOf(model).predictions(data, options)) };
   const seconds = { predict: (performance.now() - start) / 1000 };
   const measured = figures && reported(session, figures, 'these rows');
   const predictions = answers(found);
@@ -88,6 +89,7 @@ export function addPredict(program: Command): void {
       'also give a set of classes, or an interval, that holds the truth this often',
       numberFlag,
     )
+    .option('--strict', 'refuse a gap where training had none, an unknown category, or a number far out of range')
     .option('--out <file>', 'write to a file, not to stdout; as JSON lines if the name ends in .jsonl')
     .addOption(new Option('--jsonl', 'write JSON lines, not CSV').conflicts('json'));
   addCommonFlags(addReadFlags(addRangeFlag(addForceFlag(command))), [

@@ -29,10 +29,10 @@ import {
   readOptions,
   type TestFlags,
 } from '../flags.ts';
-import { figure, percent, specFlags, table } from '../format.ts';
+import { decisionLines, figure, percent, specFlags, table } from '../format.ts';
 import { schemaLines } from '../schema-lines.ts';
 import { type Session, withSession } from '../session.ts';
-import { addSpecFlags, specFrom } from '../spec-flags.ts';
+import { addSpecFlags, costsFrom, specFrom } from '../spec-flags.ts';
 
 type Flags = CommonFlags & ReadFlags & TestFlags & { out?: string; stream?: boolean; checkpoint?: string };
 
@@ -52,7 +52,7 @@ async function trainInMemory(session: Session, paths: string[], spec: Spec, flag
   const data = await (spec.task === 'anomaly' ? readUnlabelled : readLabelled)(session, paths, flags);
   const read = secondsSince(start);
   const checkpoint = flags.checkpoint === undefined ? undefined : checkpointFile(flags.checkpoint);
-  const model = await train(data, spec, { ...session.options, checkpoint, keepMargins: flags.keepMargins });
+  const model = await train(data, spec, { ...session.options, checkpoint, keepMargins: flags.keepMargins, cost: costsFrom(flags) });
   const [rows, features] = data.x.shape;
   // The fit's own notices already tell what preparation does to these rows.
   const figures = async (): Promise<Figures> =>
@@ -145,7 +145,7 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
   const streamed =
     flags.stream ??
     ('solver' in spec && spec.solver === 'asgd' && !spec.probability && (await isTooLargeToHold(paths, flags)));
-  if (streamed && flags.keepMargins) throw optionError('--keep-margins needs the rows in memory. Give --no-stream.');
+  if (streamed && (flags.keepMargins || flags.cost)) throw optionError(`${flags.cost ? '--cost' : '--keep-margins'} needs the rows in memory. Give --no-stream.`);
   const { model, rows, features, seconds, ...trained } = await (streamed ? trainStreaming : trainInMemory)(
     session,
     paths,
@@ -175,6 +175,7 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
     label,
     schema: model.schema,
     spec: model.spec,
+    decision: model.decision,
     ...fit,
     seconds,
     train: onTraining,
@@ -189,6 +190,7 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
       ['Model', specFlags(model.spec)],
       ...describeChoices(model.spec as Spec),
       ...describeFit(model.fit),
+      ...decisionLines(model),
       ['Time', `${seconds.train.toFixed(2)} s on ${hardware}`],
       describeFigures('Training', onTraining),
       ...describeEstimate(fit),

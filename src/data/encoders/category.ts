@@ -26,7 +26,7 @@ export interface CategoryEncoding {
 }
 
 /** A category of fewer rows teaches little. A small table keeps rarer ones. */
-const leastRows = (rows: number): number => Math.min(FIVE, Math.ceil(rows / 10));
+export const leastRows = (rows: number): number => Math.min(FIVE, Math.ceil(rows / 10));
 
 /** A text of this many words is a sentence: if five different rows share it, and if they do not. */
 const [SHARED_SENTENCE, SENTENCE] = [7, 3];
@@ -124,6 +124,17 @@ function noteMerges(learnt: CategoryEncoding, column: TextColumn, merged: string
 
 const ownColumns = ({ categories, hidden }: CategoryEncoding): number =>
   categories.length + (hidden?.exact.length ?? 0);
+
+/** Each row's category among the `count` that have a column, or with `withRare` a hash: −1 for a gap, and −2 for any other. */
+export function knownCodes(learnt: CategoryEncoding, column: Column, withRare = false): { codes: Int32Array; count: number } {
+  const { categories, codes } = spelledOut(column);
+  const [count, rare] = [ownColumns(learnt), withRare ? learnt.rare : undefined];
+  const places = knownPlaces(learnt, column, categories).map((place, code) => {
+    const hashed = rare && (hiddenPlace(rare, categories[code], false) ?? hiddenPlace(rare, categories[code], true));
+    return place ?? (hashed === undefined ? -2 : count + hashed);
+  });
+  return { codes: codes.map((code) => (code < 0 ? -1 : places[code])), count: count + (rare?.exact.length ?? 0) };
+}
 
 const widthOf = (learnt: CategoryEncoding): number => Math.max(ownColumns(learnt), learnt.gap + 1, learnt.other + 1);
 

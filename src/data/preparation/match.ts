@@ -8,7 +8,8 @@ import { asText, typed } from '../schema/typing.ts';
 import type { Column, Table, TextColumn } from '../table.ts';
 import { allColumns, spelledOut } from '../table.ts';
 import type { Preparation } from './shape.ts';
-import { columnsWithGaps, inputWidth } from './shape.ts';
+import { checkKeys } from './keys.ts';
+import { inputWidth } from './shape.ts';
 
 /** A model's inputs, in its order, and the label. */
 interface Match<Item> {
@@ -67,21 +68,16 @@ export function matchTable(
   const [{ names, width }, { columns, named, ofRecords, shape }] = [preparation, sheet.x];
   const { filled = columns, free = filled, label } = known;
   if (names && named) {
-    if (!label && names.every((name, at) => name === columns[at]?.name)) return { inputs: columns.slice(0, width) };
+    if (!label && columns.length === width && names.every((name, at) => name === columns[at]?.name)) return { inputs: columns };
     const found = columns.map(({ name }) => name);
     const indices = findNames(names, found);
-    // A record may leave a key out, so all the records of a batch may. Only ones that share no key with the model are a mistake.
-    const mayLack =
-      ofRecords &&
-      (columns.length === 0 ||
-        indices.some((index) => index >= 0) ||
-        (!sheet.source && columnsWithGaps(preparation).length > 0));
-    if (!mayLack) checkFound(names, indices, found, sheet);
+    if (!ofRecords) checkFound(names, indices, found, sheet);
     const values = new Float64Array(shape[0]).fill(Number.NaN);
     const inputs = indices.map(
       (index, at): Column =>
         columns[index] ?? { kind: 'number', name: names[at], position: columns.length + at, values },
     );
+    if (ofRecords) checkKeys(preparation, sheet, inputs);
     return { inputs, label: label && inputs.includes(label) ? undefined : label };
   }
   const rest = free.filter((column) => column !== label);

@@ -2,6 +2,7 @@ import { range } from '../../base/vectors.ts';
 import type { Decoding } from '../../model/decoders/decoder.ts';
 import { pairOf } from '../../model/pairs.ts';
 import { LEAST_PROBABILITY } from '../../model/probability.ts';
+import type { Rule } from '../../model/threshold.ts';
 import type { Graph, Value } from './graph.ts';
 
 /** A `Predictions` in a graph: a class index a row; scores [rows] for two classes, else [rows, classes]; probabilities [rows, classes]. */
@@ -68,6 +69,20 @@ export function addOneVsRest(
   const shares = masked(graph, logistic(graph, graph.op('Add', [logits, lift])), decoding, 0);
   const probabilities = graph.op('Div', [shares, graph.sum(shares, 1, true)]);
   return { scores, probabilities, predicted: decoding.labelsByVote ? winner : graph.firstGreatest(probabilities) };
+}
+
+/** What `thresholded` does. */
+export function addThreshold(graph: Graph, found: GraphPredictions, classCount: number, { positive, threshold }: Rule): Value {
+  const [isPair, positiveIndex] = [classCount === 2 && !found.probabilities, graph.integers([positive])];
+  const all = graph.cast(found.probabilities ?? found.scores, 'double');
+  const evidence = isPair ? graph.op('Mul', [all, 2 * positive - 1]) : graph.pick(all, 1, [positive], []);
+  const rivalPastTwo = (): Value => {
+    const isOther = graph.constant('bool', Uint8Array.from(range(classCount), (index) => Number(index !== positive)), [classCount]);
+    const best = graph.firstGreatest(graph.op('Where', [isOther, all, -Number.MAX_VALUE]));
+    return graph.op('Where', [graph.op('Equal', [found.predicted, positiveIndex]), best, found.predicted]);
+  };
+  const rival = classCount === 2 ? graph.integers([1 - positive]) : rivalPastTwo();
+  return graph.op('Where', [graph.op('GreaterOrEqual', [evidence, threshold]), positiveIndex, rival]);
 }
 
 /** What `Decoder` does, for outputs [rows, outputs]. */

@@ -11,7 +11,7 @@ import type { TreesParameters } from '../../trees/answers.ts';
 import type { ExportedModel } from '../exported-model.ts';
 import { type Machine, machineOf } from '../machine.ts';
 import { addBlend } from './blend.ts';
-import type { GraphPredictions } from './decoders.ts';
+import { addThreshold, type GraphPredictions } from './decoders.ts';
 import { addForest } from './forest.ts';
 import { Graph, type Value } from './graph.ts';
 import { addCodedInputs, addInputs, categoryEncodings, WITHOUT_GROUPS } from './inputs.ts';
@@ -71,7 +71,7 @@ export function exportOnnx(model: Model, data?: Dataset): ExportedModel {
       ? reasonForDoubles(model, machine, preparation)
       : undefined;
   if (reason) notices.push(`Input x is float64, since float32 would ${reason}.`);
-  const { predicted, scores, probabilities } = addModel(
+  const found = addModel(
     graph,
     model,
     preparation,
@@ -80,6 +80,9 @@ export function exportOnnx(model: Model, data?: Dataset): ExportedModel {
     notices,
   );
   const { classes, spec } = model;
+  const { scores, probabilities } = found;
+  const { rule } = internalsOf(model).reference;
+  const predicted = rule ? addThreshold(graph, found, classes.length, rule) : found.predicted;
   const perClass = [classes.length];
   if (model.task === 'regression') {
     graph.output({ name: 'values', type: 'double', shape: [] }, scores);
