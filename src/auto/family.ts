@@ -8,14 +8,14 @@ import type { Scale } from '../data/preparation/scaling.ts';
 import { forEachCell } from '../data/splits/copies.ts';
 import { isTable } from '../data/table.ts';
 import type { Family, Trial } from '../model/family.ts';
+import { internalsOf } from '../model/internals.ts';
 import { MONOTONE } from '../model/monotone.ts';
-import { CLASSIFIER_OPTIONS, checkOptions, choice, SCALE, TASK } from '../model/spec-check.ts';
+import { CLASSIFIER_OPTIONS, checkOptions, choice, SCALE, TASK, TRANSFORM } from '../model/spec-check.ts';
 import type { OptionTable } from '../model/spec-option.ts';
 import type { Labelled } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import type { AutoModel, AutoSpec, FilledAutoSpec } from './spec.ts';
 import { WIDEST } from './spec.ts';
-import type { TrainedAuto } from './trained-auto.ts';
 
 const OPTIONS: OptionTable = {
   task: {
@@ -24,6 +24,7 @@ const OPTIONS: OptionTable = {
   },
   effort: { ...choice(['quick', 'normal', 'best'], 'for auto, how much work to spend'), default: 'normal' },
   monotone: MONOTONE,
+  transform: TRANSFORM,
   ...CLASSIFIER_OPTIONS,
   scale: SCALE,
 };
@@ -56,7 +57,7 @@ function scaleOf({ scale }: AutoSpec, { x }: Dataset): Scale {
 }
 
 function fill(
-  { effort = 'normal', monotone = null, classWeight = null }: AutoSpec,
+  { effort = 'normal', monotone = null, classWeight = null, transform = 'auto' }: AutoSpec,
   { task, scale }: TrainingSet<Labelled>,
 ): FilledAutoSpec {
   return {
@@ -65,14 +66,18 @@ function fill(
     effort,
     monotone,
     scale,
-    ...(task === 'classification' && { classWeight, probability: true }),
+    ...(task === 'classification' ? { classWeight, probability: true } : { transform }),
   };
 }
 
 export const auto: Family<AutoSpec, AutoModel, Labelled> = {
   options: () => OPTIONS,
-  tasks: ({ classWeight, probability }) =>
-    classWeight || probability ? ['classification'] : ['classification', 'regression'],
+  tasks: ({ classWeight, probability, transform }) =>
+    classWeight || probability
+      ? ['classification']
+      : transform === 'log'
+        ? ['regression']
+        : ['classification', 'regression'],
   check: (model, { chosen, ...spec }) => checkOptions(model, OPTIONS, spec) as AutoSpec,
   scale: scaleOf,
   fill,
@@ -82,9 +87,9 @@ export const auto: Family<AutoSpec, AutoModel, Labelled> = {
   async tryOut(specs, set, heldOut, options) {
     const trials: Trial[] = [];
     for (const spec of specs) {
-      const model = (await auto.train(spec, set, options)) as TrainedAuto;
+      const model = await auto.train(spec, set, options);
       trials.push({
-        predictions: await model.predictViewsAsync(heldOut, options),
+        predictions: await internalsOf(model).predictViewsAsync(heldOut, options),
         converged: model.fit.converged,
       });
     }

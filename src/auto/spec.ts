@@ -1,4 +1,5 @@
 import type { Scale } from '../data/preparation/scaling.ts';
+import type { Transform } from '../model/logarithms.ts';
 import type { Model } from '../model/model.ts';
 
 /** One of the models that `auto` blends. */
@@ -16,6 +17,10 @@ export interface ChosenMember {
 export interface Chosen {
   /** The greatest weight first. */
   members: ChosenMember[];
+  /** For a regression: whether the members fit the label or its logarithm. */
+  transform?: 'none' | 'log';
+  /** For a regression: whether a trend in time is carried on. */
+  trend?: boolean;
 }
 
 export type Effort = 'quick' | 'normal' | 'best';
@@ -25,6 +30,8 @@ export interface AutoSpec {
   model?: 'auto';
   /** By default a regression if the label is a quantity. */
   task?: 'classification' | 'regression';
+  /** For a regression: `log` fits the label's logarithm, and `auto` does so if that is better on held-out rows. Answers stay in the label's units. By default `auto`. */
+  transform?: Transform;
   /** How much work to spend: `quick` is for a first look, and `best` for when minutes do not matter. By default `normal`. */
   effort?: Effort;
   /** Columns of numbers along which the answer may only rise, or only fall. For a quantity or two classes. The blend is then of trees alone. */

@@ -6,6 +6,7 @@ import { classFactors, weightByClass } from '../model/class-weights.ts';
 import type { Decoding } from '../model/decoders/decoder.ts';
 import { calibrated, decodingOf } from '../model/decoders/decoder.ts';
 import type { Answered } from '../model/fit-offsets.ts';
+import { fitSpread } from '../model/fit-spread.ts';
 import { internalsOf } from '../model/internals.ts';
 import { metricValue } from '../model/metrics.ts';
 import type { Estimate } from '../model/model.ts';
@@ -17,11 +18,13 @@ import type { Labelled } from '../model/targets.ts';
 import { classesOf } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { changedSet } from '../model/training-set.ts';
+import { planLabel } from './amounts.ts';
 import type { Blend } from './blend.ts';
 import { blended, blendedAsync, decode, ONE_OUTPUT_A_CLASS } from './blend.ts';
 import type { Winner } from './contest.ts';
 import { holdContest } from './contest.ts';
 import { BUDGETS } from './effort.ts';
+import { timelineOf, withTimeIfItHelps } from './later-rows.ts';
 import type { LearntGroups } from './learners/groups.ts';
 import { learnGroups } from './learners/groups.ts';
 import type { Finished, Lesson, OnShare } from './learners/learner.ts';
@@ -107,20 +110,24 @@ export async function trainAuto(
       fraction = Math.max(fraction, from + (to - from) * share);
       options.onProgress?.({ stage: 'training', fraction });
     };
-  const [standard, classCount, { effort }] = [standardised(set), classesOf(set).length, spec];
-  const lesson: Lesson = {
+  const [classCount, { effort }, seed] = [classesOf(set).length, spec, deriveSeed(options.seed ?? 0)];
+  const timeline = timelineOf(set, BUDGETS[effort], seed);
+  const label = set.task === 'regression' ? await planLabel(spec, set, timeline, seed, options) : undefined;
+  const standard = standardised(label?.set ?? set);
+  const whole: Lesson = {
     set: standard.set,
     outputs: classCount > 2 ? classCount : 1,
     monotone: monotoneSigns(spec.monotone, set),
     effort,
     budget: BUDGETS[effort],
-    seed: deriveSeed(options.seed ?? 0),
+    seed,
     options,
   };
+  const lesson = await withTimeIfItHelps(whole, timeline);
   const isPlain = lesson.monotone.size === 0 && isForLinearAlone(set);
-  const { texts, views } = isPlain ? { texts: [], views: set.views } : await learnTexts(lesson, between(0, 0.1));
+  const { texts, views } = isPlain ? { texts: [], views: lesson.set.views } : await learnTexts(lesson, between(0, 0.1));
   const learners = learnersFor({ ...lesson, set: changedSet(lesson.set, { views }) }, isPlain, allows);
-  const stages = stagesOf(set, lesson.budget, lesson.seed, isPlain);
+  const stages = timeline ? [timeline.splits] : stagesOf(set, lesson.budget, lesson.seed, isPlain);
   const { winners, offsets, rows, outputs, plainOutputs } = await holdContest(
     lesson,
     learners,
@@ -145,30 +152,42 @@ export async function trainAuto(
     offsets: addScaled(moves.slice(), unit, offsets),
     decoding,
   };
-  const answersOf = (sums: Float64Array): Predictions =>
-    decode(decoding, blended({ members: [{ weight: unit }], offsets: moves }, [sums]));
-  const predictions = answersOf(outputs);
+  const inUnits = (sums: Float64Array): Float64Array =>
+    blended({ members: [{ weight: unit }], offsets: moves }, [sums]);
+  const settled = label?.settle(rows, inUnits(outputs));
+  const answersOf = (some: Answered): Predictions =>
+    decode(decoding, settled?.answersOf(some.rows, inUnits(some.outputs)) ?? inUnits(some.outputs));
+  const predictions = answersOf({ rows, outputs });
   const estimate =
     rows.length > 0
       ? {
           ...estimateFrom(predictions, set, rows),
+          ...(timeline && { isForLaterRows: true }),
           ...(ofGroups && {
-            knownGroups: estimateFrom(answersOf(ofGroups.ofKnown.outputs), set, ofGroups.ofKnown.rows).value,
+            knownGroups: estimateFrom(answersOf(ofGroups.ofKnown), set, ofGroups.ofKnown.rows).value,
           }),
         }
       : null;
   const warnings = finished.flatMap((member) => member.warnings ?? []);
   const notices = estimate
-    ? set.notices
+    ? [...set.notices, ...(timeline?.notices ?? [])]
     : [...set.notices, 'No rows could be held out, so there is no estimate, and probabilities are not calibrated.'];
   const converged = warnings.length === 0;
   const fit = { objective: null, gap: null, converged, supportVectors: null, warnings, notices, estimate };
   const chosen = {
     members: finished.map(({ fitted: { kind }, share, details }) => ({ kind, weight: share, ...details })),
+    ...settled?.chosen,
   };
   const core = { spec: { ...spec, chosen }, classes: classesOf(set), preparation: set.preparation, fit };
   const model = new TrainedAuto(core, blend);
-  if (estimate) internalsOf(model).reference.heldOut = heldOutRecord(set, rows, predictions);
+  const { reference } = internalsOf(model);
+  reference.labelScale = settled?.scale;
+  if (estimate) reference.heldOut = heldOutRecord(set, rows, predictions);
+  if (reference.heldOut && ofGroups && set.task === 'regression') {
+    const { rows: known } = ofGroups.ofKnown;
+    reference.heldOut.spreadInGroups =
+      known.length > 0 ? fitSpread(set, known, answersOf(ofGroups.ofKnown).scores) : undefined;
+  }
   between(1, 1)(1);
   return model;
 }

@@ -4,7 +4,7 @@ import { linearWeightsOf } from '../kernel-machines/decision.ts';
 import type { ModelCore } from '../model/base-model.ts';
 import { BaseModel, restoreCore } from '../model/base-model.ts';
 import { outputLabels } from '../model/decoders/decoder.ts';
-import { addGroupOffsets } from '../model/group-offsets.ts';
+import { addGroupOffsets, groupPlaces } from '../model/group-offsets.ts';
 import type { Contributions, Yardstick } from '../model/internals.ts';
 import type { AsyncPredictOptions, LinearWeights } from '../model/model.ts';
 import type { Predictions } from '../model/predictions.ts';
@@ -32,7 +32,7 @@ export class TrainedAuto extends BaseModel<FilledAutoSpec> {
   get linearWeights(): LinearWeights[] | null {
     const { members, offsets, decoding, groups } = this.#blend;
     const [only] = members;
-    if (members.length > 1 || groups || only.kind !== 'linear') return null;
+    if (members.length > 1 || groups || this.spec.chosen?.trend || only.kind !== 'linear') return null;
     const { weight, parameters } = only;
     const intercepts = addScaled(offsets.slice(), weight, parameters.intercepts);
     const decision = { weights: scaled(parameters.weights, weight), intercepts };
@@ -48,10 +48,11 @@ export class TrainedAuto extends BaseModel<FilledAutoSpec> {
     return decode(decoding, addGroupOffsets(groups, views, blendedNow(this.#blend, withTextAsNumbers(views, texts))));
   }
 
-  async predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions> {
+  protected async predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions> {
     const { texts, groups, decoding } = this.#blend;
     const sums = await blendedAsync(this.#blend, withTextAsNumbers(views, texts), options);
-    return decode(decoding, addGroupOffsets(groups, views, sums));
+    const found = decode(decoding, addGroupOffsets(groups, views, sums));
+    return groups ? { ...found, groupPlaces: groupPlaces(groups.names, views) } : found;
   }
 
   protected override readsCodes(): boolean {
@@ -59,7 +60,9 @@ export class TrainedAuto extends BaseModel<FilledAutoSpec> {
   }
 
   protected override contributions(views: Views, yardstick: Yardstick): ((row: number) => Contributions) | undefined {
-    return this.readsCodes() || this.#blend.groups ? contributionsOf(this.#blend, views, yardstick) : undefined;
+    return this.readsCodes() || this.#blend.groups || this.spec.chosen?.trend
+      ? contributionsOf(this.#blend, views, yardstick)
+      : undefined;
   }
 
   protected storeParameters(): StoredModel {

@@ -20,8 +20,8 @@ export function reported(session: Session, figures: Figures, rows: string): Show
   return shown;
 }
 
-export const errorsText = ({ r2, rmse, mae }: Errors): string =>
-  `R² ${figure(r2)}, RMSE ${figure(rmse)}, MAE ${figure(mae)}`;
+export const errorsText = ({ r2, rmse, mae, mape, medianApe, isAmount }: Errors): string =>
+  `R² ${figure(r2)}, RMSE ${figure(rmse)}, MAE ${figure(mae)}${isAmount ? `, MAPE ${percent(mape)}, median APE ${percent(medianApe)}` : ''}`;
 
 export const meanText = ({ mean, rmse }: MeanBaseline): string =>
   `always answering ${figure(mean)} gives RMSE ${figure(rmse)}`;

@@ -105,6 +105,7 @@ export function addReadFlags(command: Command): Command {
     )
     .option('--group <column>', 'rows that share its value stay on one side of every split (default: detected)')
     .option('--time <column>', 'every split trains on earlier rows and tests on later ones')
+    .option('--no-time', 'auto validates on random rows, even where the rows are in order of time')
     .option('--first-index <n>', "0 or 1: where a LIBSVM file's features start (default: detected)", numberFlag)
     .option('--weight-column <column>', 'the column of row weights')
     .option('--labels <file>', 'the labels of an IDX or npy file')

@@ -41,6 +41,7 @@ export function specFlags(spec: object): string {
     solver: 'auto',
     scale: 'robust',
     effort: 'normal',
+    transform: Object(spec).model === 'auto' ? 'auto' : 'none',
   };
   const text = (value: unknown): string => {
     if (typeof value === 'number') return ` ${Number(value.toPrecision(6))}`;

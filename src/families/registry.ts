@@ -23,6 +23,7 @@ import type { Costs } from '../model/threshold.ts';
 import { TASKS, withTargets } from '../model/targets.ts';
 import { trees } from '../trees/family.ts';
 import type { FilledTreesSpec, TreesModel, TreesSpec } from '../trees/spec.ts';
+import { withTransform } from './transformed.ts';
 
 /** What to train, as plain JSON. More kinds of model may join this union. */
 export type Spec = AutoSpec | MachineSpec | TreesSpec | BoostingSpec | NetSpec;
@@ -57,10 +58,12 @@ type NamedModelOf<Given extends Spec> = Given extends MachineSpec
 
 type AnyFamily = Family<Spec, Model, Targets>;
 
+const machines = withTransform(kernelMachines);
+
 const FAMILIES: Record<string, AnyFamily> = {
-  ...Object.fromEntries(FORMULATIONS.map(({ model }) => [model, kernelMachines])),
+  ...Object.fromEntries(FORMULATIONS.map(({ model }) => [model, machines])),
   auto,
-  trees,
+  trees: withTransform(trees),
   adaboost: boosting,
   'arc-gv': boosting,
   net: nets,

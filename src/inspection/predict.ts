@@ -2,6 +2,7 @@ import { optionError } from '../base/errors.ts';
 import { counted, describeValue, listed } from '../base/messages.ts';
 import type { FeatureInput } from '../data/features.ts';
 import type { DataInput } from '../data/input.ts';
+import type { Views } from '../data/preparation/views.ts';
 import type { Label } from '../data/types.ts';
 import { leastMarginsByClass } from '../model/class-margins.ts';
 import { internalsOf } from '../model/internals.ts';
@@ -9,6 +10,9 @@ import type { AsyncPredictOptions, Model } from '../model/model.ts';
 import { checkOptionNames, PREDICT_OPTIONS } from '../model/options.ts';
 import type { Predictions } from '../model/predictions.ts';
 import { nested, publicScores } from '../model/predictions.ts';
+import type { HeldOutRecord } from '../model/reference.ts';
+import type { Spread } from '../model/spread.ts';
+import { intervalsOf, placeOfCoverage } from '../model/spread.ts';
 import { atThreshold, positiveOf, requirePositive } from './threshold.ts';
 
 export interface DecideOptions extends AsyncPredictOptions {
@@ -37,15 +41,36 @@ export interface Answers {
   top: { label: Label; score: number }[][] | null;
 }
 
-/** The margin that a new row's truth reaches with the given probability, by split conformal prediction. */
-function leastMargin(model: Model, coverage: number): number {
+/** What a model keeps of its held-out rows, once it is known that `coverage` can be asked of it. */
+function heldOutFor(model: Model, coverage: number): HeldOutRecord {
   if (!(typeof coverage === 'number' && coverage > 0 && coverage < 1))
     throw optionError(`\`coverage\`: expected a number between 0 and 1 but found ${describeValue(coverage)}.`);
   if (model.task === 'anomaly')
     throw optionError("`coverage` is for classes and regression. A detector's `contamination` does its job.");
-  const margins = internalsOf(model).reference.heldOut?.margins;
-  if (!margins)
+  const { heldOut } = internalsOf(model).reference;
+  if (!heldOut)
     throw optionError('`coverage` needs held-out margins, and this model has none. Train it with `keepMargins: true`.');
+  return heldOut;
+}
+
+function intervalsAt(model: Model, coverage: number): (found: Predictions) => [number, number][] {
+  const { spread, spreadInGroups } = heldOutFor(model, coverage) as HeldOutRecord & { spread: Spread };
+  const place = placeOfCoverage(spread, coverage);
+  const placeInGroups = spreadInGroups ? placeOfCoverage(spreadInGroups, coverage) : -1;
+  if (place >= 0)
+    return ({ scores, views, groupPlaces }) => {
+      const ofAny = intervalsOf(spread, place, scores, views as Views);
+      if (!(spreadInGroups && groupPlaces && placeInGroups >= 0)) return ofAny;
+      const ofKnown = intervalsOf(spreadInGroups, placeInGroups, scores, views as Views);
+      return ofAny.map((interval, row) => (groupPlaces[row] < 0 ? interval : ofKnown[row]));
+    };
+  const most = Math.floor(1000 * (1 - spread.misses[0]) + 1e-9) / 1000;
+  throw optionError(`\`coverage\` can be at most ${most}, since the model's held-out rows tell no more.`);
+}
+
+/** The margin that a new row's truth reaches with the given probability, by split conformal prediction. */
+function leastMargin(model: Model, coverage: number): number {
+  const margins = heldOutFor(model, coverage).margins as Float64Array;
   const rank = Math.floor((margins.length + 1) * (1 - coverage) + 1e-9);
   if (rank >= 1) return margins[Math.min(rank, margins.length) - 1];
   const most = Math.floor((1000 * margins.length) / (margins.length + 1)) / 1000;
@@ -80,7 +105,8 @@ export function decider(
   if (threshold === undefined && options.positive !== undefined)
     throw optionError('`positive` is for `threshold`. Leave it out.');
   const positive = threshold === undefined ? undefined : requirePositive(positiveOf(model, options.positive));
-  const least = coverage === undefined ? undefined : leastMargin(model, coverage);
+  const intervals = coverage !== undefined && task === 'regression' ? intervalsAt(model, coverage) : undefined;
+  const least = coverage === undefined || intervals ? undefined : leastMargin(model, coverage);
   const leastOf = least === undefined ? [] : leastByClass(model, least, options);
 
   const relabel = (found: Predictions): Predictions =>
@@ -98,11 +124,7 @@ export function decider(
       intervals: null,
       top: null,
     };
-    if (task === 'regression') {
-      const intervals =
-        least === undefined ? null : Array.from(scores, (value): [number, number] => [value + least, value - least]);
-      return { ...nothing, values: Array.from(scores), intervals };
-    }
+    if (task === 'regression') return { ...nothing, values: Array.from(scores), intervals: intervals?.(found) ?? null };
     const scoreOf = (row: number, index: number): number =>
       count === 2 ? (2 * index - 1) * scores[row] : scores[row * count + index];
     const evidenceOf = (row: number, index: number): number =>

@@ -1,14 +1,20 @@
-import { sum } from '../base/vectors.ts';
+import { pick, range, sum } from '../base/vectors.ts';
 import { classIndices, labelsOf } from '../data/classes.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { pickRows } from '../data/dataset.ts';
 import type { FileOptions } from '../data/formats/options.ts';
 import type { DataInput, TableInput } from '../data/input.ts';
 import { openInput } from '../data/input.ts';
+import { fitPreparation } from '../data/preparation/fit.ts';
+import { forTraining } from '../data/schema/apply.ts';
 import type { Label } from '../data/types.ts';
 import type { Spec } from '../families/registry.ts';
 import { marginQuantile } from '../margin/order.ts';
 import { firstGreatest } from '../model/decoders/scheme.ts';
+import { fitSizes } from '../model/error-sizes.ts';
 import { checkOptionNames, RUN_OPTIONS } from '../model/options.ts';
 import { valuesOf } from '../model/targets.ts';
+import { wildAmong } from '../model/wild-labels.ts';
 import type { TaskRunner } from '../selection/runner.ts';
 import { localRunner } from '../selection/runner.ts';
 import { SELECTION_TASKS } from '../selection/tasks.ts';
@@ -21,7 +27,7 @@ export interface Suspect {
   label: Label;
   /** What a model that had not seen the row prefers. */
   suggested: Label;
-  /** Its held-out margin, which is 0 or less. For a regression, 3 less its residual in typical residuals. */
+  /** Its held-out margin, which is 0 or less. For a regression, 3 less its residual in those that are typical of such a row. */
   margin: number;
 }
 
@@ -38,6 +44,15 @@ export interface Suspects {
 const FAR = 3;
 /** The median size of a normal variable, in deviations. */
 const MEDIAN_SIZE = 0.6745;
+
+/** Each row's error over the size that is usual for such a row, as in a model's intervals. */
+function relativeErrors(data: Dataset, rows: number[], values: Float64Array, answers: Float64Array): Float64Array {
+  const { coded } = fitPreparation({ ...pickRows(forTraining(data), rows), y: undefined }, 'none');
+  const [weights, counts] = [new Float64Array(rows.length).fill(1), new Float64Array(rows.length).fill(1)];
+  // A wild label is to be judged by the others' sizes, and must not set them.
+  for (const at of wildAmong(values, range(rows.length))) weights[at] = 0;
+  return fitSizes({ values, answers, weights, counts, coded }).errors;
+}
 
 export async function suspectsOn(
   run: TaskRunner,
@@ -62,7 +77,12 @@ export async function suspectsOn(
     });
   } else {
     const [truth, predicted] = [valuesOf(data), values as number[]];
-    const sizes = Float64Array.from(rows, (row) => Math.abs(truth[row] - predicted[row]));
+    const sizes = relativeErrors(
+      data,
+      rows,
+      pick(truth, rows),
+      Float64Array.from(rows, (row) => predicted[row]),
+    ).map(Math.abs);
     const typical = marginQuantile(sizes, 0.5) / MEDIAN_SIZE || sum(sizes) / sizes.length || 1;
     judged = rows.map((row, at) => ({ suggested: predicted[row], margin: FAR - sizes[at] / typical }));
   }

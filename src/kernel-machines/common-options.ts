@@ -1,5 +1,15 @@
 import * as z from 'zod/mini';
-import { CLASSIFIER_OPTIONS, choice, count, MULTICLASS, numeric, positive, SCALE, share } from '../model/spec-check.ts';
+import {
+  CLASSIFIER_OPTIONS,
+  choice,
+  count,
+  MULTICLASS,
+  numeric,
+  positive,
+  SCALE,
+  share,
+  TRANSFORM,
+} from '../model/spec-check.ts';
 import type { OptionTable, SpecOption } from '../model/spec-option.ts';
 import type { TaskName } from '../model/targets.ts';
 import { USUAL_CONTAMINATION } from './formulations/options.ts';
@@ -43,7 +53,7 @@ const SHARE = 'a number between 0 and 1';
 
 export const TASK_OPTIONS: Readonly<Record<TaskName, OptionTable>> = {
   classification: { ...CLASSIFIER_OPTIONS, multiclass: MULTICLASS, scale: SCALE },
-  regression: { scale: SCALE },
+  regression: { transform: TRANSFORM, scale: SCALE },
   anomaly: {
     contamination: numeric(
       z.union([share(SHARE), z.null()], SHARE),

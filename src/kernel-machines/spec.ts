@@ -1,5 +1,6 @@
 import type { Scale } from '../data/preparation/scaling.ts';
 import type { Multiclass } from '../model/decoders/scheme.ts';
+import type { Transform } from '../model/logarithms.ts';
 import type { TaskName } from '../model/targets.ts';
 
 export type KernelName = 'linear' | 'rbf' | 'laplacian' | 'exponential' | 'poly' | 'sigmoid' | 'precomputed' | 'custom';
@@ -11,6 +12,8 @@ export interface KernelMachineSpec {
    * is for SVM and ODM.
    */
   task?: TaskName;
+  /** For a regression: `log` fits the label's logarithm, and `auto` does so if that is better on held-out rows. Answers stay in the label's units. By default `none`. */
+  transform?: Transform;
   /**
    * `linear` a·b, `rbf` exp(−γ‖a−b‖²), `laplacian` exp(−γ‖a−b‖₁), `exponential` exp(−γ‖a−b‖),
    * `poly` (γ a·b + coef0)^degree, `sigmoid` tanh(γ a·b + coef0). With `precomputed`, each row of x holds its kernel values against every training row.

@@ -14,6 +14,7 @@ import { withOwnLabels } from '../data/schema/apply.ts';
 import type { Schema } from '../data/schema/schema.ts';
 import type { Label } from '../data/types.ts';
 import { type Contributions, INTERNALS, internalsOf, type Yardstick } from './internals.ts';
+import { contributionsInLabelUnits, inLabelUnits } from './label-scale.ts';
 import type { Metadata } from './metadata.ts';
 import type { AsyncPredictOptions, Decision, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
 import { checkOptionNames, PREDICT_OPTIONS } from './options.ts';
@@ -65,8 +66,14 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
       readsCodes: () => this.readsCodes(),
       predictViews: (views) => this.#answer(views),
       predictViewsAsync: (views, options) => this.#answerAsync(views, options),
-      contributions: (views, yardstick) => this.contributions?.(views, yardstick),
-      predictions: (x, options = {}) => this.#answerAsync(this.viewsOf(x, options), options),
+      contributions: (views, yardstick) => {
+        const [own, { labelScale }] = [this.contributions?.(views, yardstick), this.#reference];
+        return own && labelScale ? contributionsInLabelUnits(labelScale, own, views) : own;
+      },
+      predictions: async (x, options = {}) => {
+        const views = this.viewsOf(x, options);
+        return { ...(await this.#answerAsync(views, options)), views };
+      },
     });
   }
 
@@ -173,11 +180,17 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   }
 
   #answer(views: Views): Predictions {
-    return ruled(this.predictViews(views), this.classes.length, this.#reference.rule);
+    return this.#settled(this.predictViews(views), views);
   }
 
   async #answerAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions> {
-    return ruled(await this.predictViewsAsync(views, options), this.classes.length, this.#reference.rule);
+    return this.#settled(await this.predictViewsAsync(views, options), views);
+  }
+
+  /** A family's own predictions, in the label's units and by the model's threshold. */
+  #settled(found: Predictions, views: Views): Predictions {
+    const { labelScale, rule } = this.#reference;
+    return ruled(inLabelUnits(labelScale, found, views), this.classes.length, rule);
   }
 
   #labels({ predicted, scores }: Predictions): Label[] {

@@ -3,8 +3,8 @@ import { describeValue } from '../base/messages.ts';
 import { dot, range } from '../base/vectors.ts';
 import type { Label } from '../data/types.ts';
 import { nested, publicScores } from './predictions.ts';
-import type { Errors, ValueOutcome } from './regression-errors.ts';
-import { errorsOf } from './regression-errors.ts';
+import type { ValueOutcome } from './regression-errors.ts';
+import { percentErrorsOf, plainErrorsOf } from './regression-errors.ts';
 import type { Labelled } from './targets.ts';
 
 /**
@@ -22,9 +22,21 @@ import type { Labelled } from './targets.ts';
  *
  * - `r2`: 1 less the mean squared error over the labels' variance. Always answering their mean gives 0.
  * - `rmse` and `mae`: the root of the mean squared error, and the mean absolute error. Less is better.
+ * - `mape` and `median-ape`: the mean and the median error as a share of the label, over the rows whose label is not 0. Less is better.
  */
 export type Metric =
-  'accuracy' | 'balanced-accuracy' | 'f1' | 'auc' | 'average-precision' | 'log-loss' | 'brier' | 'r2' | 'rmse' | 'mae';
+  | 'accuracy'
+  | 'balanced-accuracy'
+  | 'f1'
+  | 'auc'
+  | 'average-precision'
+  | 'log-loss'
+  | 'brier'
+  | 'r2'
+  | 'rmse'
+  | 'mae'
+  | 'mape'
+  | 'median-ape';
 
 /**
  * A metric of your own, of which more is better. It gets the true labels and the predicted ones, or a regression's
@@ -66,8 +78,13 @@ function ofProbabilities(title: string, name: 'logLoss' | 'brier'): MetricEntry 
   return { ...ofClasses(title, (outcome) => probabilityLosses(outcome)[name]), sign: -1, needsProbabilities: true };
 }
 
-function ofValues(title: string, name: keyof Errors, sign: 1 | -1): MetricEntry {
-  return { task: 'regression', title, sign, of: (outcome: ValueOutcome) => errorsOf(outcome)[name] };
+function ofValues<Name extends string>(
+  title: string,
+  errorsOf: (outcome: ValueOutcome) => Record<Name, unknown>,
+  name: Name,
+  sign: 1 | -1,
+): MetricEntry {
+  return { task: 'regression', title, sign, of: (outcome: ValueOutcome) => errorsOf(outcome)[name] as number };
 }
 
 /** The first of a task is its default. */
@@ -84,9 +101,11 @@ export const METRICS: Readonly<Record<Metric, MetricEntry>> = {
   'average-precision': { ...ofClasses('average precision', averagePrecision), hasPositive: true },
   'log-loss': ofProbabilities('log loss', 'logLoss'),
   brier: ofProbabilities('Brier score', 'brier'),
-  r2: ofValues('R²', 'r2', 1),
-  rmse: ofValues('RMSE', 'rmse', -1),
-  mae: ofValues('MAE', 'mae', -1),
+  r2: ofValues('R²', plainErrorsOf, 'r2', 1),
+  rmse: ofValues('RMSE', plainErrorsOf, 'rmse', -1),
+  mae: ofValues('MAE', plainErrorsOf, 'mae', -1),
+  mape: ofValues('MAPE', percentErrorsOf, 'mape', -1),
+  'median-ape': ofValues('median APE', percentErrorsOf, 'medianApe', -1),
 };
 
 export const metricFacts = (metric: Measure | MetricName): Omit<MetricEntry, 'of'> =>
@@ -94,7 +113,9 @@ export const metricFacts = (metric: Measure | MetricName): Omit<MetricEntry, 'of
 
 /** Whether its values are shown as percentages. */
 export const isShare = (metric: MetricName): boolean =>
-  metricFacts(metric).task === 'classification' && metricFacts(metric).sign > 0;
+  metric === 'mape' ||
+  metric === 'median-ape' ||
+  (metricFacts(metric).task === 'classification' && metricFacts(metric).sign > 0);
 
 export const METRIC_NAMES = Object.keys(METRICS) as Metric[];
 

@@ -142,8 +142,24 @@ function withSchema(stored: Head | undefined): Head | undefined {
 function fromVersion2(head: Head): Head {
   const preparation = withSchema(head.preparation as Head | undefined);
   const label = [preparation?.schema].flat().find((entry) => Object(entry).role === 'label');
-  if (label && Object(head.spec).task === 'regression') Object.assign(label, { kind: 'number' });
-  return { ...head, preparation };
+  if (Object(head.spec).task !== 'regression') return { ...head, preparation };
+  if (label) Object.assign(label, { kind: 'number' });
+  const isOurs = !['libsvm', 'liblinear'].includes(Object(head.spec).model);
+  return { ...head, spec: { ...Object(head.spec), ...(isOurs && { transform: 'none' }) }, preparation };
+}
+
+/** In version 2, a regression kept its held-out errors' sizes, with their sign turned. That is a spread of one width, alike on both sides. */
+function withSpread<Values>({ head, arrays }: Stored<Values>): Stored<Values | Float64Array> {
+  const { heldOutMargins: margins, ...others } = arrays;
+  if (Object(head.spec).task !== 'regression' || !(margins instanceof Float64Array)) return { head, arrays };
+  return {
+    head: { ...head, reference: { ...Object(head.reference), spread: { terms: [], isAmount: false, bands: [] } } },
+    arrays: {
+      ...others,
+      spreadMisses: margins.map((_, at) => (at + 1) / (margins.length + 1)),
+      spreadEnds: Float64Array.from([...margins].flatMap((margin) => [margin, -margin])),
+    },
+  };
 }
 
 /** Brings a file of an earlier format version to today's form. No other code knows that it was old. */
@@ -153,5 +169,7 @@ export function migrated<Values>({ head, arrays }: Stored<Values>): Stored<Value
   // Its runs began without the rule of five rows.
   if (version === 2 && head.checkpointVersion !== undefined) return { head: { isExact: true, ...head }, arrays };
   if (version > 2 || typeof head.parameters !== 'object' || head.parameters === null) return { head, arrays };
-  return withMembers({ head: fromVersion2(version === 1 ? fromVersion1(head) : withTodaysEncodings(head)), arrays });
+  return withSpread(
+    withMembers({ head: fromVersion2(version === 1 ? fromVersion1(head) : withTodaysEncodings(head)), arrays }),
+  );
 }

@@ -50,6 +50,8 @@ export interface Estimate {
   /** Where the rows have groups, it is for new groups. */
   readonly value: number;
   readonly rows: number;
+  /** Where the rows are in order of time: it is for rows that come after the training period. */
+  readonly isForLaterRows?: boolean;
   /** Where groups have offsets: the same, for new rows of the groups that training saw. */
   readonly knownGroups?: number;
 }

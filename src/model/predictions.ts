@@ -1,3 +1,5 @@
+import type { Views } from '../data/preparation/views.ts';
+
 /** What a model says of some rows, by class index. */
 export interface Predictions {
   predicted: Int32Array;
@@ -5,6 +7,10 @@ export interface Predictions {
   scores: Float64Array;
   /** Row after row, one a class; absent unless the model is calibrated. */
   probabilities?: Float64Array;
+  /** The rows themselves, where a model was asked for them. A regression's intervals depend on them. */
+  views?: Views;
+  /** Where groups have offsets: for each row, 0 or more if its group has one. */
+  groupPlaces?: Int32Array;
 }
 
 export function emptyPredictions(rows: number, classCount: number, calibrated: boolean): Predictions {

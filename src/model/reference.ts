@@ -8,6 +8,9 @@ import { originsOf } from '../data/preparation/origins.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import { ArrayReader } from './array-reader.ts';
 import { averagedQuantiles } from './averaged-quantiles.ts';
+import { fitSpread } from './fit-spread.ts';
+import type { LabelScale } from './label-scale.ts';
+import { restoreLabelScale } from './label-scale.ts';
 import type { Metadata } from './metadata.ts';
 import { checkMetadata } from './metadata.ts';
 import type { Predictions } from './predictions.ts';
@@ -15,6 +18,8 @@ import { marginsOf } from './predictions.ts';
 import type { Profile } from './profile.ts';
 import { PROFILE_LENGTH, profileOf } from './profile.ts';
 import { scoreSignals, watchedOf } from './signals.ts';
+import type { Spread } from './spread.ts';
+import { restoreSpread, storeSpread } from './spread.ts';
 import type { StoredModel } from './stored.ts';
 import { demand } from './stored.ts';
 import type { Targets } from './targets.ts';
@@ -23,8 +28,11 @@ import type { TrainingSet } from './training-set.ts';
 
 /** What rows that had no part in a fit got from it. */
 export interface HeldOutRecord {
-  /** Ascending quantiles of their margins, evenly spaced, and none a row's own. A regression's are the residuals' sizes with their sign turned. */
-  margins: Float64Array;
+  /** Ascending quantiles of their margins, evenly spaced, and none a row's own. A regression has `spread` instead. */
+  margins?: Float64Array;
+  spread?: Spread;
+  /** For rows of a group that has an offset, whose errors are smaller. */
+  spreadInGroups?: Spread;
   scores: Profile;
   byClass?: ClassMargins;
   /** The answers themselves, until the model is handed out. */
@@ -41,6 +49,8 @@ export interface Reference {
   positive?: number;
   /** Where it answers by a threshold that was chosen for its costs. */
   rule?: Rule;
+  /** For a regression whose own outputs are not yet the answers. */
+  labelScale?: LabelScale;
   /** The user's own. */
   metadata?: Metadata;
 }
@@ -50,17 +60,14 @@ const MOST_MARGINS = 1000;
 /** `predictions` are for those rows of the set. */
 export function heldOutRecord(set: TrainingSet<Targets>, rows: Int32Array, predictions: Predictions): HeldOutRecord {
   const [weights, classCount] = [pick(set.weights, rows), classesOf(set).length];
+  const scores = profileOf(scoreSignals(predictions, classCount), weights);
+  if (set.task === 'regression') return { spread: fitSpread(set, rows, predictions.scores), scores };
   const truth = set.task === 'classification' ? pick(set.classIndex, rows) : undefined;
-  const margins = truth
-      ? marginsOf(predictions, truth, classCount)
-      : predictions.scores.map((score, at) =>
-          set.task === 'regression' ? -Math.abs(set.values[rows[at]] - score) : score,
-        );
+  const margins = truth ? marginsOf(predictions, truth, classCount) : predictions.scores;
   const counts = pick(set.owners().counts, rows);
-  const quantiles = averagedQuantiles(margins, weights, counts, Math.min(rows.length, MOST_MARGINS));
   return {
-    margins: set.task === 'regression' ? quantiles.map((margin) => Math.min(0, margin)) : quantiles,
-    scores: profileOf(scoreSignals(predictions, classCount), weights),
+    margins: averagedQuantiles(margins, weights, counts, Math.min(rows.length, MOST_MARGINS)),
+    scores,
     ...(truth && {
       byClass: classMarginsOf(margins, truth, weights, counts, classCount),
       outcome: { ...predictions, truth, weights, classCount },
@@ -68,13 +75,28 @@ export function heldOutRecord(set: TrainingSet<Targets>, rows: Int32Array, predi
   };
 }
 
-export function storeReference({ columns, heldOut, positive, rule, census }: Reference): StoredModel {
+export function storeReference({ columns, heldOut, positive, rule, census, labelScale }: Reference): StoredModel {
+  const [spread, inGroups] = (['spread', 'spreadInGroups'] as const).map(
+    (name) => heldOut?.[name] && storeSpread(heldOut[name], name),
+  );
   const arrays = {
+    ...spread?.arrays,
+    ...inGroups?.arrays,
     ...(columns && { columnProfile: columns.figures }),
-    ...(heldOut && { heldOutMargins: heldOut.margins, heldOutProfile: heldOut.scores.figures }),
+    ...(heldOut?.margins && { heldOutMargins: heldOut.margins }),
+    ...(heldOut && { heldOutProfile: heldOut.scores.figures }),
     ...(heldOut?.byClass && { classRows: heldOut.byClass.rows, classMargins: heldOut.byClass.quantiles }),
   };
-  const head = { columnRows: columns?.rows, heldOutRows: heldOut?.scores.rows, positive, rule, census };
+  const head = {
+    columnRows: columns?.rows,
+    heldOutRows: heldOut?.scores.rows,
+    positive,
+    rule,
+    census,
+    labelScale,
+    spread: spread?.head,
+    spreadInGroups: inGroups?.head,
+  };
   return { head: JSON.parse(JSON.stringify(head)), arrays };
 }
 
@@ -83,12 +105,13 @@ export function restoreReference(
   preparation: Preparation,
   classCount: number,
 ): Reference {
-  const { columnRows, heldOutRows, positive, rule, census } = Object(head.reference);
+  const { columnRows, heldOutRows, positive, rule, census, labelScale, spreadInGroups } = Object(head.reference);
   const read = new ArrayReader(arrays);
   const profile = (name: string, rows: unknown, signals: number): Profile => {
     demand(typeof rows === 'number' && rows > 0, 'it does not say how many rows it remembers');
     return { rows, figures: read.numbers(name, signals * PROFILE_LENGTH) };
   };
+  const spread = (name: string): Spread => restoreSpread(Object(head.reference)[name], name, arrays, preparation);
   demand([undefined, 0, 1].includes(positive), 'it has no valid positive class');
   const isRule = ({ positive: index, threshold, costs }: Rule): boolean =>
     isIndex(index, classCount) && Array.isArray(costs) && costs.length === classCount && [threshold, ...costs].every(Number.isFinite);
@@ -98,6 +121,7 @@ export function restoreReference(
     positive,
     rule,
     census,
+    labelScale: restoreLabelScale(labelScale, preparation),
     metadata: checkMetadata(head.metadata),
     columns:
       columnRows === undefined
@@ -107,7 +131,9 @@ export function restoreReference(
       heldOutRows === undefined
         ? undefined
         : {
-            margins: read.numbers('heldOutMargins', arrays.heldOutMargins?.length ?? 1),
+            ...(classCount === 0
+              ? { spread: spread('spread'), spreadInGroups: spreadInGroups && spread('spreadInGroups') }
+              : { margins: read.numbers('heldOutMargins', arrays.heldOutMargins?.length ?? 1) }),
             scores: profile('heldOutProfile', heldOutRows, classCount > 2 ? classCount + 1 : 1),
             byClass: arrays.classRows && restoreClassMargins(read, classCount),
           },

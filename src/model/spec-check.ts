@@ -62,6 +62,11 @@ export const SCALE: SpecOption = {
   default: 'robust',
   otherwise: 'robust; auto chooses',
 };
+export const TRANSFORM: SpecOption = {
+  ...choice(['auto', 'none', 'log'], "for a regression, whether to fit the label's logarithm"),
+  default: 'none',
+  otherwise: 'auto for auto, else none',
+};
 export const MULTICLASS: SpecOption = { ...choice(['one-vs-one', 'one-vs-rest']), default: 'one-vs-one' };
 
 export const CLASSIFIER_OPTIONS: OptionTable = {

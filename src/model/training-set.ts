@@ -13,8 +13,9 @@ import type { Splitter } from '../data/splits/splitter.ts';
 import type { Matrix } from '../data/types.ts';
 import { isTable, type Table } from '../data/table.ts';
 import { type Census, censusOf } from './census.ts';
-import type { Targets } from './targets.ts';
+import type { Targets, Values } from './targets.ts';
 import { selectTargets, strataOf } from './targets.ts';
+import { wildAmong, wildNotice } from './wild-labels.ts';
 
 interface TrainingRows {
   views: Views;
@@ -47,7 +48,11 @@ export function prepareTraining<Given extends Targets>(
   scale: Scale,
   targets: Given,
 ): TrainingSet<Given> {
-  const present = given.weights?.includes(0) ? nonZeroPositions(given.weights) : undefined;
+  const weighed = given.weights?.includes(0) ? nonZeroPositions(given.weights) : undefined;
+  const wild =
+    targets.task === 'regression' ? wildAmong(targets.values, weighed ?? range(given.x.shape[0]), given.weights) : [];
+  const isWild = new Set(wild);
+  const present = wild.length > 0 ? (weighed ?? range(given.x.shape[0])).filter((row) => !isWild.has(row)) : weighed;
   const data = present ? pickRows(given, present) : given;
   const rows = data.x.shape[0];
   // A preparation may store the classes, but it must never store a quantity's values.
@@ -56,6 +61,7 @@ export function prepareTraining<Given extends Targets>(
   });
   const { preparation, notices } = views;
   notices.unshift(...((targets as Classes).notices ?? []));
+  if (wild.length > 0) notices.push(wildNotice(given, wild));
   return {
     ...selectTargets(targets, present),
     views,
@@ -78,6 +84,10 @@ export function prepareTraining<Given extends Targets>(
 /** The set with some fields replaced. It makes no view. */
 export const changedSet = <Set extends TrainingRows>(set: Set, changes: Partial<TrainingRows>): Set =>
   Object.assign(Object.defineProperties({}, Object.getOwnPropertyDescriptors(set)) as Set, changes);
+
+/** The same rows with other labels. */
+export const withValues = (set: TrainingSet<Values>, values: Float64Array): TrainingSet<Values> =>
+  Object.assign(changedSet(set, {}), { values });
 
 /** Some of the rows, under the same preparation. */
 export function selectTrainingRows<Given extends Targets>(

@@ -10,7 +10,6 @@ import { checkSpec, familyOf, type Spec } from '../families/registry.ts';
 import { checkSeed } from '../families/train.ts';
 import { UNKNOWN_DATA } from '../kernel-machines/data-facts.ts';
 import { fillMachineSpec } from '../kernel-machines/defaults.ts';
-import { kernelMachines } from '../kernel-machines/family.ts';
 import type { KernelMachine } from '../kernel-machines/kernel-machine.ts';
 import type { MachineSpec } from '../kernel-machines/spec.ts';
 import { trainOnParts } from '../kernel-machines/streaming.ts';
@@ -35,7 +34,7 @@ export async function trainStream(
   spec: Spec = {},
   options: FileOptions & TrainOptions = {},
 ): Promise<StreamResult> {
-  if (familyOf(spec.model) !== kernelMachines) {
+  if (familyOf(spec.model) !== familyOf('svm')) {
     throw new InputError(`Streaming is for a linear kernel machine, not ${spec.model}. Leave out \`stream\`.`);
   }
   const checked = checkSpec({ kernel: 'linear', solver: 'asgd', ...spec }) as MachineSpec;

@@ -14,7 +14,6 @@ import type { Measure, MetricName } from '../model/metrics.ts';
 import { metricFacts, metricName, metricValue } from '../model/metrics.ts';
 import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/options.ts';
 import { emptyPredictions } from '../model/predictions.ts';
-import type { Errors } from '../model/regression-errors.ts';
 import type { Labelled } from '../model/targets.ts';
 import { classesOf } from '../model/targets.ts';
 import type { Answering, DataWith, OnlyKeys } from '../model/typed.ts';
@@ -77,7 +76,7 @@ function constantAnswer(
   if ('mean' in baseline) {
     const means = { predicted: new Int32Array(rows), scores: new Float64Array(rows).fill(baseline.mean) };
     const own = (): number => metricValue(metric, outcomeOf(means, whole, whole));
-    return { ...baseline, value: typeof metric === 'function' ? own() : baseline[metric as keyof Errors] };
+    return { ...baseline, value: metric === 'r2' ? baseline.r2 : own() };
   }
   const answer = positive ?? classesOf(whole).indexOf(baseline.label);
   const totals = Float64Array.from(classTotals(whole as TaskData));

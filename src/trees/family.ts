@@ -11,6 +11,7 @@ import {
   numeric,
   positive,
   SCALE,
+  TRANSFORM,
   withDefaults,
 } from '../model/spec-check.ts';
 import type { OptionTable } from '../model/spec-option.ts';
@@ -56,7 +57,11 @@ const OF_CLASSES: OptionTable = {
   ...CLASSIFIER_OPTIONS,
 };
 
-const OPTIONS: OptionTable = { ...OF_ANY_TASK, ...OF_CLASSES };
+const OF_TASK = {
+  classification: { ...OF_ANY_TASK, ...OF_CLASSES },
+  regression: { ...OF_ANY_TASK, transform: TRANSFORM },
+};
+const OPTIONS: OptionTable = { ...OF_TASK.classification, ...OF_TASK.regression };
 
 function fill(spec: TreesSpec, set: TrainingSet<Labelled>): PlannedSpec {
   const [{ task }, rows] = [set, set.views.count];
@@ -64,7 +69,7 @@ function fill(spec: TreesSpec, set: TrainingSet<Labelled>): PlannedSpec {
   const crowding = Math.max(1, classesOf(set).length / 5);
   const brief = (value: number): number => Number(value.toPrecision(2));
   const isStopped = spec.rounds === undefined;
-  const filled = withDefaults<Omit<PlannedSpec, 'model'>>(task === 'classification' ? OPTIONS : OF_ANY_TASK, spec, {
+  const filled = withDefaults<Omit<PlannedSpec, 'model'>>(OF_TASK[task], spec, {
     learningRate: () =>
       brief(Math.min(0.2, crowding * (!isStopped || rows >= 100_000 ? 0.1 : rows < 10_000 ? 0.03 : 0.05))),
     l2: () => brief(Math.max(0.2, 5 / crowding ** 2)),
@@ -83,7 +88,9 @@ export const trees: Family<TreesSpec, TreesModel, Labelled> = {
   tasks: (spec) =>
     Object.keys(OF_CLASSES).some((key) => Reflect.get(spec, key))
       ? ['classification']
-      : ['classification', 'regression'],
+      : spec.transform === 'log'
+        ? ['regression']
+        : ['classification', 'regression'],
   check: (model, spec) => checkOptions(model, OPTIONS, spec) as unknown as TreesSpec,
   scale: () => 'none',
   fill,
@@ -98,7 +105,7 @@ export const trees: Family<TreesSpec, TreesModel, Labelled> = {
       options,
     ),
   async load(spec, stored) {
-    const options = spec.task === 'regression' ? OF_ANY_TASK : OPTIONS;
+    const options = OF_TASK[spec.task ?? 'classification'];
     return (await import('./trained-trees.ts')).restoreTrees(spec, Object.keys(options), stored);
   },
 };

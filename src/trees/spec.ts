@@ -1,6 +1,7 @@
 import type { MarginsByRoundOptions } from '../boosting/boosted-model.ts';
 import type { DataInput } from '../data/input.ts';
 import type { Scale } from '../data/preparation/scaling.ts';
+import type { Transform } from '../model/logarithms.ts';
 import type { Model } from '../model/model.ts';
 
 /** Gradient-boosted decision trees, for classes or a quantity. */
@@ -8,6 +9,8 @@ export interface TreesSpec {
   model: 'trees';
   /** By default a regression if the label is a quantity. */
   task?: 'classification' | 'regression';
+  /** For a regression: `log` fits the label's logarithm, and `auto` does so if that is better on held-out rows. Answers stay in the label's units. By default `none`. */
+  transform?: Transform;
   /** Exactly so many trees, grown on all the rows. By default held-out rows choose the number. */
   rounds?: number;
   /** The share of each tree's step that is taken, up to 1. */
@@ -38,9 +41,9 @@ export interface TreesSpec {
   scale?: Scale;
 }
 
-type OfClasses = 'varianceWeight' | 'meanWeight' | 'classWeight' | 'probability';
+type OfOneTask = 'transform' | 'varianceWeight' | 'meanWeight' | 'classWeight' | 'probability';
 
-export type FilledTreesSpec = Required<Omit<TreesSpec, OfClasses>> & Pick<TreesSpec, OfClasses>;
+export type FilledTreesSpec = Required<Omit<TreesSpec, OfOneTask>> & Pick<TreesSpec, OfOneTask>;
 
 /** With every default, but for those that held-out rows are to choose. */
 export type PlannedSpec = Omit<FilledTreesSpec, 'rounds' | 'leaves'> & Pick<TreesSpec, 'rounds' | 'leaves'>;

@@ -8,6 +8,8 @@ import type { ModelCore } from '../model/base-model.ts';
 import { BaseModel, restoreCore, truthOf } from '../model/base-model.ts';
 import { addGroupOffsets, restoreGroupOffsets, storeGroupOffsets } from '../model/group-offsets.ts';
 import type { Contributions } from '../model/internals.ts';
+import { internalsOf } from '../model/internals.ts';
+import { inLabelUnits } from '../model/label-scale.ts';
 import type { AsyncPredictOptions } from '../model/model.ts';
 import type { Predictions } from '../model/predictions.ts';
 import { marginsOf } from '../model/predictions.ts';
@@ -60,7 +62,8 @@ export class TrainedTrees extends BaseModel<FilledTreesSpec> implements TreesMod
     return rounds.map((round) => {
       const predictions = this.#answers(views, asOutputs(forest, (sums.get(round) as Float64Array).slice()));
       if (truth instanceof Int32Array) return Array.from(marginsOf(predictions, truth, this.classes.length));
-      return Array.from(truth, (value, row) => value - predictions.scores[row]);
+      const { scores } = inLabelUnits(internalsOf(this).reference.labelScale, predictions, views);
+      return Array.from(truth, (value, row) => value - scores[row]);
     });
   }
 

@@ -71,3 +71,12 @@ test('one class, or no weight, gives numbers', () => {
 test('auc refuses a score that it cannot rank', () => {
   expect(() => metricValue('auc', outcome(2, [0, 1], [0, 1], [0, NaN]))).toThrow('scores[1]');
 });
+
+test('errors in percent pass over labels of 0, and a weight of 2 is a repeated row', () => {
+  const outcome = { values: Float64Array.of(100, 0, -50, 10), scores: Float64Array.of(110, 7, -40, 16) };
+  expect(metricValue('mape', outcome)).toBeCloseTo((0.1 + 0.2 + 0.6) / 3, 12);
+  expect(metricValue('median-ape', outcome)).toBeCloseTo(0.2, 12);
+  const weighted = { ...outcome, weights: Float64Array.of(2, 5, 1, 1) };
+  expect(metricValue('mape', weighted)).toBeCloseTo((0.1 + 0.1 + 0.2 + 0.6) / 4, 12);
+  expect(metricValue('median-ape', weighted)).toBeCloseTo(0.15, 12);
+});

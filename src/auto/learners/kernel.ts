@@ -30,12 +30,17 @@ const FEW_ROWS = 300;
 const AUDITION = { rows: 6000, metricRows: 500, landmarks: 500 };
 
 /** The matrix's columns but for n-grams and large categories; nothing if that is all of them. */
-function featuresOf(preparation: Preparation): { features?: Int32Array; width: number } {
+function featuresOf(
+  preparation: Preparation,
+  hidden: readonly number[] = [],
+): { features?: Int32Array; width: number } {
   const { inputOf, inputs, words } = originsOf(preparation);
   const sizes = new Int32Array(inputs);
   for (const input of inputOf) sizes[input]++;
   for (const { encoding } of words) sizes[encoding.column] = MOST_CATEGORIES + 1;
-  const features = range(inputOf.length).filter((feature) => sizes[inputOf[feature]] <= MOST_CATEGORIES);
+  const features = range(inputOf.length).filter(
+    (feature) => sizes[inputOf[feature]] <= MOST_CATEGORIES && !hidden.includes(feature),
+  );
   return { features: features.length < inputOf.length ? features : undefined, width: features.length };
 }
 
@@ -50,8 +55,8 @@ function examplesOf(set: TrainingSet<Labelled>, features?: Int32Array): Examples
 }
 
 /** Least squares with a Euclidean kernel, whose metric may mix the columns, and with one that sums absolute differences. */
-export function kernelLearner({ set, outputs, effort, budget, seed, options }: Lesson): Learner | undefined {
-  const [{ features, width }, rows] = [featuresOf(set.preparation), set.views.count];
+export function kernelLearner({ set, hidden, outputs, effort, budget, seed, options }: Lesson): Learner | undefined {
+  const [{ features, width }, rows] = [featuresOf(set.preparation, hidden), set.views.count];
   if (width === 0 || rows > MOST_ROWS || rows * (width + outputs) > MOST_CELLS) return undefined;
   // For a first look, only tiny tables and rows whose columns share one unit, as an embedding's do, are worth a kernel.
   if (effort === 'quick' && rows > FEW_ROWS && set.scale !== 'none') return undefined;

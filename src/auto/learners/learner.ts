@@ -14,6 +14,8 @@ export interface Lesson {
   outputs: number;
   /** 1 or −1 for each input column along which the answer must rise or fall. */
   monotone: ReadonlyMap<number, number>;
+  /** Features of the matrix that a kernel is not to see. */
+  hidden?: readonly number[];
   effort: Effort;
   budget: Budget;
   seed: number;

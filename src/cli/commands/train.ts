@@ -105,14 +105,20 @@ function describeChoices(spec: Spec): string[][] {
     const size = rounds ? ` (${rounds})` : landmarks ? ` (${counted(landmarks, 'landmark')})` : '';
     return `${Math.round(100 * weight)}% ${kind}${size}`;
   });
-  return [['Blend', each.join(', ')]];
+  const { transform, trend } = spec.chosen;
+  const fitted = [
+    ...(transform === 'log' ? ["fitted to the label's logarithm"] : []),
+    ...(trend ? ['with a trend in time'] : []),
+  ];
+  return [['Blend', [each.join(', '), ...fitted].join('; ')]];
 }
 
 function describeEstimate({ estimate }: Pick<FitSummary, 'estimate'>): string[][] {
   if (!estimate) return [];
-  const { metric, value, rows, knownGroups } = estimate;
+  const { metric, value, rows, knownGroups, isForLaterRows } = estimate;
+  const [later, unseen] = isForLaterRows ? ['later rows of ', 'later rows'] : ['', 'new rows'];
   const cases =
-    knownGroups === undefined ? 'new rows' : `new groups and ${metricText(metric, knownGroups)} on known ones`;
+    knownGroups === undefined ? unseen : `${later}new groups and ${metricText(metric, knownGroups)} on known ones`;
   return [
     [
       'Estimate',

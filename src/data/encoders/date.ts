@@ -29,6 +29,25 @@ export interface DateEncoding {
   /** Those that the training rows span. */
   readonly cycles: readonly Cycle[];
   readonly hasGaps: boolean;
+  /** Whether the line goes on beyond its ends, as it does for a linear model. */
+  readonly goesOn?: boolean;
+}
+
+/** A line in time goes on for this many times the training period. What lies beyond is more likely a placeholder, and counts as the period's end. */
+export const FARTHEST_PERIODS = 10;
+
+export function carriedOn(time: number, first: number, last: number): number {
+  const reach = FARTHEST_PERIODS * (last - first);
+  return time > last + reach ? last : time < first - reach ? first : time;
+}
+
+/** How far the line would rise beyond its ends, at the pace of its last or its first piece. */
+function riseBeyond({ knots, levels }: DateEncoding, given: number): number {
+  const last = knots.length - 1;
+  const time = carriedOn(given, knots[0], knots[last]);
+  if (time >= knots[0] && time <= knots[last]) return 0;
+  const [end, inner] = time < knots[0] ? [0, 1] : [last, last - 1];
+  return ((time - knots[end]) * (levels[end] - levels[inner])) / (knots[end] - knots[inner]) || 0;
 }
 
 /** The days on which programs put a time that has no date. */
@@ -103,13 +122,13 @@ export const dateEncoder: Encoder<DateEncoding> = {
     const [{ knots, levels, cycles, hasGaps }, { shown, instants }] = [learnt, clocksOf(learnt, column, data)];
     const each = (times: Float64Array, value: (time: number) => number): Float64Array =>
       times.map((time) => (Number.isNaN(time) ? 0.5 : value(time)));
-    // The line is flat beyond its ends: new rows are mostly later than all of training, and a kernel would find nothing near them.
+    // As a rule the line is flat beyond its ends: new rows are mostly later than all of training, and a kernel would find nothing near them.
     const line = {
       starts: Int32Array.of(0, knots.length),
       knots: Float64Array.from(knots),
       levels: Float64Array.from(levels),
     };
-    const elapsed = each(instants, (time) => rankOf(line, 0, time));
+    const elapsed = each(instants, (time) => rankOf(line, 0, time) + (learnt.goesOn ? riseBeyond(learnt, time) : 0));
     const circles = cycles.flatMap((cycle) =>
       [Math.sin, Math.cos].map((wave) =>
         each(shown, (time) => (1 + wave(2 * Math.PI * (CYCLES[cycle].phase(time) % 1))) / 2),
@@ -125,7 +144,8 @@ export const dateEncoder: Encoder<DateEncoding> = {
 
   width: (learnt) => partsOf(learnt).length,
   names: (learnt, name) => partsOf(learnt).map((part) => `${name}: ${part}`),
-  isValid: ({ order = 'day-first', clock, knots, levels, cycles, hasGaps }) =>
+  isValid: ({ order = 'day-first', clock, knots, levels, cycles, hasGaps, goesOn = false }) =>
+    typeof goesOn === 'boolean' &&
     isDateOrder(order) &&
     CLOCKS.includes(clock) &&
     [knots, levels].every(

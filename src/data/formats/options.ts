@@ -89,7 +89,7 @@ export function checkReadOptions(options: FileOptions): void {
 export function refuseColumnOptions(source: string, options: ParseOptions, formatName: string): void {
   const { label, ignore, text, words, dates, group, time } = options;
   const weightColumn = options.weightsOptional ? undefined : options.weightColumn;
-  const given = { label, ignore, text, words, dates, group, time, weightColumn };
+  const given = { label, ignore, text, words, dates, group, time: time === false ? undefined : time, weightColumn };
   const flag = Object.entries(given).find(([, value]) => value !== undefined)?.[0];
   if (flag)
     throw dataError(

@@ -19,6 +19,8 @@ export interface Views {
   /** The column of a guessed group whose values may get offsets, if the rows have one. */
   readonly group?: TextColumn;
   select(rows: Int32Array): Views;
+  /** The same rows under another preparation, where they came from one. */
+  under?(preparation: Preparation): Views;
 }
 
 /** Rows under a preparation. */
@@ -55,6 +57,10 @@ export class PreparedRows implements Views {
     return isTable(x) ? groupColumnOf(this.preparation.schema, x) : undefined;
   }
 
+  under(preparation: Preparation): Views {
+    return new PreparedRows(preparation, this.#data, this.notices);
+  }
+
   /** A few rows never cost a view of them all. */
   select(rows: Int32Array): Views {
     let apart: Views | undefined;
@@ -72,6 +78,7 @@ export class PreparedRows implements Views {
       get group() {
         return alone().group;
       },
+      under: (preparation) => new PreparedRows(preparation, pickRows(this.#data, rows)),
       select: (some) => this.select(some.map((at) => rows[at])),
     };
   }

@@ -21,6 +21,7 @@ import type { SchemaOptions } from './options.ts';
 import type { Roles } from './roles.ts';
 import { assignRoles } from './roles.ts';
 import { guessesOf, isInput } from './schema.ts';
+import { withGuessedTime } from './time-order.ts';
 import type { Sheet } from './typing.ts';
 import { asText, typed } from './typing.ts';
 
@@ -68,7 +69,9 @@ export function withSchema(data: Source & Dataset, options: SchemaOptions): Data
   const roles = assignRoles(sheet, options);
   const labels = data.y ? { y: data.y } : labelsOfRoles(sheet, roles, options);
   const weights = roles.weight ? weightsFrom(roles.weight, sheet) : data.weights;
-  const inferred: Inferred[] = like ? [] : inferSchema({ ...sheet, ...labels, weights }, roles, options);
+  const plain: Inferred[] = like ? [] : inferSchema({ ...sheet, ...labels, weights }, roles, options);
+  const guessesTime = options.time === undefined && !data.times && !data.groups;
+  const inferred = guessesTime ? withGuessedTime(plain, sheet) : plain;
   const withRole = (...wanted: string[]): Column[] =>
     inferred.flatMap(({ entry, column }) => (wanted.includes(entry.role) ? column : []));
   const columns = like ? typedInputs(like, roles.features, sheet) : withRole('feature', 'time');

@@ -25,6 +25,13 @@ const endingIn = (pattern: string): ((name: string) => boolean) => {
 const PERSON =
   'patient|customer|client|employee|user|person|student|member|subject|participant|applicant|contact|driver|owner|host';
 
+export const hasBirthName = (name: string): boolean => /birth|\b(?:dob|born)\b/.test(wordsOf(name));
+/** Of a count that tells when, and not how long. */
+export const hasTimeName = (name: string): boolean =>
+  /^(?:(?:fiscal|calendar|iso|trading|unix) )?(?:t|time|timestamp|date|hour|day|week|month|quarter|year|period|(?:time ?)?step)(?: ?(?:index|idx|number|num|no|nr))?$/.test(
+    wordsOf(name),
+  );
+
 export const hasCodeName = endingIn('zip|(?:zip|post|postal|pin) ?code|plz|fips|sku|code|\\S+ id');
 export const hasPersonName = endingIn(`(?:${PERSON}|first|last|full|given|middle|maiden|sur|fore|nick) ?name`);
 export const hasPersonIdName = endingIn(`(?:${PERSON}) ?id`);

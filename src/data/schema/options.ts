@@ -29,8 +29,8 @@ export interface ColumnOptions extends ColumnKinds {
   ignore?: ColumnList;
   /** The column whose rows with one value stay on one side of every split. It is no feature. */
   group?: string | number;
-  /** The column of numbers or dates by which every split trains on earlier rows and tests on later ones. */
-  time?: string | number;
+  /** The column of numbers or dates by which every split trains on earlier rows and tests on later ones. Without it, `auto` does so for its own choices where the rows are in order of time; `false` stops that. */
+  time?: string | number | false;
   /** The column of row weights, by name or by number from 1. */
   weightColumn?: string | number;
   /** The decimal mark; the other of the two then marks thousands. Detected by default. */

@@ -40,8 +40,10 @@ export function assignRoles(sheet: Sheet, options: SchemaOptions): Roles {
       : findColumn(sheet, options.label, 'label');
   const [group, time, weight] = (['group', 'time', 'weightColumn'] as const).map((key) => {
     const wanted = like && key !== 'weightColumn' ? undefined : options[key];
-    if (wanted === undefined) return undefined;
-    const [column] = weightsOptional ? findColumns(sheet, [wanted], key, true) : [findColumn(sheet, wanted, key)];
+    if (wanted === undefined || (key === 'time' && wanted === false)) return undefined;
+    const [column] = weightsOptional
+      ? findColumns(sheet, [wanted as string], key, true)
+      : [findColumn(sheet, wanted as string, key)];
     if (column && column === given)
       throw errorInData(sheet, `\`label\` and ${optionName(key)} both name ${describeColumn(column.name)}.`);
     return column;

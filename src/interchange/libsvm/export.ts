@@ -70,6 +70,8 @@ export function exportText(model: Model, format: 'libsvm' | 'liblinear'): Export
       `${program} holds svm, ldm and odm, but this model is ${model.spec.model}. Use \`format: 'onnx'\`, or train with \`model: 'ldm'\`.`,
     );
   const { classes, preparation, spec } = machine;
+  if (spec.transform === 'log')
+    throw new InputError(`${program} cannot undo the logarithm that this model was fitted to. Use \`format: 'onnx'\`.`);
   const { shift, divisor, names, used } = preparation;
   checkPreparation(preparation, program);
   const integers = spec.task === 'anomaly' ? [-1, 1] : integersOf(classes);

@@ -16,6 +16,7 @@ import { addForest } from './forest.ts';
 import { Graph, type Value } from './graph.ts';
 import { addCodedInputs, addInputs, categoryEncodings, WITHOUT_GROUPS } from './inputs.ts';
 import { addKernelMachine } from './kernel-machine.ts';
+import { addLabelScale } from './label-scale.ts';
 import { withAllNames } from './names.ts';
 import { addNet } from './net.ts';
 import { blurredColumn } from './precision.ts';
@@ -71,24 +72,23 @@ export function exportOnnx(model: Model, data?: Dataset): ExportedModel {
       ? reasonForDoubles(model, machine, preparation)
       : undefined;
   if (reason) notices.push(`Input x is float64, since float32 would ${reason}.`);
-  const found = addModel(
-    graph,
-    model,
-    preparation,
-    machine,
-    reason ? 'double' : 'float',
-    notices,
-  );
+  const type = reason ? 'double' : 'float';
+  const found = addModel(graph, model, preparation, machine, type, notices);
   const { classes, spec } = model;
   const { scores, probabilities } = found;
   const { rule } = internalsOf(model).reference;
   const predicted = rule ? addThreshold(graph, found, classes.length, rule) : found.predicted;
   const perClass = [classes.length];
   if (model.task === 'regression') {
-    graph.output({ name: 'values', type: 'double', shape: [] }, scores);
+    const { labelScale } = internalsOf(model).reference;
+    const timeAt = (column: number): Value => addCodedInputs(graph, preparation, notices, type)(column);
+    graph.output(
+      { name: 'values', type: 'double', shape: [] },
+      labelScale ? addLabelScale(graph, scores, labelScale, timeAt) : scores,
+    );
   } else {
-    const [type, labels] = addLabels(graph, classes);
-    graph.output({ name: 'label', type, shape: [] }, graph.op('Gather', [labels, predicted]));
+    const [labelType, labels] = addLabels(graph, classes);
+    graph.output({ name: 'label', type: labelType, shape: [] }, graph.op('Gather', [labels, predicted]));
     graph.output(
       { name: 'scores', type: 'float', shape: classes.length > 2 ? perClass : [] },
       graph.cast(scores, 'float'),
