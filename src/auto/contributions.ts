@@ -9,6 +9,7 @@ import { denseColumns } from '../kernel-machines/ridge/kernel-sum.ts';
 import { firstGreatest } from '../model/decoders/scheme.ts';
 import { addGroupOffsets } from '../model/group-offsets.ts';
 import type { Contributions, Source, Yardstick } from '../model/internals.ts';
+import { GROUP_INPUT } from '../model/internals.ts';
 import type { Change } from '../model/shapley.ts';
 import { meanGains, ordersOf, waysOf } from '../model/shapley.ts';
 import { treeShap } from '../trees/shap.ts';
@@ -94,23 +95,28 @@ function ofLinear(
   };
 }
 
-/** By random orders of the columns, on the way from the mean landmark to the row. */
-function ofKernel({ features, ...kernels }: KernelSum, { matrix }: Views, { origins, seed }: Yardstick): Explainer {
+/** By random orders of the columns, on the way from the background to the row. A feature that it lacks starts at the mean landmark. */
+function ofKernel({ features, ...kernels }: KernelSum, { matrix }: Views, yardstick: Yardstick): Explainer {
+  const { origins, seed, typical } = yardstick;
   const [[count, width], outputs] = [kernels.landmarks.shape, kernels.intercepts.length];
-  const centre = new Float64Array(width);
-  for (let landmark = 0; landmark < count; landmark++) addRow(centre, 1 / count, kernels.landmarks, landmark);
-  const typical = { features: [...centre.keys()], amounts: [...centre] };
-  const places = [...positionsByKey(range(width).map((at) => origins.inputOf[features?.[at] ?? at]))];
+  const [read, ofLandmarks] = [features ?? range(width), new Float64Array(width)];
+  for (let landmark = 0; landmark < count; landmark++) addRow(ofLandmarks, 1 / count, kernels.landmarks, landmark);
+  const means = new Map(typical.features.map((feature, at) => [feature, typical.amounts[at]]));
+  const centre = ofLandmarks.map((value, at) => means.get(read[at]) ?? value);
+  const places = [...positionsByKey(read.map((feature) => origins.inputOf[feature]))];
   const orders = ordersOf(places.length, width, seed);
+  const offsets = yardstick.offsets(orders.length).map((own) => centre.map((_, at) => own[read[at]] ?? 0));
+  const background = { typical: { features: [...centre.keys()], amounts: [...centre] }, offsets: () => offsets };
   return (row, mixture, credit) => {
     const { data } = denseColumns(selectMatrixRows(matrix, [row]), features);
     const changes = places.map(
       ([, own]): Change => ({ features: own, amounts: own.map((at) => data[at] - centre[at]) }),
     );
-    const found = kernelMember.outputs(kernels, viewsOfMatrix(waysOf(typical, changes, orders, width)));
+    const found = kernelMember.outputs(kernels, viewsOfMatrix(waysOf(background, changes, orders, width)));
     const scoreAt = (way: number): number => dot(mixture, found.subarray(way * outputs));
-    for (const [at, gain] of meanGains(orders, scoreAt).entries()) credit(gain, places[at][0]);
-    return scoreAt(0);
+    const { baseline, gains } = meanGains(orders, scoreAt);
+    for (const [at, gain] of gains.entries()) credit(gain, places[at][0]);
+    return baseline;
   };
 }
 
@@ -174,11 +180,12 @@ export function contributionsOf(blend: Blend, given: Views, yardstick: Yardstick
       const key = `${input} ${entry ?? ''}`;
       credits.set(key, { input, entry, gain: gain + (credits.get(key)?.gain ?? 0) });
     };
-    // A group is none of the model's columns, so its offset is part of the baseline.
-    let baseline = mixture.reduce(
-      (total, factor, k) => total + factor * (blend.offsets[k] + sums[row * count + k] - ofMembers[row * count + k]),
+    const ofGroup = mixture.reduce(
+      (total, factor, k) => total + factor * (sums[row * count + k] - ofMembers[row * count + k]),
       0,
     );
+    if (blend.groups) credit(ofGroup, GROUP_INPUT);
+    let baseline = mixture.reduce((total, factor, k) => total + factor * blend.offsets[k], 0);
     for (const [at, { weight }] of members.entries())
       baseline += weight * explainers[at](row, mixture, (gain, input, entry) => credit(weight * gain, input, entry));
     for (const [at, column] of textColumns.entries()) {

@@ -141,7 +141,11 @@ export function addTestFlags(command: Command): Command {
     .option('--test <data>', 'held-out rows to measure the model on', onlyOnce)
     .option('--test-labels <file>', 'their labels, for an IDX or npy file')
     .option('--keep-margins', 'keep the margins of five held-out folds, for predict --coverage (auto always does)')
-    .option('--cost <costs>', 'what it costs to miss a row of a class, such as fraud=20; the model answers by the cheapest threshold', gathered)
+    .option(
+      '--cost <costs>',
+      'what it costs to miss a row of a class, such as fraud=20; the model answers by the cheapest threshold',
+      gathered,
+    )
     .option(
       '--metadata <key=value>',
       'keep a text with the saved model, such as version=3; may be repeated',

@@ -59,7 +59,9 @@ export function specFlags(spec: object): string {
 }
 
 export const decisionLines = ({ decision }: Pick<Model, 'decision'>): string[][] =>
-  decision ? [['Threshold', `answers ${decision.positive} from ${decision.threshold} on, which was cheapest on held-out rows`]] : [];
+  decision
+    ? [['Threshold', `answers ${decision.positive} from ${decision.threshold} on, which was cheapest on held-out rows`]]
+    : [];
 
 export const claimLines = (claims: readonly Claim[]): string[] =>
   claims.flatMap(({ claim, statement = claim, evidence }) => [statement, `  ${evidence}`, '']);

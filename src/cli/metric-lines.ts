@@ -31,7 +31,11 @@ export function describeMetrics({ metrics, baseline, positive }: Measured): stri
 /** A larger table would not fit a terminal. */
 const MOST_CLASSES = 12;
 
-export function describeConfusion({ classes, confusion, otherLabels }: Measured & { otherLabels?: number[] | null }): string[] {
+export function describeConfusion({
+  classes,
+  confusion,
+  otherLabels,
+}: Measured & { otherLabels?: number[] | null }): string[] {
   if (!classes || !confusion) return [];
   if (classes.length > MOST_CLASSES) {
     const mistakes = commonestMistakes(confusion, 10).map(({ actual, predicted, count }) =>

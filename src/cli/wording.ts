@@ -16,3 +16,10 @@ function asFlag(key: string, value: string | undefined): string {
 
 /** A message of the library's, with each option that it names as the flag that sets it. */
 export const asFlags = (message: string): string => rewordOptions(message, asFlag);
+
+/** A result whose advice names flags, for a page or a file. */
+export const worded = <Result extends { warnings: string[]; notices?: string[] }>(result: Result): Result => ({
+  ...result,
+  warnings: result.warnings.map(asFlags),
+  ...(result.notices && { notices: result.notices.map(asFlags) }),
+});

@@ -5,6 +5,7 @@ import { originsOf } from '../data/preparation/origins.ts';
 import { weightByClass } from '../model/class-weights.ts';
 import { awaitFolds, heldOutRows } from '../model/held-out.ts';
 import { internalsOf } from '../model/internals.ts';
+import { meanScoresOf } from '../model/mean-scores.ts';
 import type { Metadata } from '../model/metadata.ts';
 import { checkMetadata } from '../model/metadata.ts';
 import type { Model } from '../model/model.ts';
@@ -35,10 +36,16 @@ export interface KeepOptions {
 
 export const KEEP_OPTIONS = ['keepMargins', 'cost', 'metadata', 'background'] as const satisfies (keyof KeepOptions)[];
 
-async function crossValidated(spec: Spec, set: TrainingSet<Targets>, options: TrainOptions & KeepOptions): Promise<HeldOutRecord> {
+async function crossValidated(
+  spec: Spec,
+  set: TrainingSet<Targets>,
+  options: TrainOptions & KeepOptions,
+): Promise<HeldOutRecord> {
   const splitter = splitterOfSet(set);
   if (splitter.mostFolds < 2)
-    throw optionError(`\`${options.cost ? 'cost' : 'keepMargins'}\` needs rows that can be held out. Give more rows, or leave it out.`);
+    throw optionError(
+      `\`${options.cost ? 'cost' : 'keepMargins'}\` needs rows that can be held out. Give more rows, or leave it out.`,
+    );
   const folds = splitter.folds(Math.min(FOLDS, splitter.mostFolds), deriveSeed(options.seed ?? 0, FOLDS, 1));
   const quiet = { ...options, checkpoint: undefined, onProgress: undefined };
   const parts = await awaitFolds(set, folds, async ({ part, heldOut, overall }) => {
@@ -50,7 +57,8 @@ async function crossValidated(spec: Spec, set: TrainingSet<Targets>, options: Tr
   const predictions = {
     predicted: concatenated(parts.map(({ predicted }) => predicted)),
     scores: Float64Array.from(parts.flatMap(({ scores }) => Array.from(scores))),
-    probabilities: parts[0].probabilities && Float64Array.from(parts.flatMap(({ probabilities = [] }) => Array.from(probabilities))),
+    probabilities:
+      parts[0].probabilities && Float64Array.from(parts.flatMap(({ probabilities = [] }) => Array.from(probabilities))),
   };
   return heldOutRecord(set, heldOutRows(folds), predictions);
 }
@@ -60,9 +68,12 @@ function stakesOf(set: TrainingSet<Targets>, cost: Costs): Omit<Rule, 'threshold
   if (set.task !== 'classification') throw optionError('`cost` is for classes. Leave it out.');
   const costs = costsOf(set.classes, cost);
   const [named, other] = [...costs.keys()].filter((index) => costs[index] !== 1);
-  const positive = positiveClass(set.classes, weightByClass(set, set.weights)) ?? (other === undefined ? named : undefined);
+  const positive =
+    positiveClass(set.classes, weightByClass(set, set.weights)) ?? (other === undefined ? named : undefined);
   if (positive !== undefined) return { positive, costs };
-  throw optionError('With more than two classes, `cost` sets the threshold of one of them. Name just that one, or give `classWeight`.');
+  throw optionError(
+    'With more than two classes, `cost` sets the threshold of one of them. Name just that one, or give `classWeight`.',
+  );
 }
 
 /** Trains a model that is to be handed out, which also remembers what its rows were like. */
@@ -77,10 +88,12 @@ export async function finalFit(
   reference.metadata = checkMetadata(options.metadata);
   reference.census = set.census();
   reference.columns = columnProfile(watchedOf(originsOf(set.preparation)), set.views, set.weights);
+  reference.meanScores = await meanScoresOf(model, set, options);
   if (set.task === 'classification') reference.positive = positiveClass(set.classes, weightByClass(set, set.weights));
   if (options.keepMargins || stakes) reference.heldOut ??= await crossValidated(spec, set, options);
   const outcome = reference.heldOut?.outcome;
-  if (stakes && outcome) reference.rule = { ...stakes, threshold: cheapestThreshold(outcome, stakes.positive, stakes.costs) };
+  if (stakes && outcome)
+    reference.rule = { ...stakes, threshold: cheapestThreshold(outcome, stakes.positive, stakes.costs) };
   delete reference.heldOut?.outcome;
   return model;
 }

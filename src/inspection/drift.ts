@@ -68,7 +68,9 @@ function inputsIn(model: Model, data: Dataset): Table | undefined {
 
 function byCensus(model: Model, census: Census, { columns }: Table, weights?: Float64Array): Map<number, Finding> {
   const aspects = aspectsOf(internalsOf(model).preparation, columns, census.rows);
-  const findings = aspects.map((aspect, at) => shiftOf(aspect, census.aspects[at], columns[aspect.input], COLUMNS_CHANCE / aspects.length, weights));
+  const findings = aspects.map((aspect, at) =>
+    shiftOf(aspect, census.aspects[at], columns[aspect.input], COLUMNS_CHANCE / aspects.length, weights),
+  );
   const byInput = positionsByKey(aspects.map(({ input }) => input));
   return new Map(Array.from(byInput, ([input, own]) => [input, greatest(own.map((at) => findings[at]))]));
 }
@@ -78,7 +80,9 @@ function byProfile(model: Model, profile: Profile, data: Dataset): Map<number, F
   const [{ preparation, viewsOf }, watched] = [internalsOf(model), watchedOf(originsOfModel(model))];
   const { values, limitAt } = distancesFrom(profile, watched.signalsOf(viewsOf(data).matrix), data.weights);
   const limit = Math.max(LEAST_SHIFT, limitAt(COLUMNS_CHANCE / values.length));
-  const isJudged = (input: number): boolean => !preparation.encodings.some(({ column, kind }) => column === input && (kind === 'words' || kind === 'date')) && !(input >= 0 && preparation.schema && followsTime(preparation, input));
+  const isJudged = (input: number): boolean =>
+    !preparation.encodings.some(({ column, kind }) => column === input && (kind === 'words' || kind === 'date')) &&
+    !(input >= 0 && preparation.schema && followsTime(preparation, input));
   return new Map(
     Array.from(positionsByKey(watched.inputs), ([input, signals]) => {
       const value = isJudged(input) ? largest(pick(values, signals)) : 0;
@@ -115,9 +119,22 @@ export async function drift(model: Model, x: FeatureInput | DataInput, options: 
     findings = byProfile(model, profile, data);
   }
 
-  const cutsOf = new Map(census && table ? aspectsOf(preparation, table.columns, census.rows).map(({ input, name }, at) => [input, name === 'values' ? census.aspects[at].cuts : []]) : []);
-  const namesOf = new Map(preparation.encodings.map((encoding) => [encoding.column, 'categories' in encoding ? encoding.categories : undefined]));
-  const reliance = table && (await relianceOf(model, table, (input) => namesOf.get(input) ?? cutsOf.get(input) ?? [], options));
+  const cutsOf = new Map(
+    census && table
+      ? aspectsOf(preparation, table.columns, census.rows).map(({ input, name }, at) => [
+          input,
+          name === 'values' ? census.aspects[at].cuts : [],
+        ])
+      : [],
+  );
+  const namesOf = new Map(
+    preparation.encodings.map((encoding) => [
+      encoding.column,
+      'categories' in encoding ? encoding.categories : undefined,
+    ]),
+  );
+  const reliance =
+    table && (await relianceOf(model, table, (input) => namesOf.get(input) ?? cutsOf.get(input) ?? [], options));
   const rankOf = ({ drifted, reliance: share, value }: ColumnShift): number => (drifted ? 2 + (share ?? value) : value);
   const columns = Array.from(findings, ([input, { value, drifted, how }]): ColumnShift => {
     const column = input < 0 ? '(all columns)' : origins.nameOf(input);
@@ -132,8 +149,13 @@ export async function drift(model: Model, x: FeatureInput | DataInput, options: 
     const distances = distancesFrom(reference.heldOut.scores, signals, data.weights);
     const value = largest(distances.values);
     // Time, or a column that is ignored, may be all that has moved them.
-    const isExcused = ignored.size > 0 || (preparation.schema !== undefined && range(preparation.width).some((input) => followsTime(preparation, input)));
-    scores = { value, drifted: !isExcused && value > SCORES_ALLOWANCE + distances.limitAt(SCORES_CHANCE / distances.values.length) };
+    const isExcused =
+      ignored.size > 0 ||
+      (preparation.schema !== undefined && range(preparation.width).some((input) => followsTime(preparation, input)));
+    scores = {
+      value,
+      drifted: !isExcused && value > SCORES_ALLOWANCE + distances.limitAt(SCORES_CHANCE / distances.values.length),
+    };
   }
   return { drifted: columns[0]?.drifted === true || scores?.drifted === true, rows: whole.x.shape[0], columns, scores };
 }

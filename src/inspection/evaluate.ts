@@ -19,10 +19,10 @@ import type { Quality } from '../model/quality.ts';
 import { confusionOf, qualityOf } from '../model/quality.ts';
 import type { Errors } from '../model/regression-errors.ts';
 import { errorsOf, meanBaseline } from '../model/regression-errors.ts';
+import { type Costs, cheapestThreshold, costsOf, meanCost, thresholded } from '../model/threshold.ts';
 import type { ByTask, LabelledTask } from '../selection/by-task.ts';
 import type { Curves } from './curves.ts';
 import { curvesOf } from './curves.ts';
-import { type Costs, cheapestThreshold, costsOf, meanCost, thresholded } from '../model/threshold.ts';
 import { atThreshold, positiveOf, requirePositive } from './threshold.ts';
 import { type ThresholdRow, thresholdTable } from './threshold-table.ts';
 import { type Measured, type Versus, versus } from './versus.ts';
@@ -84,7 +84,10 @@ function cheapest(outcome: Outcome, costs: number[]): Pick<Evaluation, 'threshol
   const positive = requirePositive(outcome.positive);
   const threshold = cheapestThreshold(outcome, positive, costs);
   const moved = thresholded(outcome, outcome.classCount, positive, threshold);
-  return { threshold, cost: { asIs: meanCost(outcome, outcome.predicted, costs), atThreshold: meanCost(outcome, moved, costs) } };
+  return {
+    threshold,
+    cost: { asIs: meanCost(outcome, outcome.predicted, costs), atThreshold: meanCost(outcome, moved, costs) },
+  };
 }
 
 /** Which threshold on the positive class gives these answers, if one does. */
@@ -94,7 +97,10 @@ function decisionOf(model: Model, outcome: Outcome, given?: number): Evaluation[
   if (given !== undefined) return { threshold: given, source: 'given' };
   if (rule && rule.positive === positive) return { threshold: rule.threshold, source: 'stored' };
   const usual = probabilities ? 0.5 : 0;
-  const isUsual = positive !== undefined && classCount === 2 && thresholded(outcome, classCount, positive, usual).every((index, row) => index === predicted[row]);
+  const isUsual =
+    positive !== undefined &&
+    classCount === 2 &&
+    thresholded(outcome, classCount, positive, usual).every((index, row) => index === predicted[row]);
   return { threshold: isUsual ? usual : null, source: rule ? 'stored' : 'usual' };
 }
 
@@ -102,7 +108,10 @@ async function answersOf(model: Model, data: Dataset, options: EvaluateOptions):
   const isDetector = model.task === 'anomaly';
   const found = await evaluateClasses(model, isDetector ? asDetections(model, data, options.positive) : data, options);
   const totals = totalsByClass(found).map(({ actual }) => actual);
-  return { ...found, positive: positiveOf(model, isDetector ? undefined : options.positive) ?? positiveClass(model.classes, totals) };
+  return {
+    ...found,
+    positive: positiveOf(model, isDetector ? undefined : options.positive) ?? positiveClass(model.classes, totals),
+  };
 }
 
 /** The other model answers by its own rule, and is judged on the same class and the same costs. */
@@ -111,16 +120,28 @@ async function against(model: Model, ours: Measured, data: Dataset, options: Eva
   if (other === undefined && metric !== undefined) throw optionError('`metric` is for `versus`. Leave it out.');
   if (other === undefined) return null;
   internalsOf(other);
-  if (other.task !== model.task) throw optionError(`\`versus\`: that model is for ${other.task}, and this one for ${model.task}.`);
+  if (other.task !== model.task)
+    throw optionError(`\`versus\`: that model is for ${other.task}, and this one for ${model.task}.`);
   const quiet = { ...options, onNotice: undefined };
   if (!('truth' in ours)) return versus(ours, await evaluateValues(other, data, quiet), data, metric);
-  const theirs = await answersOf(other, data, { ...quiet, positive: model.task === 'anomaly' ? options.positive : undefined });
-  const placeIn = ({ classes }: Model, label?: Label): number => (label === undefined ? -1 : findAcrossTypes(label, classes));
+  const theirs = await answersOf(other, data, {
+    ...quiet,
+    positive: model.task === 'anomaly' ? options.positive : undefined,
+  });
+  const placeIn = ({ classes }: Model, label?: Label): number =>
+    label === undefined ? -1 : findAcrossTypes(label, classes);
   const positive = placeIn(other, model.classes[ours.positive ?? -1]);
   // A class that the other model never saw costs as much to miss, so such rows are counted under their own class.
-  const costs = ours.costs && [...other.classes.map((label) => ours.costs?.[placeIn(model, label)] ?? 1), ...ours.costs];
+  const costs = ours.costs && [
+    ...other.classes.map((label) => ours.costs?.[placeIn(model, label)] ?? 1),
+    ...ours.costs,
+  ];
   const isByCost = costs && metric === undefined;
-  const truth = isByCost ? theirs.truth.map((index, row) => (index < 0 && ours.truth[row] >= 0 ? other.classes.length + ours.truth[row] : index)) : theirs.truth;
+  const truth = isByCost
+    ? theirs.truth.map((index, row) =>
+        index < 0 && ours.truth[row] >= 0 ? other.classes.length + ours.truth[row] : index,
+      )
+    : theirs.truth;
   return versus(ours, { ...theirs, truth, costs, positive: positive < 0 ? undefined : positive }, data, metric);
 }
 
@@ -141,7 +162,17 @@ export async function evaluate(
   const [rows] = given.x.shape;
   if (rows === 0 || given.weights?.every((weight) => weight === 0))
     throw errorInData(given, 'there are no rows to measure on.');
-  const nothing = { classes: null, positive: null, confusion: null, otherLabels: null, decision: null, thresholds: null, curves: null, threshold: null, cost: null };
+  const nothing = {
+    classes: null,
+    positive: null,
+    confusion: null,
+    otherLabels: null,
+    decision: null,
+    thresholds: null,
+    curves: null,
+    threshold: null,
+    cost: null,
+  };
   if (model.task === 'regression') {
     const stray = (['positive', 'cost', 'threshold'] as const).find((key) => options[key] !== undefined);
     if (stray) throw optionError(`\`${stray}\` is for classes. Leave it out.`);
@@ -160,7 +191,10 @@ export async function evaluate(
   const costs = options.cost === undefined ? internalsOf(model).reference.rule?.costs : costsOf(classes, options.cost);
   const found = await answersOf(model, given, options);
   const { positive } = found;
-  const outcome = options.threshold === undefined ? found : { ...found, ...atThreshold(model, found, requirePositive(positive), options.threshold, options) };
+  const outcome =
+    options.threshold === undefined
+      ? found
+      : { ...found, ...atThreshold(model, found, requirePositive(positive), options.threshold, options) };
   const { baseline, neverPredicted } = accuracyOf(outcome, classes);
   const [decision, best] = [decisionOf(model, outcome, options.threshold), costs && cheapest(outcome, costs)];
   const offered = [decision?.threshold, best?.threshold].filter((threshold) => typeof threshold === 'number');
@@ -173,7 +207,8 @@ export async function evaluate(
     classes,
     positive: classes[positive ?? -1] ?? null,
     confusion: confusionOf(outcome),
-    otherLabels: strangers.length > 0 ? classes.map((_, index) => strangers.filter((own) => own === index).length) : null,
+    otherLabels:
+      strangers.length > 0 ? classes.map((_, index) => strangers.filter((own) => own === index).length) : null,
     decision,
     thresholds: positive === undefined ? null : thresholdTable(outcome, positive, offered, costs),
     curves: curvesOf(outcome),

@@ -9,27 +9,38 @@ import { isSparse, stacked, toDense, toSparse } from '../data/matrix.ts';
 import { type Views, viewsOfMatrix } from '../data/preparation/views.ts';
 import type { Label, Matrix } from '../data/types.ts';
 import { checkSeed } from '../families/train.ts';
-import { internalsOf } from '../model/internals.ts';
+import { backgroundOf } from '../model/background.ts';
+import { GROUP_INPUT, internalsOf, type Yardstick } from '../model/internals.ts';
 import type { AsyncPredictOptions, LinearWeights, Model } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { checkOptionNames, RUN_OPTIONS } from '../model/options.ts';
 import type { Predictions } from '../model/predictions.ts';
 import type { Change } from '../model/shapley.ts';
 import { meanGains, ordersOf, waysOf } from '../model/shapley.ts';
+import { watchedOf } from '../model/signals.ts';
+import { meanAnswer, startFrom } from './mean-answer.ts';
 import { originsOfModel } from './origins.ts';
 import type { Reason } from './reasons.ts';
-import { reasonsIn, typicalRow, wordSharesIn } from './reasons.ts';
+import { reasonsIn, wordSharesIn } from './reasons.ts';
+import { groupName, valuesIn } from './values.ts';
+
 export interface ExplainOptions extends AsyncPredictOptions, Pick<TrainOptions, 'seed' | 'onProgress'> {}
 
 export interface ExplainedRow {
-  /** What the model answers. */
+  /** Its place among the rows that were given, from 1, and its cell in their id column if they have one. */
+  row: number;
+  id?: string;
+  /** What the model answers, and with what probability if it has any. */
   answer: Label;
+  probability?: number;
   /** Its score, or past two classes the predicted class's; a regression's value. It is the baseline plus the contributions. */
   score: number;
-  /** The same score for the typical training row; for trees, its mean over the training rows. */
+  /** The mean of that score over the training rows. */
   baseline: number;
   /** By the user's own columns. Of very many columns, those that add nothing are left out. */
   contributions: Record<string, number>;
+  /** What the row has in each of those columns. Null is a gap. */
+  values: Record<string, string | number | null>;
   /** For each column of free text, how its contribution is shared among its words. */
   words?: Record<string, Record<string, number>>;
 }
@@ -52,6 +63,8 @@ const TURN_MILLISECONDS = 25;
 interface Parts {
   baseline: number;
   gains: Float64Array;
+  /** Whether the model is linear there, so that they are exact. */
+  isLinear?: boolean;
 }
 
 /** A linear model's score for a class is linear too, once its strongest rival on that row is fixed. */
@@ -70,7 +83,7 @@ function linearParts(lines: LinearWeights[], label: Label | undefined, typical: 
     ? lines.filter((line) => line !== mine).map((line) => addScaled(partsOf(mine), -1, partsOf(line)))
     : own.map((line) => partsOf(line, line.classes[0] === label ? -1 : 1));
   const least = leads.reduce((best, each) => (sum(each) < sum(best) ? each : best));
-  return { baseline: least[0], gains: least.subarray(1) };
+  return { baseline: least[0], gains: least.subarray(1), isLinear: true };
 }
 
 /** One row is explained before a model could be loaded for the threads. */
@@ -89,7 +102,7 @@ export async function explain(
   options: ExplainOptions = {},
 ): Promise<Explanation> {
   checkOptionNames('explain', options, RUN_OPTIONS);
-  const { viewsOf, contributions } = internalsOf(model);
+  const { viewsOf, contributions, preparation, reference } = internalsOf(model);
   if ((model.spec as { kernel?: string }).kernel === 'precomputed')
     throw new InputError("A precomputed kernel's rows have no columns of their own to explain it by.");
   const seed = checkSeed(options.seed);
@@ -100,23 +113,39 @@ export async function explain(
   const listed =
     origins.inputs <= MOST_LISTED ? Array.from(range(origins.inputs), (input) => origins.nameOf(input)) : [];
 
+  const yardstick = { origins, seed, ...backgroundOf(reference.columns, origins, seed) };
+  const contributionsOf = contributions(views, yardstick);
+  const [valuesOf, isWide] = [valuesIn(preparation, data), watchedOf(origins).inputs.includes(-1)];
+
   const rows: ExplainedRow[] = [];
-  const record = (row: number, reasons: Pick<Reason, 'input' | 'word'>[], { baseline, gains }: Parts): void => {
+  const record = (row: number, reasons: Pick<Reason, 'input' | 'word'>[], parts: Parts, isFromMean = false): void => {
+    const { baseline, gains, isLinear = false } = parts;
     const byColumn = new Map(listed.map((name) => [name, 0]));
     const words = new Map(
       origins.words.map(({ encoding }) => [origins.nameOf(encoding.column), new Map<string, number>()]),
     );
     for (const [at, { input, word = '' }] of reasons.entries()) {
-      const name = origins.nameOf(input);
+      const name = input === GROUP_INPUT ? (groupName(preparation) as string) : origins.nameOf(input);
       byColumn.set(name, (byColumn.get(name) ?? 0) + gains[at]);
       words.get(name)?.set(word, gains[at]);
     }
     const score = found.scores[classCount > 2 ? row * classCount + found.predicted[row] : row];
+    const [shares, cellOf] = [{ baseline, byColumn, words }, valuesOf(row)];
+    const values = Object.fromEntries(Array.from(byColumn.keys(), (name) => [name, cellOf(name)]));
+    if (reference.meanScores && !isFromMean)
+      startFrom(meanAnswer(reference.meanScores, found, row, contributionsOf !== undefined), shares, {
+        isLinear,
+        isWide,
+      });
     rows[row] = {
+      row: (data.origin?.[row] ?? row) + 1,
+      ...(data.ids && { id: data.ids.values[row] }),
       answer: model.classes[found.predicted[row]] ?? score,
+      ...(found.probabilities && { probability: found.probabilities[row * classCount + found.predicted[row]] }),
       score,
-      baseline,
+      baseline: shares.baseline,
       contributions: Object.fromEntries(byColumn),
+      values,
       ...(words.size > 0 && {
         words: Object.fromEntries(Array.from(words, ([name, own]) => [name, Object.fromEntries(own)])),
       }),
@@ -124,43 +153,37 @@ export async function explain(
     options.onProgress?.({ stage: 'explaining', fraction: rows.length / count });
   };
 
-  const contributionsOf = contributions(views, { origins, typical: typicalRow(model, origins), seed });
   let exact = true;
   const sharesOf = wordSharesIn(model, origins, data);
   for (let row = 0, turnEnds = 0; contributionsOf && row < count; row++) {
     const own = contributionsOf(row);
     const { reasons, gains } = sharesOf(row, own);
-    record(row, reasons, { baseline: own.baseline, gains });
+    record(row, reasons, { baseline: own.baseline, gains }, !own.isEstimate);
     exact &&= !own.isEstimate;
     if (performance.now() < turnEnds) continue;
     await platform.nextTurn();
     options.signal?.throwIfAborted();
     turnEnds = performance.now() + TURN_MILLISECONDS;
   }
-  if (!contributionsOf) exact = await fromTypicalRow(model, data, views.matrix, found, record, options);
+  if (!contributionsOf) exact = await fromBackground(model, data, views.matrix, yardstick, found, record, options);
   return { importance: importanceOf(rows, data.weights), rows, exact };
 }
 
-/** Records how each row's score differs from the typical row's, and tells whether that was exact. */
-async function fromTypicalRow(
+/** Records how each row's score differs from the background's, and tells whether that was exact. */
+async function fromBackground(
   model: Model,
   data: Dataset,
   matrix: Matrix,
+  yardstick: Yardstick,
   found: Predictions,
   record: (row: number, reasons: Reason[], parts: Parts) => void,
   options: ExplainOptions,
 ): Promise<boolean> {
-  const [[count, width], classCount, origins, { seed = 0 }] = [
-    matrix.shape,
-    model.classes.length,
-    originsOfModel(model),
-    options,
-  ];
+  const [[count, width], classCount, { origins, seed, typical }] = [matrix.shape, model.classes.length, yardstick];
   const answersFor = (rows: Matrix): Predictions | Promise<Predictions> =>
     answersOf(model, viewsOfMatrix(rows), count, options);
   const scoreIn = ({ scores }: Predictions, at: number, row: number): number =>
     classCount > 2 ? scores[at * classCount + found.predicted[row]] : scores[at];
-  const typical = typicalRow(model, origins);
   const reasonsOf = reasonsIn(model, origins, typical, data, matrix);
   const batch: { row: number; reasons: Reason[]; orders: Int32Array[]; ways: Matrix }[] = [];
   const flush = async (): Promise<void> => {
@@ -171,8 +194,8 @@ async function fromTypicalRow(
       const scoreAt = (at: number): number => scoreIn(answers, first + at, row);
       // Single precision may score the last step a hair from the row itself.
       const ends = (at: number): number =>
-        at > 0 && at % reasons.length === 0 ? scoreIn(found, row, row) : scoreAt(at);
-      record(row, reasons, { baseline: scoreAt(0), gains: meanGains(orders, ends) });
+        (at + 1) % (reasons.length + 1) === 0 ? scoreIn(found, row, row) : scoreAt(at);
+      record(row, reasons, meanGains(orders, ends));
       first += own.shape[0];
     }
   };
@@ -191,7 +214,7 @@ async function fromTypicalRow(
       continue;
     }
     const orders = ordersOf(reasons.length, width, seed);
-    const ways = waysOf(typical, reasons, orders, width);
+    const ways = waysOf(yardstick, reasons, orders, width);
     batch.push({ row, reasons, orders, ways });
     [exact, waiting] = [false, waiting + ways.data.length + ways.shape[0] * classCount];
     if (waiting < BATCH_VALUES) continue;

@@ -85,7 +85,9 @@ function leastByClass(model: Model, overall: number, { coverage = 0, onNotice }:
   const own = byClass ? leastMarginsByClass(byClass, coverage) : [];
   const few = model.classes.filter((_, index) => byClass && own[index] === undefined).map(describeValue);
   if (few.length > 0)
-    onNotice?.(`Too few rows of ${listed(few)} were held out to promise that \`coverage\` for ${few.length === 1 ? 'that class' : 'those classes'}.`);
+    onNotice?.(
+      `Too few rows of ${listed(few)} were held out to promise that \`coverage\` for ${few.length === 1 ? 'that class' : 'those classes'}.`,
+    );
   return model.classes.map((_, index) => own[index] ?? overall);
 }
 

@@ -7,21 +7,13 @@ import { cellText, isTable } from '../data/table.ts';
 import type { Matrix } from '../data/types.ts';
 import { type Contributions, internalsOf } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
-import { PROFILE_LENGTH } from '../model/profile.ts';
 import type { Change } from '../model/shapley.ts';
-import { watchedOf } from '../model/signals.ts';
+import type { Value } from './values.ts';
 
 /** A change that one of the user's columns makes, or one word of it. */
 export interface Reason extends Change {
   input: number;
   word?: string;
-}
-
-/** The mean training row; zeros in columns of words, in very wide rows, and for a model that remembers no rows. */
-export function typicalRow(model: Model, origins: Origins): Change {
-  const figures = internalsOf(model).reference.columns?.figures;
-  const features = figures ? Array.from(watchedOf(origins).features) : [];
-  return { features, amounts: features.map((_, signal) => figures?.[signal * PROFILE_LENGTH] ?? 0) };
 }
 
 type Texts = Map<number, { offset: number; behind: Map<number, string[]> }>;
@@ -41,7 +33,7 @@ function textsIn(model: Model, { words }: Origins, data: Dataset): (row: number)
 }
 
 /** Stands for all the words that a text would have needed for another score. */
-const ABSENT_WORDS = '(absent words)';
+export const ABSENT_WORDS = '(absent words)';
 
 /** Turns what a model credits to a text's n-grams into the shares of its words. */
 export function wordSharesIn(
@@ -81,7 +73,6 @@ export function reasonsIn(
     const texts = textsOf(row);
     const reasons = new Map<string, Reason>();
     for (const [feature, amount] of amounts) {
-      if (amount === 0) continue;
       const input = origins.inputOf[feature];
       const text = texts.get(input);
       const words = text?.behind.get(feature - text.offset) ?? [undefined];
@@ -97,19 +88,29 @@ export function reasonsIn(
   };
 }
 
-/** A row's contributions, with a text's words in its place, the largest first. */
+/** Digits past these are noise in a reason. */
+const DIGITS = 6;
+
+export const valueText = (value: Value): string =>
+  typeof value === 'number' && !Number.isInteger(value)
+    ? String(Number(value.toPrecision(DIGITS)))
+    : String(value ?? '(missing)');
+
+/** A row's contributions as `Contract = Month-to-month`, with a text's words in its place, the largest first. */
 export function reasonsBySize({
   contributions,
+  values,
   words = {},
 }: {
   contributions: Record<string, number>;
+  values: Record<string, Value>;
   words?: Record<string, Record<string, number>>;
 }): [name: string, value: number][] {
   return Object.entries(contributions)
     .flatMap(([column, value]): [string, number][] =>
       Object.hasOwn(words, column)
-        ? Object.entries(words[column]).map(([word, own]) => [`“${word}”`, own])
-        : [[column, value]],
+        ? Object.entries(words[column]).map(([word, own]) => [word === ABSENT_WORDS ? word : `“${word}”`, own])
+        : [[Object.hasOwn(values, column) ? `${column} = ${valueText(values[column])}` : column, value]],
     )
     .sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
 }

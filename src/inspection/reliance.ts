@@ -21,14 +21,21 @@ export async function relianceOf(
   const [rows, width] = x.shape;
   const pairs = Math.max(4, Math.min(100, Math.floor(MOST_ROWS / 2 / width)));
   const draws = (count: number, seed: number): Int32Array => range(2 * pairs).map((at) => deriveSeed(seed, at) % count);
-  const twice = selectTableRows(x, range(2 * pairs).map((at) => deriveSeed(0, at % pairs) % rows));
+  const twice = selectTableRows(
+    x,
+    range(2 * pairs).map((at) => deriveSeed(0, at % pairs) % rows),
+  );
   const redrawn = (column: Column, input: number): Column => {
     const [usual, { name, position }] = [usualOf(input), column];
     if (usual.length < 2) return selectTableRows({ ...x, columns: [column] }, draws(rows, input + 1)).columns[0];
     const chosen = draws(usual.length, input + 1);
     return typeof usual[0] === 'number'
       ? { kind: 'number', name, position, values: pick(Float64Array.from(usual as number[]), chosen) }
-      : textColumn(name, position, Array.from(chosen, (at) => usual[at] as string));
+      : textColumn(
+          name,
+          position,
+          Array.from(chosen, (at) => usual[at] as string),
+        );
   };
   const changes = new Float64Array(width);
   for (const [input, column] of x.columns.entries()) {

@@ -22,11 +22,17 @@ const RECALLS = [0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
 export function thresholdTable(outcome: Outcome, positive: number, given: number[], costs?: number[]): ThresholdRow[] {
   const { classCount, truth, probabilities } = outcome;
   const evidence = evidenceFor(outcome, classCount, positive);
-  const ofPositives = evidence.filter((_, row) => truth[row] === positive).sort().reverse();
+  const ofPositives = evidence
+    .filter((_, row) => truth[row] === positive)
+    .sort()
+    .reverse();
   const reaching = (recall: number): number => {
     const least = ofPositives[Math.ceil(recall * ofPositives.length) - 1];
     const floor = probabilities ? 0 : least - 1;
-    return thresholdBetween(range(truth.length).reduce((next, row) => (evidence[row] < least ? Math.max(next, evidence[row]) : next), floor), least);
+    return thresholdBetween(
+      range(truth.length).reduce((next, row) => (evidence[row] < least ? Math.max(next, evidence[row]) : next), floor),
+      least,
+    );
   };
   const rows: ThresholdRow[] = [];
   for (const threshold of [...new Set(given), ...(ofPositives.length > 0 ? RECALLS.map(reaching) : [])]) {

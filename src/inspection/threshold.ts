@@ -21,7 +21,13 @@ export function requirePositive(positive: number | undefined): number {
 }
 
 /** A model's predictions, with the labels that a user's own threshold gives. */
-export function atThreshold(model: Model, found: Predictions, positive: number, threshold: number, { onNotice }: PredictOptions): Predictions {
+export function atThreshold(
+  model: Model,
+  found: Predictions,
+  positive: number,
+  threshold: number,
+  { onNotice }: PredictOptions,
+): Predictions {
   if (!Number.isFinite(threshold) || (found.probabilities && (threshold < 0 || threshold > 1))) {
     const expected = found.probabilities ? 'a probability, from 0 to 1,' : 'a number';
     throw optionError(`\`threshold\`: expected ${expected} but found ${describeValue(threshold)}.`);

@@ -61,7 +61,8 @@ export async function versus(ours: Measured, theirs: Measured, data: Dataset, gi
   const reach = spread > 0 ? (await criticalT(SIGNIFICANCE, freedom)) * Math.sqrt((spread * (blocks - 1)) / blocks) : 0;
   const lead = difference * (metric === 'cost' ? -1 : METRICS[metric].sign);
   // Equal results reached by different sums differ in their last bits. Under six blocks, even all of them could agree by chance.
-  const isTie = Math.abs(lead) <= reach + 1e-12 * Math.abs(measure(ours, data.weights)) || 2 ** (1 - blocks) > SIGNIFICANCE;
+  const isTie =
+    Math.abs(lead) <= reach + 1e-12 * Math.abs(measure(ours, data.weights)) || 2 ** (1 - blocks) > SIGNIFICANCE;
   const verdict = isTie ? 'tie' : lead > 0 ? 'better' : 'worse';
   return { metric, difference, low: difference - reach, high: difference + reach, verdict };
 }

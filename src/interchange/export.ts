@@ -40,7 +40,9 @@ export async function exportModel(
     );
   }
   if (model.decision && format !== 'onnx')
-    throw new InputError(`A ${format.toUpperCase()} file cannot hold the threshold that \`cost\` chose. Train without it, or use \`format: 'onnx'\`.`);
+    throw new InputError(
+      `A ${format.toUpperCase()} file cannot hold the threshold that \`cost\` chose. Train without it, or use \`format: 'onnx'\`.`,
+    );
   const { exportOnnx, exportText } = await import('./formats.ts');
   return format === 'onnx' ? exportOnnx(model, options.data && toDataset(options.data)) : exportText(model, format);
 }

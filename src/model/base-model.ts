@@ -22,8 +22,8 @@ import { marginsOf, nested, type Predictions, publicScores } from './predictions
 import { type Reference, storeReference } from './reference.ts';
 import { demand, isObject, type StoredModel, toJson, toSafetensors } from './stored.ts';
 import type { TaskName } from './targets.ts';
-import { ruled } from './threshold.ts';
 import { ANOMALY_CLASSES, valuesOf } from './targets.ts';
+import { ruled } from './threshold.ts';
 
 /** What every family's model holds. */
 export interface ModelCore<Spec> {

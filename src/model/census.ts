@@ -52,11 +52,20 @@ function aspectsOfWords(encoding: WordsEncoding, column: Column, input: number, 
   const { categories: texts } = spelledOut(column);
   const each = (measure: (common: Int32Array, text: string) => number): Float64Array =>
     Float64Array.from(encoded.codes, (code) =>
-      code < 0 ? Number.NaN : measure(indices.subarray(indptr[code], indptr[code + 1]).filter((gram) => encoding.idf[gram] <= mostIdf), texts[code]),
+      code < 0
+        ? Number.NaN
+        : measure(
+            indices.subarray(indptr[code], indptr[code + 1]).filter((gram) => encoding.idf[gram] <= mostIdf),
+            texts[code],
+          ),
     );
   // The least hash is a random choice among a text's words, and the same choice in every text that has that word.
   const leastHash = (common: Int32Array): number =>
-    common.reduce((least, gram) => (isOfCharacters(encoding.hashes[gram]) ? least : Math.min(least, mix(encoding.hashes[gram]) >>> 0)), 2 ** 32);
+    common.reduce(
+      (least, gram) =>
+        isOfCharacters(encoding.hashes[gram]) ? least : Math.min(least, mix(encoding.hashes[gram]) >>> 0),
+      2 ** 32,
+    );
   return [
     { input, name: 'length', cells: each((_, text) => text.length) },
     { input, name: 'familiarity', cells: each((common, text) => common.length / text.length) },
@@ -71,7 +80,12 @@ export const followsTime = ({ low, high, encodings }: Preparation, input: number
 };
 
 /** `rows` is the census's. `isNew` tells of a category whether to count it as unknown all the same. */
-export function aspectsOf(preparation: Preparation, columns: readonly Column[], rows: number, isNew?: (input: number, code: number) => boolean): Aspect[] {
+export function aspectsOf(
+  preparation: Preparation,
+  columns: readonly Column[],
+  rows: number,
+  isNew?: (input: number, code: number) => boolean,
+): Aspect[] {
   const encodings = new Map<number, Encoding>(preparation.encodings.map((encoding) => [encoding.column, encoding]));
   return columns.flatMap((column, input): Aspect | Aspect[] => {
     const encoding = encodings.get(input);
@@ -79,14 +93,25 @@ export function aspectsOf(preparation: Preparation, columns: readonly Column[], 
     if (encoding?.kind === 'category') {
       const { codes, count } = knownCodes(encoding, column);
       const size = Math.min(count, CATEGORY_BINS);
-      const cells = Float64Array.from(codes, (code) => (code === -1 ? Number.NaN : code < 0 || isNew?.(input, code) ? Number.POSITIVE_INFINITY : code % size));
+      const cells = Float64Array.from(codes, (code) =>
+        code === -1 ? Number.NaN : code < 0 || isNew?.(input, code) ? Number.POSITIVE_INFINITY : code % size,
+      );
       return { input, name: 'categories', cells, size };
     }
     if (followsTime(preparation, input))
-      return { input, name: 'gaps', size: 1, cells: Float64Array.from(cellsOf(column), (_, row) => (cellText(column, row) === null ? Number.NaN : 0)) };
+      return {
+        input,
+        name: 'gaps',
+        size: 1,
+        cells: Float64Array.from(cellsOf(column), (_, row) => (cellText(column, row) === null ? Number.NaN : 0)),
+      };
     const [low, high] = [preparation.low?.[input] ?? 0, preparation.high?.[input] ?? Number.POSITIVE_INFINITY];
     const isFar = (value: number): boolean => value < 2 * low - high || value > 2 * high - low;
-    return { input, name: 'values', cells: Float64Array.from(cellsOf(column), (value) => (isFar(value) ? Number.POSITIVE_INFINITY : value)) };
+    return {
+      input,
+      name: 'values',
+      cells: Float64Array.from(cellsOf(column), (value) => (isFar(value) ? Number.POSITIVE_INFINITY : value)),
+    };
   });
 }
 
@@ -129,9 +154,19 @@ export function censusOf(preparation: Preparation, data: Dataset & { x: Table },
 
 /** Whether what a model file holds can be used. */
 export function isCensus(stored: Census, preparation: Preparation): boolean {
-  const blank = Array.from(range(preparation.width), (position): Column => ({ kind: 'number', name: '', position, values: new Float64Array(0) }));
+  const blank = Array.from(
+    range(preparation.width),
+    (position): Column => ({ kind: 'number', name: '', position, values: new Float64Array(0) }),
+  );
   const expected = aspectsOf(preparation, blank, 1);
   const fits = ({ cuts, fives }: Bins, at: number): boolean =>
-    [cuts, fives].every((list) => Array.isArray(list) && list.every(Number.isFinite)) && fives.length === (expected[at].size ?? cuts.length + 1) + 2 && fives.every((count) => count >= 0);
-  return stored.rows > 0 && Array.isArray(stored.aspects) && stored.aspects.length === expected.length && stored.aspects.every((bins, at) => fits(Object(bins), at));
+    [cuts, fives].every((list) => Array.isArray(list) && list.every(Number.isFinite)) &&
+    fives.length === (expected[at].size ?? cuts.length + 1) + 2 &&
+    fives.every((count) => count >= 0);
+  return (
+    stored.rows > 0 &&
+    Array.isArray(stored.aspects) &&
+    stored.aspects.length === expected.length &&
+    stored.aspects.every((bins, at) => fits(Object(bins), at))
+  );
 }

@@ -15,7 +15,13 @@ export interface ClassMargins {
 const quantileCount = (rows: number, classCount: number): number =>
   rows < FEWEST_ROWS ? 0 : Math.min(rows, Math.max(12, Math.min(200, Math.floor(2000 / classCount))));
 
-export function classMarginsOf(margins: Float64Array, truth: Int32Array, weights: Float64Array, counts: Float64Array, classCount: number): ClassMargins {
+export function classMarginsOf(
+  margins: Float64Array,
+  truth: Int32Array,
+  weights: Float64Array,
+  counts: Float64Array,
+  classCount: number,
+): ClassMargins {
   const [members, rows] = [positionsByKey(truth), new Int32Array(classCount)];
   const quantiles = Array.from(rows, (_, index) => {
     const own = members.get(index) ?? [];

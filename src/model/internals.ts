@@ -7,7 +7,10 @@ import type { Views } from '../data/preparation/views.ts';
 import type { AsyncPredictOptions, Model, PredictOptions } from './model.ts';
 import type { Predictions } from './predictions.ts';
 import type { Reference } from './reference.ts';
-import type { Change } from './shapley.ts';
+import type { Background } from './shapley.ts';
+
+/** The `input` of the group whose values have offsets, which is none of the model's columns. */
+export const GROUP_INPUT = -1;
 
 /** One of the user's columns, or one entry of the vector that it becomes. */
 export interface Source {
@@ -25,10 +28,8 @@ export interface Contributions {
 }
 
 /** What a model may measure contributions by, where it has nothing better. */
-export interface Yardstick {
+export interface Yardstick extends Background {
   origins: Origins;
-  /** The typical training row. */
-  typical: Change;
   seed: number;
 }
 

@@ -9,7 +9,7 @@ import type { DenseMatrix } from '../data/types.ts';
 // deviation, and the share of the rows at or below a few cuts.
 
 /** In deviations from the mean. */
-const CUTS = [-1.5, -0.8, -0.35, 0, 0.35, 0.8, 1.5];
+export const CUTS: readonly number[] = [-1.5, -0.8, -0.35, 0, 0.35, 0.8, 1.5];
 /** The deviation of a signal that is always 0. */
 const TINY = 1e-300;
 export const PROFILE_LENGTH = 2 + CUTS.length;

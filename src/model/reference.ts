@@ -1,18 +1,17 @@
 import { isIndex } from '../base/checks.ts';
-import { type ClassMargins, classMarginsOf, restoreClassMargins } from './class-margins.ts';
-import { type Census, isCensus } from './census.ts';
-import type { Outcome } from './metrics.ts';
-import type { Rule } from './threshold.ts';
 import { pick } from '../base/vectors.ts';
 import { originsOf } from '../data/preparation/origins.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import { ArrayReader } from './array-reader.ts';
 import { averagedQuantiles } from './averaged-quantiles.ts';
+import { type Census, isCensus } from './census.ts';
+import { type ClassMargins, classMarginsOf, restoreClassMargins } from './class-margins.ts';
 import { fitSpread } from './fit-spread.ts';
 import type { LabelScale } from './label-scale.ts';
 import { restoreLabelScale } from './label-scale.ts';
 import type { Metadata } from './metadata.ts';
 import { checkMetadata } from './metadata.ts';
+import type { Outcome } from './metrics.ts';
 import type { Predictions } from './predictions.ts';
 import { marginsOf } from './predictions.ts';
 import type { Profile } from './profile.ts';
@@ -24,6 +23,7 @@ import type { StoredModel } from './stored.ts';
 import { demand } from './stored.ts';
 import type { Targets } from './targets.ts';
 import { classesOf } from './targets.ts';
+import type { Rule } from './threshold.ts';
 import type { TrainingSet } from './training-set.ts';
 
 /** What rows that had no part in a fit got from it. */
@@ -45,6 +45,8 @@ export interface Reference {
   columns?: Profile;
   census?: Census;
   heldOut?: HeldOutRecord;
+  /** As `meanScoresOf` gives them. */
+  meanScores?: Float64Array;
   /** Of two classes, the index of the one that a threshold is about. */
   positive?: number;
   /** Where it answers by a threshold that was chosen for its costs. */
@@ -75,7 +77,8 @@ export function heldOutRecord(set: TrainingSet<Targets>, rows: Int32Array, predi
   };
 }
 
-export function storeReference({ columns, heldOut, positive, rule, census, labelScale }: Reference): StoredModel {
+export function storeReference(reference: Reference): StoredModel {
+  const { columns, meanScores, heldOut, positive, rule, census, labelScale } = reference;
   const [spread, inGroups] = (['spread', 'spreadInGroups'] as const).map(
     (name) => heldOut?.[name] && storeSpread(heldOut[name], name),
   );
@@ -83,6 +86,7 @@ export function storeReference({ columns, heldOut, positive, rule, census, label
     ...spread?.arrays,
     ...inGroups?.arrays,
     ...(columns && { columnProfile: columns.figures }),
+    ...(meanScores && { meanScores }),
     ...(heldOut?.margins && { heldOutMargins: heldOut.margins }),
     ...(heldOut && { heldOutProfile: heldOut.scores.figures }),
     ...(heldOut?.byClass && { classRows: heldOut.byClass.rows, classMargins: heldOut.byClass.quantiles }),
@@ -114,7 +118,10 @@ export function restoreReference(
   const spread = (name: string): Spread => restoreSpread(Object(head.reference)[name], name, arrays, preparation);
   demand([undefined, 0, 1].includes(positive), 'it has no valid positive class');
   const isRule = ({ positive: index, threshold, costs }: Rule): boolean =>
-    isIndex(index, classCount) && Array.isArray(costs) && costs.length === classCount && [threshold, ...costs].every(Number.isFinite);
+    isIndex(index, classCount) &&
+    Array.isArray(costs) &&
+    costs.length === classCount &&
+    [threshold, ...costs].every(Number.isFinite);
   demand(census === undefined || isCensus(Object(census), preparation), 'it has no valid census');
   demand(rule === undefined || isRule(Object(rule)), 'it has no valid threshold');
   return {
@@ -123,6 +130,7 @@ export function restoreReference(
     census,
     labelScale: restoreLabelScale(labelScale, preparation),
     metadata: checkMetadata(head.metadata),
+    meanScores: arrays.meanScores && read.numbers('meanScores', classCount > 2 ? 2 * classCount : 1),
     columns:
       columnRows === undefined
         ? undefined

@@ -61,8 +61,10 @@ export function scoreSignals({ scores, predicted }: Predictions, classCount: num
 }
 
 /** Enough rows for a profile, and few enough to cost a fit nothing. */
-export function rowsToWatch(rows: number, signals: number): Int32Array {
-  const enough = Math.max(250, Math.min(4000, Math.floor(1e5 / signals)));
+export const rowsToWatch = (rows: number, signals: number): Int32Array =>
+  evenSample(rows, Math.max(250, Math.min(4000, Math.floor(1e5 / signals))));
+
+export function evenSample(rows: number, enough: number): Int32Array {
   // A mean of all rows but one, beside the mean of all, would give that one away.
   const count = rows < 1.25 * enough ? rows : enough;
   // One from each of so many equal runs.

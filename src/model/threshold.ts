@@ -26,9 +26,13 @@ export function costsOf(classes: readonly Label[], cost: Costs): number[] {
   for (const [label, value] of Object.entries(cost)) {
     const index = findAcrossTypes(label, classes);
     if (index < 0)
-      throw optionError(`\`cost\`: ${describeValue(label)} is not a class. The classes are ${listed(classes.map(describeValue))}.`);
+      throw optionError(
+        `\`cost\`: ${describeValue(label)} is not a class. The classes are ${listed(classes.map(describeValue))}.`,
+      );
     if (!(Number.isFinite(value) && value >= 0))
-      throw optionError(`\`cost\`: expected a number of 0 or more for ${describeValue(label)} but found ${describeValue(value)}.`);
+      throw optionError(
+        `\`cost\`: expected a number of 0 or more for ${describeValue(label)} but found ${describeValue(value)}.`,
+      );
     costs[index] = value;
   }
   return costs;

@@ -18,7 +18,11 @@ type Answer<Class> = Class extends number ? number : Class extends boolean ? boo
 
 /** The type of the records that some data is or has, where their keys are known. */
 export type RecordOf<Data> = (Data extends { readonly x: infer Rows } ? Rows : Data) extends readonly (infer Row)[]
-  ? Row extends ArrayLike<unknown> ? never : string extends keyof Row ? never : Row
+  ? Row extends ArrayLike<unknown>
+    ? never
+    : string extends keyof Row
+      ? never
+      : Row
   : never;
 
 type Keys<Row> = { readonly [Key in KeysOf<Row>]?: unknown };
@@ -41,7 +45,8 @@ export type Answering<Trained, Class extends Label, Row = never> = Trained exten
   ? Keyed<Trained, Row, Trained extends { task: 'regression' } ? number : 'anomaly' | 'normal'>
   : Label extends Class
     ? Keyed<Trained, Row, Label>
-    : { readonly classes: readonly Answer<Class>[] } & Predicting<RowsLike<Row>, Answer<Class>> & Keyed<Trained, Row, Answer<Class>>;
+    : { readonly classes: readonly Answer<Class>[] } & Predicting<RowsLike<Row>, Answer<Class>> &
+        Keyed<Trained, Row, Answer<Class>>;
 
 type Keyed<Trained, Row, Value> = [Row] extends [never]
   ? Trained

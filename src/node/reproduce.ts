@@ -24,6 +24,8 @@ import { exactVersion } from './version.ts';
 export interface ReproduceOptions extends TrainOptions, PredictOptions {
   out: string;
   policy?: WritePolicy;
+  /** Words the advice in the report, as the caller names its options. */
+  word?(message: string): string;
   /** A local copy of the paper's data sets. */
   data?: string;
   /** The user's sets, in place of the paper's. */
@@ -134,6 +136,7 @@ export async function reproduce(runTasks: TaskRunner, name: string, options: Rep
     },
   };
   const { isTooSmall, ...outcome } = await study.run(context);
+  const { word = (message: string) => message } = options;
   const result: Reproduction = {
     format: 'marginkit-reproduction',
     formatVersion: 1,
@@ -142,8 +145,8 @@ export async function reproduce(runTasks: TaskRunner, name: string, options: Rep
     quick,
     ownData: context.ownData,
     data: [...shelf.used.values()],
-    skipped: Array.from(shelf.skipped, ([set, reason]) => ({ name: set, reason })),
-    warnings: [...warnings],
+    skipped: Array.from(shelf.skipped, ([set, reason]) => ({ name: set, reason: word(reason) })),
+    warnings: [...warnings].map(word),
     run: {
       engine: [...new Set(entries.map((entry) => entry.engine))].join(' and '),
       versions: [...new Set(entries.map((entry) => entry.version))].sort(),

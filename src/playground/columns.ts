@@ -38,7 +38,7 @@ function axisOf({ name, values }: Sample['numbers'][number]): Axis {
 export function sceneOf({ source, rows, fileRows, numbers, labels }: Sample): { scene: Scene; note: string } {
   const columns = [numbers[chosenIn('#across')], numbers[chosenIn('#up')]];
   const [across, up] = columns.map(axisOf);
-  const { values, classes } = labels[chosenIn('#label')];
+  const { name, values, classes } = labels[chosenIn('#label')];
   const own = classes[chosenIn('#class')];
   const placeOn = ({ domain: [low, high] }: Axis, value: number): number => (2 * (value - low)) / (high - low) - 1;
   const points = values
@@ -50,5 +50,8 @@ export function sceneOf({ source, rows, fileRows, numbers, labels }: Sample): { 
   const rest = classes.length > 2 ? 'the rest' : classes[1 - classes.indexOf(own)];
   const taken = rows < fileRows ? `a sample of ${rows} of its ${fileRows} rows` : counted(rows, 'row');
   const gaps = points.length < rows ? `, less ${rows - points.length} with a missing value` : '';
-  return { scene: { points, classes: [own, rest], axes: [across, up] }, note: `${source}: ${taken}${gaps}.` };
+  return {
+    scene: { points, label: name, classes: [own, rest], axes: [across, up] },
+    note: `${source}: ${taken}${gaps}.`,
+  };
 }

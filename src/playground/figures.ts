@@ -2,7 +2,7 @@ import * as Plot from '@observablehq/plot';
 import type { MarginProfile } from '../margin/describe.ts';
 import { bars, commonAxes, errorSide, marginScale } from '../report/margin-axes.ts';
 import { COLOURS } from '../report/series.ts';
-import type { Axis, Point, Scene } from './scene.ts';
+import type { Axis, Place, Point, Scene } from './scene.ts';
 import type { Fit } from './solve.ts';
 
 const FRAME = { width: 360, marginLeft: 54, marginRight: 16, style: { fontSize: '12px' } };
@@ -68,7 +68,7 @@ export function plane(scene: Scene, fresh: Point[], fit: Fit | undefined): Eleme
 }
 
 /** Where a place of the plane lies in its figure, as shares of the figure's width and height. */
-export function inFigure({ x, y }: Pick<Point, 'x' | 'y'>): [left: number, top: number] {
+export function inFigure({ x, y }: Place): [left: number, top: number] {
   const { width, height, marginLeft, marginRight, marginTop, marginBottom } = PLANE;
   return [
     (marginLeft + ((x + 1) / 2) * (width - marginLeft - marginRight)) / width,
@@ -79,7 +79,7 @@ export function inFigure({ x, y }: Pick<Point, 'x' | 'y'>): [left: number, top: 
 /** One for each profile, on the same axes. */
 export function histograms(profiles: MarginProfile[]): Element[] {
   const axes = commonAxes(profiles);
-  const counted = profiles.map((profile) => bars(profile, axes.binWidth));
+  const counted = profiles.map((profile) => bars(profile, axes));
   const peak = Math.max(...counted.flat().map(({ share }) => share));
   return profiles.map(({ summary }, at) =>
     Plot.plot({
@@ -88,7 +88,7 @@ export function histograms(profiles: MarginProfile[]): Element[] {
       marginTop: 24,
       marginBottom: 36,
       ariaLabel: 'Histogram of margins',
-      x: { ...marginScale(axes), label: 'Margin ÷ the margins’ root mean square' },
+      x: marginScale(axes, axes.isCut ? 'Scaled margin' : 'Margin ÷ the margins’ root mean square'),
       y: {
         type: 'sqrt',
         domain: [0, peak],

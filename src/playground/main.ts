@@ -1,14 +1,24 @@
 import { STYLE } from '../report/style.ts';
 import { offerClasses, offerColumns, sceneOf } from './columns.ts';
 import { chosenIn, fillSelect, find } from './dom.ts';
-import type { Place } from './pointer.ts';
+import { type Edits, NO_EDITS, pointsOf, withoutPoint, withPoint } from './edits.ts';
 import { listenOn } from './pointer.ts';
 import type { Sample } from './read-table.ts';
-import { distance, hasBothSides, outlierOf, type Point, PRESETS, type Scene } from './scene.ts';
+import {
+  distance,
+  hasBothSides,
+  MODELS,
+  type ModelName,
+  outlierOf,
+  type Place,
+  type Point,
+  PRESETS,
+  type Scene,
+} from './scene.ts';
 import { addSliders, readSettings } from './sliders.ts';
 import type { Problem } from './solve.ts';
-import { MODELS, say, setBusy, show } from './view.ts';
-import type { Reply, Request } from './worker.ts';
+import { type Fits, say, setBusy, showClasses, showHistograms, showPlane } from './view.ts';
+import type { Answer, Reply, Request } from './worker.ts';
 
 /** How near a click must come to remove a point, in half-widths of the plane. */
 const REACH = 0.08;
@@ -20,34 +30,54 @@ const tool = (): string => find<HTMLInputElement>('[name=tool]:checked').value;
 let scene: Scene;
 let note: string;
 let sample: Sample;
-/** The points after each change, the present ones last. */
-let history: Point[][];
-const removed = new Set<Point['row']>();
-let isReading = false;
-/** The last problem that was sent, as text. */
-let asked = '';
+/** The edits after each change, the present ones last. */
+let history: Edits[];
+/** The last problem that was put. */
+let problem: Problem;
+let fits: Fits;
+/** The answers to that problem which have come. */
+let answers: Partial<Record<ModelName, Answer>>;
+/** The name of the file that is being read. */
+let reading: string | undefined;
+/** Why the last file was not opened. It stays up until the user does something else. */
+let refusal: string | undefined;
 
-const present = (): Point[] => history[history.length - 1];
+const edits = (): Edits => history[history.length - 1];
+const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-function update(): void {
-  const problem: Problem = { settings: readSettings(), points: present(), earlier: history.at(-2) ?? [] };
+function showStatus(): void {
   const solvable = hasBothSides(problem.points);
-  asked = JSON.stringify(problem);
-  find<HTMLButtonElement>('#undo').disabled = history.length < 2;
-  find<HTMLButtonElement>('#outlier').disabled = !solvable;
-  setBusy(solvable);
-  if (solvable) {
-    send({ problem });
-  } else {
-    show(scene, problem);
-    say('Click on a plane to add points of both classes.');
-  }
+  const [trouble] = Object.values(answers).flatMap(({ fit, failure }) => failure ?? fit?.warnings ?? []);
+  setBusy((model) => reading !== undefined || (solvable && !answers[model]));
+  if (reading !== undefined) say(`Reading ${reading}…`);
+  else if (refusal ?? trouble) say(refusal ?? trouble, true);
+  else say(solvable ? note : 'Click on a plane to add points of both classes.');
 }
 
-function open(opened: Scene, text = '', points = opened.points): void {
-  [scene, note, history] = [opened, text, [points]];
-  show(scene, { settings: readSettings(), points, earlier: [] });
-  update();
+function ask(): void {
+  const earlier = history.length > 1 ? pointsOf(scene, history[history.length - 2]) : [];
+  problem = { settings: readSettings(), points: pointsOf(scene, edits()), earlier };
+  [answers, refusal] = [{}, undefined];
+  if (hasBothSides(problem.points)) send({ problem });
+  showStatus();
+}
+
+/** The points show at once, over the last boundaries. */
+function changeTo(next: Edits[]): void {
+  history = next;
+  ask();
+  const solvable = hasBothSides(problem.points);
+  if (!solvable) fits = {};
+  find<HTMLButtonElement>('#undo').disabled = history.length < 2;
+  find<HTMLButtonElement>('#outlier').disabled = !solvable;
+  for (const model of MODELS) showPlane(model, scene, problem, fits[model]);
+  showHistograms(fits);
+}
+
+function open(opened: Scene, text = '', kept = [NO_EDITS]): void {
+  [scene, note, fits] = [opened, text, {}];
+  showClasses(scene);
+  changeTo(kept);
 }
 
 function openPreset(): void {
@@ -56,49 +86,42 @@ function openPreset(): void {
   open(Object.values(PRESETS)[chosenIn('#preset')]);
 }
 
-/** With `keepsChanges`, the points that were added stay where they are, and those that were removed stay away. */
-function openSample(keepsChanges: boolean): void {
+function openSample(kept?: Edits[]): void {
   const next = sceneOf(sample);
-  const [added, left] = [
-    keepsChanges ? present().filter(({ row }) => row === undefined) : [],
-    new Set(present().map(({ row }) => row)),
-  ];
-  for (const { row } of keepsChanges ? scene.points : []) if (!left.has(row)) removed.add(row);
-  if (!keepsChanges) removed.clear();
   find('#columns').hidden = false;
   find<HTMLSelectElement>('#preset').selectedIndex = -1;
-  open(next.scene, next.note, [...next.scene.points.filter(({ row }) => !removed.has(row)), ...added]);
+  open(next.scene, next.note, kept);
 }
 
-function change(points: Point[]): void {
-  history.push(points);
-  update();
-}
+const add = (point: Point): void => changeTo([...history, withPoint(scene, edits(), point)]);
 
 /** Keys cannot aim as finely as a mouse, so they remove the nearest point however far it is. */
 function useTool(place: Place, isByKey: boolean): void {
-  const [nearest] = present().toSorted((a, b) => distance(a, place) - distance(b, place));
-  if (tool() !== 'remove') change([...present(), { ...place, side: tool() === '0' ? 0 : 1 }]);
+  const [nearest] = problem.points.toSorted((a, b) => distance(a, place) - distance(b, place));
+  if (tool() !== 'remove') add({ ...place, side: tool() === '0' ? 0 : 1 });
   else if (nearest && (isByKey || distance(nearest, place) < REACH))
-    change(present().filter((point) => point !== nearest));
+    changeTo([...history, withoutPoint(scene, edits(), problem.points.indexOf(nearest))]);
+}
+
+function onAnswer(answer: Answer): void {
+  // An answer for other settings is a frame of a drag, but one for other points would be drawn on the wrong ones.
+  if (!isSame(answer.problem.points, problem.points)) return;
+  const { model, fit } = answer;
+  if (isSame(answer.problem, problem)) answers[model] = answer;
+  fits[model] = fit;
+  showPlane(model, scene, problem, fit);
+  showHistograms(fits);
 }
 
 function onReply({ data: reply }: MessageEvent<Reply>): void {
-  if (!('problem' in reply)) isReading = false;
-  if (isReading) return;
-  if ('sample' in reply) {
-    sample = reply.sample;
+  if ('problem' in reply) onAnswer(reply);
+  else if ('refusal' in reply) [reading, refusal] = [undefined, reply.refusal];
+  else {
+    [reading, sample] = [undefined, reply.sample];
     offerColumns(sample);
-    openSample(false);
-    return;
+    openSample();
   }
-  const { problem } = reply;
-  // An answer for other settings is a frame of a drag, but one for other points would be drawn on the wrong ones.
-  if (problem && JSON.stringify(problem.points) !== JSON.stringify(present())) return;
-  if (problem) show(scene, problem, 'fits' in reply ? reply.fits : undefined);
-  const trouble = 'fits' in reply ? MODELS.flatMap((model) => reply.fits[model].warnings)[0] : reply.failure;
-  say(trouble ?? note, trouble !== undefined);
-  if (!problem || JSON.stringify(problem) === asked) setBusy(false);
+  showStatus();
 }
 
 function listenForFiles(): void {
@@ -106,9 +129,8 @@ function listenForFiles(): void {
   const read = (): void => {
     const file = input.files?.[0];
     if (!file) return;
-    isReading = true;
-    setBusy(true);
-    say(`Reading ${file.name}…`);
+    reading = file.name;
+    showStatus();
     send({ file });
   };
   input.onchange = read;
@@ -136,18 +158,10 @@ worker.onerror = ({ message }) => say(`The solvers did not start: ${message ?? '
 find('#preset').onchange = openPreset;
 find('#columns').onchange = ({ target }) => {
   if (target === find('#label')) offerClasses(sample);
-  openSample(true);
+  openSample(history);
 };
-find('#sliders').oninput = () => {
-  // On a narrow screen the sliders float over the planes.
-  if (getComputedStyle(find('#sliders')).position === 'sticky')
-    find('#ldm .plane').scrollIntoView({ block: 'nearest' });
-  update();
-};
-find('#outlier').onclick = () => change([...present(), outlierOf(present(), tool() === '1' ? 1 : 0)]);
-find('#undo').onclick = () => {
-  history.pop();
-  update();
-};
+find('#sliders').oninput = ask;
+find('#outlier').onclick = () => add(outlierOf(problem.points, tool() === '1' ? 1 : 0));
+find('#undo').onclick = () => changeTo(history.slice(0, -1));
 for (const model of MODELS) listenOn(find(`#${model} .plane`), useTool);
 openPreset();

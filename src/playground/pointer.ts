@@ -1,8 +1,6 @@
 import { find } from './dom.ts';
 import { inFigure } from './figures.ts';
-import type { Point } from './scene.ts';
-
-export type Place = Pick<Point, 'x' | 'y'>;
+import type { Place } from './scene.ts';
 
 /** In half-widths of the plane. */
 const STEP = 0.05;

@@ -1,11 +1,14 @@
 import { deriveSeed } from '../base/random.ts';
 
 /** In a plane from −1 to 1 each way. Its frame never moves, so a new point rescales nothing. */
-export interface Point {
+export interface Place {
   x: number;
   y: number;
+}
+
+export interface Point extends Place {
   side: 0 | 1;
-  /** For a point of a file: its place in the sample. */
+  /** Its place in the preset, or in a file's sample. A point that the user added has none. */
   row?: number;
 }
 
@@ -17,9 +20,15 @@ export interface Axis {
 
 export interface Scene {
   points: Point[];
+  /** The column of a file that the classes are of. */
+  label?: string;
   classes: [string, string];
   axes: [across: Axis, up: Axis];
 }
+
+/** In the order of their fits, the quickest first. */
+export const MODELS = ['svm', 'ldm', 'auto'] as const;
+export type ModelName = (typeof MODELS)[number];
 
 const PRESET_POINTS = 120;
 
@@ -36,7 +45,7 @@ function drawn(shape?: Shape): Scene {
   const points = Array.from({ length: shape ? PRESET_POINTS : 0 }, (_, at): Point => {
     const side = at % 2 === 0 ? 0 : 1;
     const [x, y] = (shape as Shape)(2 * side - 1, uniform(at, 2), normal(at, 0), normal(at, 1));
-    return { x: clamped(x), y: clamped(y), side };
+    return { x: clamped(x), y: clamped(y), side, row: at };
   });
   const axis: Axis = { name: '', domain: [-1, 1] };
   return { points, classes: ['blue', 'orange'], axes: [axis, axis] };
@@ -56,8 +65,7 @@ export const PRESETS: Record<string, Scene> = {
   none: drawn(),
 };
 
-export const distance = (a: Pick<Point, 'x' | 'y'>, b: Pick<Point, 'x' | 'y'>): number =>
-  Math.hypot(a.x - b.x, a.y - b.y);
+export const distance = (a: Place, b: Place): number => Math.hypot(a.x - b.x, a.y - b.y);
 
 export const hasBothSides = (points: Point[]): boolean => points.some(({ side }) => side !== points[0].side);
 

@@ -11,7 +11,7 @@ interface Slider {
 
 const SLIDERS: Record<Exclude<keyof Settings, 'kernel'>, Slider> = {
   C: { title: 'C, the cost of errors', powers: [-5, 7, 10] },
-  gamma: { title: 'γ, for a narrow kernel', powers: [-5, -3, 7] },
+  gamma: { title: 'γ, for fine detail', powers: [-5, -3, 7] },
   varianceWeight: { title: 'λ₁, for a low variance', powers: [-9, 0, 5], reachesZero: true },
   meanWeight: { title: 'λ₂, for a high mean', powers: [-9, -4, 3], reachesZero: true },
 };

@@ -2,8 +2,7 @@ import type { Spec } from '../families/registry.ts';
 import { train } from '../families/train.ts';
 import { describeMargins, type MarginProfile } from '../margin/describe.ts';
 import { unitOfMargins } from '../margin/summary.ts';
-import type { Model } from '../model/model.ts';
-import { hasBothSides, type Point } from './scene.ts';
+import { hasBothSides, type ModelName, type Point } from './scene.ts';
 
 export interface Settings {
   kernel: 'rbf' | 'linear';
@@ -31,8 +30,6 @@ export interface Fit {
   warnings: readonly string[];
 }
 
-export type Fits = Record<'svm' | 'ldm' | 'auto', Fit>;
-
 const CELLS = 80;
 const centre = (cell: number): number => (2 * cell + 1) / CELLS - 1;
 const GRID = Array.from({ length: CELLS ** 2 }, (_, at) => [centre(at % CELLS), centre(Math.floor(at / CELLS))]);
@@ -42,39 +39,47 @@ const dataOf = (points: Point[]): { x: number[][]; y: number[] } => ({
   y: points.map(({ side }) => side),
 });
 
-function specOf(model: keyof Fits, { kernel, C, gamma, ...weights }: Settings): Spec {
+function specOf(model: ModelName, { kernel, C, gamma, ...weights }: Settings): Spec {
   if (model === 'auto') return { model, task: 'classification', effort: 'quick' };
   // Both get LDM's kind of intercept, so that they differ by the two weights alone.
   const shared = { kernel, C, ...(kernel === 'rbf' && { gamma }), scale: 'none', intercept: 'penalized' } as const;
   return model === 'svm' ? { model, ...shared } : { model, ...shared, ...weights };
 }
 
-async function fitOne(model: keyof Fits, { settings, points, earlier }: Problem, signal: AbortSignal): Promise<Fit> {
-  const spec = specOf(model, settings);
-  const fieldOf = (machine: Model): Promise<number[]> => machine.scoresAsync(GRID, { signal });
+async function fitOf(spec: Spec, points: Point[], signal: AbortSignal): Promise<Fit> {
   const data = dataOf(points);
   const start = performance.now();
   const machine = await train(data, spec, { signal });
   const milliseconds = performance.now() - start;
-  const field = await fieldOf(machine);
   const own = machine.margins(data);
   const unit = unitOfMargins(own);
   const margins = describeMargins(
     own.map((margin) => margin / unit),
     data.y,
   );
-  const result = { field, margins, milliseconds, warnings: machine.fit.warnings };
-  if (!hasBothSides(earlier)) return result;
-  const earlierField = await fieldOf(await train(dataOf(earlier), spec, { signal }));
-  const changed = field.filter((score, at) => score > 0 !== earlierField[at] > 0);
-  return { ...result, earlierField, moved: changed.length / field.length };
+  return { field: await machine.scoresAsync(GRID, { signal }), margins, milliseconds, warnings: machine.fit.warnings };
 }
 
-/** No slider moves `auto`, so it is trained again only for other points. */
-let lastAuto: { points: string; fit: Fit } | undefined;
+/** Each model's last few fits. The points before a click were fitted already, and no slider moves `auto`. */
+const recent: Record<ModelName, Map<string, Fit>> = { svm: new Map(), ldm: new Map(), auto: new Map() };
+const MOST_RECENT = 4;
 
-export async function solve(problem: Problem, signal: AbortSignal): Promise<Fits> {
-  const points = JSON.stringify([problem.points, problem.earlier]);
-  if (lastAuto?.points !== points) lastAuto = { points, fit: await fitOne('auto', problem, signal) };
-  return { svm: await fitOne('svm', problem, signal), ldm: await fitOne('ldm', problem, signal), auto: lastAuto.fit };
+export async function solve(
+  model: ModelName,
+  { settings, points, earlier }: Problem,
+  signal: AbortSignal,
+): Promise<Fit> {
+  const [spec, fits] = [specOf(model, settings), recent[model]];
+  const remembered = async (own: Point[]): Promise<Fit> => {
+    const key = JSON.stringify([spec, own]);
+    const fit = fits.get(key) ?? (await fitOf(spec, own, signal));
+    fits.delete(key);
+    if (fits.set(key, fit).size > MOST_RECENT) fits.delete([...fits.keys()][0]);
+    return fit;
+  };
+  const fit = await remembered(points);
+  if (!hasBothSides(earlier)) return fit;
+  const { field: earlierField } = await remembered(earlier);
+  const changed = fit.field.filter((score, at) => score > 0 !== earlierField[at] > 0);
+  return { ...fit, earlierField, moved: changed.length / earlierField.length };
 }

@@ -1,9 +1,12 @@
 import { optionsNamedIn, rewordOptions } from '../base/messages.ts';
 import { readSample, type Sample } from './read-table.ts';
-import { type Fits, type Problem, solve } from './solve.ts';
+import { MODELS, type ModelName } from './scene.ts';
+import { type Fit, type Problem, solve } from './solve.ts';
 
 export type Request = { problem: Problem } | { file: File };
-export type Reply = { problem: Problem; fits: Fits } | { sample: Sample } | { failure: string; problem?: Problem };
+/** One model's answer to a problem: its fit, or why it has none. */
+export type Answer = { problem: Problem; model: ModelName; fit?: Fit; failure?: string };
+export type Reply = Answer | { sample: Sample } | { refusal: string };
 
 /** A fit that takes longer than this gives way to a newer request. A quicker one ends, so a drag shows frames. */
 const PATIENCE_MILLISECONDS = 250;
@@ -27,10 +30,14 @@ async function solveLatest(): Promise<void> {
     const problem = waiting;
     waiting = undefined;
     running = new AbortController();
-    try {
-      reply({ problem, fits: await solve(problem, running.signal) });
-    } catch (error) {
-      if (!running.signal.aborted) reply({ problem, failure: (error as Error).message });
+    const { signal } = running;
+    for (const model of MODELS) {
+      const answer = await solve(model, problem, signal).then(
+        (fit) => ({ fit }),
+        ({ message }: Error) => ({ failure: message }),
+      );
+      if (signal.aborted) break;
+      reply({ problem, model, ...answer });
     }
   }
   running = undefined;
@@ -38,7 +45,7 @@ async function solveLatest(): Promise<void> {
 
 self.onmessage = async ({ data: request }: MessageEvent<Request>): Promise<void> => {
   if ('file' in request) {
-    const failed = ({ message }: Error): Reply => ({ failure: withoutOptions(message) });
+    const failed = ({ message }: Error): Reply => ({ refusal: withoutOptions(message) });
     reply(await readSample(request.file).then((sample) => ({ sample }), failed));
     return;
   }

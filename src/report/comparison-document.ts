@@ -5,7 +5,7 @@ import type { Comparison } from '../selection/comparison-result.ts';
 import { meanAndDeviation, metricTitle, protocolText, pValue } from './comparison-summary.ts';
 import type { Cell, Document, FigureBlock, Panel, TableBlock } from './document.ts';
 import { nameAxis } from './draw.ts';
-import { brief, listed, modelTitle, NONE } from './format.ts';
+import { listed, modelTitle, NONE, tick } from './format.ts';
 import { COLOURS } from './series.ts';
 
 type Compared = Comparison<LabelledTask>;
@@ -29,7 +29,7 @@ export function meansFigure({ protocol: { models, metric }, datasets }: Compared
       Plot.dot(rows, { x: end(0), y: 'at', r: 4.5, fill: 'colour' }),
     ];
     const label = `Held-out ${metricTitle(metric, positive)}${isShare(metric) ? ' (%)' : ''}`;
-    const x = { label, labelArrow: false, grid: true, nice: true, ticks: 5, tickFormat: brief };
+    const x = { label, labelArrow: false, grid: true, nice: true, ticks: 5, tickFormat: tick };
     const y = { type: 'point', padding: 0.6, label: null } as const;
     return { title: name, plot: { height: 56 + 32 * models.length, marginLeft, marginTop: 6, x, y, marks } };
   });

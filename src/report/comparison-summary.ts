@@ -2,7 +2,7 @@ import type { MetricName } from '../model/metrics.ts';
 import { isShare, metricFacts } from '../model/metrics.ts';
 import type { LabelledTask } from '../selection/by-task.ts';
 import type { Comparison, DatasetComparison, ModelResult } from '../selection/comparison-result.ts';
-import { brief, counted, decimal, modelTitle, NONE, percent, withMinus } from './format.ts';
+import { amount, brief, counted, decimal, listed, modelTitle, NONE, percent, withMinus } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
 import { clipped, note, table } from './page.ts';
 
@@ -22,8 +22,30 @@ export function comparisonSummary(comparison: Comparison<LabelledTask>): Html {
   const sentences = protocol.models
     .slice(1)
     .map((model) => (datasets.length === 1 ? onOneDataset(model, datasets[0], protocol) : onMany(model, comparison)));
-  return html`${sentences.length > 0 && html`<div class="callout verdict">${sentences}</div>`}
+  const leader = leaderText(comparison);
+  return html`${sentences.length > 0 && html`<div class="callout verdict">${leader !== null && html`<p><b>${leader[0]}</b> ${leader[1]}</p>`}${sentences}</div>`}
 ${resultsTable(comparison)}${note(baselinesText(comparison))}${note(protocolText(protocol))}`;
+}
+
+/** Of three models or more, which has the best mean, and how far that has been tested. */
+export function leaderText({
+  protocol: { models, metric },
+  datasets,
+}: Comparison<LabelledTask>): [headline: string, caveat: string] | null {
+  if (models.length < 3) return null;
+  const { sign, title } = metricFacts(metric);
+  const leaders = datasets.map(({ results }) => {
+    const best = Math.max(...models.map((model) => sign * results[model].mean));
+    return models.filter((model) => sign * results[model].mean === best);
+  });
+  const counts = models.map((model) => leaders.filter((own) => own.includes(model)).length);
+  const most = Math.max(...counts);
+  const names = models.filter((_, at) => counts[at] === most).map(modelTitle);
+  const where = datasets.length > 1 ? ` on ${most} of ${datasets.length} data sets` : '';
+  return [
+    `Of the ${models.length} models, ${listed(names)} ${names.length > 1 ? 'have' : 'has'} the best mean ${title}${where}.`,
+    `A lead may be chance: the tests are only of each model against ${modelTitle(models[0])}.`,
+  ];
 }
 
 function onOneDataset(
@@ -80,14 +102,14 @@ function resultsTable({ protocol, datasets }: Comparison<LabelledTask>): Html {
 function testCells({ versusFirst }: ModelResult<LabelledTask>, { repeats, metric }: Protocol): Content[] {
   if (versusFirst === null) return [null, null, null];
   const { difference, p, outcome } = versusFirst;
-  const points = `${difference > 0 ? '+' : ''}${isShare(metric) ? `${withMinus((100 * difference).toFixed(2))} points` : brief(difference)}`;
+  const points = `${difference > 0 ? '+' : ''}${isShare(metric) ? `${withMinus((100 * difference).toFixed(2))} points` : amount(difference)}`;
   return repeats === 1 ? [points, NONE, NONE] : [points, pValue(p), html`<span class="${outcome}">${outcome}</span>`];
 }
 
 function baselinesText({ protocol, datasets }: Comparison<LabelledTask>): string {
   const sentences = datasets.map(({ name, baseline, positive }) => {
     if ('mean' in baseline)
-      return `On ${name}, always answering the mean, ${brief(baseline.mean)}, gives an R² of 0, an RMSE of ${brief(baseline.rmse)} and an MAE of ${brief(baseline.mae)}.`;
+      return `On ${name}, always answering the mean, ${amount(baseline.mean)}, gives an R² of 0, an RMSE of ${amount(baseline.rmse)} and an MAE of ${amount(baseline.mae)}.`;
     const about = positive === null ? '' : `, and the metric is the ${metricTitle(protocol.metric, positive)}`;
     return `On ${name}, always answering ${baseline.label} is ${percent(baseline.accuracy)} accurate${about}.`;
   });
@@ -107,7 +129,7 @@ export function protocolText({ repeats, testFraction, folds, seed, metric, choos
 }
 
 export function meanAndDeviation({ mean, std, values }: ModelResult<LabelledTask>, metric: MetricName): string {
-  const text = isShare(metric) ? percent : metric === 'r2' ? decimal : brief;
+  const text = isShare(metric) ? percent : metric === 'r2' ? decimal : amount;
   return values.length > 1 ? `${text(mean)}\u00a0±\u00a0${text(std)}` : text(mean);
 }
 

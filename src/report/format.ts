@@ -21,6 +21,22 @@ export function brief(value: number): string {
   return withMinus(size !== 0 && (size < 1e-4 || size >= 1e6) ? rounded.toExponential() : String(rounded));
 }
 
+/** A quantity in its own units: with its thousands marked and never rounded past the units, so 1,263,480 and 0.01234. */
+export function amount(value: number, digits = 4): string {
+  const size = Math.abs(value);
+  if (size < 10 ** (digits - 1) || size >= 1e15) return brief(Number(value.toPrecision(digits)));
+  return withMinus(integer(Math.round(value)));
+}
+
+const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 6 });
+
+/** Short enough for an axis: 250K, 1.5M. */
+export function tick(value: number): string {
+  const size = Math.abs(value);
+  if (size >= 1e4 && size < 1e15) return withMinus(COMPACT.format(value));
+  return size >= 1 && size < 1e4 ? withMinus(String(Number(value.toPrecision(7)))) : brief(value);
+}
+
 export function percent(fraction: number | null): string {
   return fraction === null ? NONE : `${withMinus((100 * fraction).toFixed(1))}%`;
 }

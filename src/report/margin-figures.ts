@@ -36,7 +36,7 @@ type Drawn = { margins: MarginProfile; colour: string };
 
 /** It has the height of the tallest of `all`. */
 export function histogramPlot({ margins, colour }: Drawn, all: readonly Drawn[], axes: MarginAxes): Plot.PlotOptions {
-  const peak = Math.max(...all.flatMap((one) => bars(one.margins, axes.binWidth).map(({ share }) => share)));
+  const peak = Math.max(...all.flatMap((one) => bars(one.margins, axes).map(({ share }) => share)));
   const spiked = peak > TALLEST_LINEAR_BAR;
   const top = Math.min(1, 1.05 * peak);
   return {
@@ -51,7 +51,7 @@ export function histogramPlot({ margins, colour }: Drawn, all: readonly Drawn[],
       : shareScale('Share of rows', top),
     marks: [
       errorSide(axes),
-      Plot.rectY(bars(margins, axes.binWidth), { x1: 'low', x2: 'high', y: 'share', fill: colour, insetLeft: 0.75 }),
+      Plot.rectY(bars(margins, axes), { x1: 'low', x2: 'high', y: 'share', fill: colour, insetLeft: 0.75 }),
       Plot.ruleX([margins.summary.mean], { strokeDasharray: '4 3', strokeOpacity: 0.7 }),
       Plot.ruleY([0]),
     ],

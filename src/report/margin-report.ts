@@ -8,6 +8,7 @@ import { messages, page } from './page.ts';
 import { accuracyTable, confusionMatrices, precisionAndRecall, weakSpotsOf } from './predictions.ts';
 import { toSeries } from './series.ts';
 import { settingsSection } from './settings.ts';
+import { type Subject, subjectLine } from './subject.ts';
 import { inUnits, unitsOf } from './units.ts';
 import { weightsSection } from './weights.ts';
 
@@ -16,10 +17,12 @@ export interface MarginReportInput {
   title: string;
   /** One or more, drawn side by side on common axes. */
   assessments: readonly Assessment[];
+  /** Left out for bare scores. */
+  subject?: Subject;
 }
 
 /** One self-contained HTML page on some models' margins and predictions. It does not say where the rows came from. */
-export function marginReport({ title, assessments }: MarginReportInput): string {
+export function marginReport({ title, assessments, subject }: MarginReportInput): string {
   if (assessments.length === 0) throw new RangeError('assessments is empty: a report needs at least one.');
   const series = toSeries(assessments);
   const drawn = inUnits(series, unitsOf(series));
@@ -27,7 +30,7 @@ export function marginReport({ title, assessments }: MarginReportInput): string 
   const warnings = series.flatMap((one) => one.warnings.map((warning) => `${one.title}: ${warning}`));
   return page(
     title,
-    html`${messages('warnings', warnings)}
+    html`${subject !== undefined && subjectLine(subject, series[0].margins.summary.count)}${messages('warnings', warnings)}
 ${accuracyTable(series)}${weakSpotsOf(series)}
 <h2>Margins</h2><p>${HOW_TO_READ_MARGINS}</p>
 ${marginFigures(drawn, axes)}${marginStatistics(series)}${statisticsNote(series)}

@@ -66,6 +66,15 @@ tbody th { font-weight: 500; }
 .confusion.dense .zero { color: var(--rule); }
 .confusion.dense th, .confusion.dense td { min-width: 26px; padding: 2px 4px; font-size: 12px; }
 .confusion.upright thead .name { max-width: none; max-height: 9em; writing-mode: vertical-rl; rotate: 180deg; }
+.subject { margin-top: -8px; color: var(--muted); }
+.quoted { margin: 0 0 4px; padding-left: 8px; border-left: 3px solid var(--rule); font-size: 14px; }
+.words td { line-height: 1.9; }
+.words .setting { display: inline-block; line-height: 1.5; }
+.reasons { width: 100%; table-layout: fixed; font-size: 13px; }
+.reasons th, .reasons td { padding: 2px 0; border: 0; }
+.reasons th { width: 52%; text-align: left; font-weight: 400; white-space: normal; overflow-wrap: anywhere; }
+.reasons .track { width: 28%; background: linear-gradient(var(--muted), var(--muted)) center / 1px 100% no-repeat; }
+.track div { height: 13px; print-color-adjust: exact; }
 @media (max-width: 560px) { .results th, .results td { padding-inline: 4px; white-space: normal; } .results .name { max-width: 24vw; } }
 @media print { figure, tr { break-inside: avoid; } }
 `;

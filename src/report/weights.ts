@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import type { Assessment, LargestWeights } from '../model/assessment.ts';
 import { draw, nameAxis, WIDE_FIGURE_WIDTH } from './draw.ts';
-import { brief, counted, decimal } from './format.ts';
+import { amount, counted, tick } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
 import { clipped, figure, note } from './page.ts';
 import { legend, type Series } from './series.ts';
@@ -27,7 +27,7 @@ function weightsFigure(series: Weighted, pair: LargestWeights): Html {
   const omitted = pair.omitted > 0 && ` Not shown: ${counted(pair.omitted, 'smaller weight')}.`;
   return figure(html`${legend(series)} <small>negative for “${negative}”, positive for “${positive}”</small>`, [
     weightBars(pair, series.colour),
-    note(html`Intercept ${decimal(pair.intercept)}.${omitted}`),
+    note(html`Intercept ${amount(pair.intercept)}.${omitted}`),
   ]);
 }
 
@@ -44,7 +44,7 @@ function weightBars({ weights }: LargestWeights, colour: string): Html {
       nice: true,
       grid: true,
       ticks: 5,
-      tickFormat: brief,
+      tickFormat: tick,
       label: 'Weight',
       labelAnchor: 'center',
       labelArrow: false,
@@ -52,7 +52,7 @@ function weightBars({ weights }: LargestWeights, colour: string): Html {
     y: { type: 'band', padding: 0.25 },
     marks: [
       Plot.axisY({ ...text, tickSize: 0, label: null }),
-      Plot.barX(weights, { x: 'weight', y: Plot.indexOf, fill: colour, title: ({ weight }) => brief(weight) }),
+      Plot.barX(weights, { x: 'weight', y: Plot.indexOf, fill: colour, title: ({ weight }) => amount(weight) }),
       Plot.ruleX([0]),
     ],
   });

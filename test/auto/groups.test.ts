@@ -20,8 +20,9 @@ test('known stores get their own level, new ones the mean, and each has its esti
     const rows = held.x.map(({ promo, temp }) => ({ ...store, promo, temp }));
     expect(Math.abs(mean(model.predict(rows)) - mean(levels) - 15)).toBeLessThan(15);
   }
-  const [{ score, baseline, contributions }] = (await explain(model, held.x.slice(0, 1))).rows;
-  expect(baseline + contributions.promo + contributions.temp).toBeCloseTo(score, 3);
+  const [{ score, baseline, contributions, values }] = (await explain(model, held.x.slice(0, 1))).rows;
+  expect(baseline + contributions.promo + contributions.temp + contributions.store_id).toBeCloseTo(score, 3);
+  expect(values.store_id).toBe(held.x[0].store_id);
   expect(JSON.stringify(model)).not.toContain('shop-');
 });
 

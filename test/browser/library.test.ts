@@ -1,14 +1,14 @@
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { build, preview } from 'vite';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { train } from '../../src/index.ts';
 import { ISOLATION } from '../../src/node/serve-folder.ts';
 import { blobs } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { temporaryFolder } from '../support/folder.ts';
 import { root } from '../support/processes.ts';
-import { lacksChromium, useChromium } from './chromium.ts';
+import { describeInBrowsers } from './browsers.ts';
 
 const folder = temporaryFolder();
 const common = { root: folder.root, configFile: false, logLevel: 'error' } as const;
@@ -33,17 +33,16 @@ async function serve(name: string, headers = {}) {
   return `${server.resolvedUrls.local[0]}${name}.html`;
 }
 
-describe.skipIf(lacksChromium)('bundled by Vite, in Chromium', () => {
-  const open = useChromium();
-  let model: Awaited<ReturnType<typeof train>>;
-  beforeAll(async () => {
-    mkdirSync(folder.path('node_modules'));
-    symlinkSync(root, folder.path('node_modules/marginkit'), 'junction');
-    await buildPage('training', 'train, tune');
-    await buildPage('predicting', 'loadModel');
-    model = await train(data);
-  });
+let model: Awaited<ReturnType<typeof train>>;
+beforeAll(async () => {
+  mkdirSync(folder.path('node_modules'));
+  symlinkSync(root, folder.path('node_modules/marginkit'), 'junction');
+  await buildPage('training', 'train, tune');
+  await buildPage('predicting', 'loadModel');
+  model = await train(data);
+});
 
+describeInBrowsers('bundled by Vite', (open) => {
   test('a page trains between its own turns, to the same model whether or not it may use threads', async () => {
     const outcomes = [];
     for (const headers of [{}, ISOLATION, NO_WORKERS]) {

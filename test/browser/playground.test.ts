@@ -4,18 +4,18 @@ import { get } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import type { Page } from 'playwright-core';
 import { preview } from 'vite';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { summarizeMargins, train } from '../../src/index.ts';
 import { PRESETS } from '../../src/playground/scene.ts';
 import { sample } from '../support/data.ts';
 import { CLI, cli, root, startNode } from '../support/processes.ts';
-import { lacksChromium, useChromium } from './chromium.ts';
+import { describeInBrowsers } from './browsers.ts';
 
 const server = startNode([CLI, 'playground', '--json'], { timeout: 0 });
 const { url } = JSON.parse((await once(server.child.stdout, 'data'))[0]);
 afterAll(() => void server.child.kill('SIGKILL'));
 
-const settled = (page: Page) => page.waitForSelector('#panels[aria-busy=false]');
+const settled = (page: Page) => page.waitForSelector('#panels[aria-busy=false]', { state: 'attached' });
 const points = (page: Page) => page.locator('#svm .points circle').count();
 
 /** What each model's panel shows, once it is up to date. */
@@ -31,6 +31,8 @@ async function panels(page: Page) {
 }
 
 async function clickAt(page: Page, across: number, down: number) {
+  // Each answer draws the plane anew.
+  await settled(page);
   const { x, y, width, height } = await page.locator('#ldm .frame').boundingBox();
   await page.mouse.click(x + across * width, y + down * height);
 }
@@ -48,9 +50,7 @@ async function drop(page: Page, name: string, text: string) {
   await page.waitForSelector(`#message:has-text(${JSON.stringify(name)})`);
 }
 
-describe.skipIf(lacksChromium)('the playground in Chromium', () => {
-  const open = useChromium();
-
+describeInBrowsers('the playground', (open) => {
   test('shows the margins that Node gives, with or without isolation', async () => {
     const plain = await preview({
       configFile: false,
@@ -133,20 +133,66 @@ describe.skipIf(lacksChromium)('the playground in Chromium', () => {
     expect(await points(page)).toBe(119);
   });
 
-  test("on a phone LDM's plane is in view beside its sliders", async () => {
+  test('on a phone the plane in use is on the first screen and stays in view, as does an error', async () => {
     const page = await open(url);
-    await page.setViewportSize({ width: 390, height: 700 });
+    await page.setViewportSize({ width: 390, height: 720 });
     await settled(page);
-    await page.fill('#varianceWeight', '2');
-    await settled(page);
-    const [plane, sliders] = [
-      await page.locator('#ldm .plane').boundingBox(),
-      await page.locator('#sliders').boundingBox(),
-    ];
-    expect([plane.y >= 0, plane.y + plane.height <= sliders.y, sliders.y + sliders.height <= 701]).toEqual([
-      true,
-      true,
-      true,
+    /** Whether its top and its bottom are on the screen, with nothing over them. */
+    const isSeen = (selector: string) =>
+      page.$eval(selector, (element) => {
+        const { x, width, top, bottom } = element.getBoundingClientRect();
+        return [top + 2, bottom - 2].every((y) => element.contains(document.elementFromPoint(x + width / 2, y)));
+      });
+    expect([await isSeen('#ldm .plane'), await isSeen('#meanWeight')]).toEqual([true, true]);
+    await page.check('[name=shown][value=svm]');
+    await page.fill('#C', '2');
+    expect([await isSeen('#svm .plane'), await isSeen('#C')]).toEqual([true, true]);
+    await page.focus('#preset');
+    await drop(page, 'words.csv', 'a,b\nx,y\nz,w\n');
+    expect(await Promise.all(['#svm .plane', '#preset', '#message'].map(isSeen))).toEqual([true, true, true]);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);
+  });
+
+  test('an added point keeps its class under another Class, and can still be undone', async () => {
+    const page = await open(url);
+    await drop(page, 'iris.csv', readFileSync(sample('iris'), 'utf8'));
+    const blue = () => page.locator('#svm .points circle[fill="#4269d0"]').count();
+    await page.selectOption('#class', { index: 0 });
+    await clickAt(page, 0.5, 0.5);
+    const counts = [await blue()];
+    for (const index of [2, 0]) {
+      await page.selectOption('#class', { index });
+      counts.push(await blue(), await points(page));
+    }
+    await page.click('#undo');
+    expect([...counts, await blue(), await points(page)]).toEqual([51, 50, 151, 51, 151, 50, 150]);
+  });
+
+  test("a click shows at once and each model as it ends, and no answer hides a bad file's error", async () => {
+    const page = await open(url);
+    await drop(page, 'wdbc.csv', readFileSync(sample('wdbc'), 'utf8'));
+    const seen = await page.evaluate(async () => {
+      const find = (selector) => document.querySelector(selector);
+      const state = () => [
+        document.querySelectorAll('#auto .points circle').length,
+        document.querySelectorAll('section[aria-busy=true]').length,
+      ];
+      find('#outlier').click();
+      const states = [state()];
+      await new Promise((resolve) =>
+        new MutationObserver(() => {
+          states.push(state());
+          if (find('#panels').ariaBusy === 'false') resolve(0);
+        }).observe(find('#panels'), { attributeFilter: ['aria-busy'] }),
+      );
+      return states;
+    });
+    expect(seen).toEqual([3, 2, 1, 0].map((working) => [570, working]));
+    await page.click('#outlier');
+    await drop(page, 'words.csv', 'a,b\nx,y\nz,w\n');
+    expect([await page.innerText('#message'), await points(page)]).toEqual([
+      expect.stringContaining('two columns'),
+      571,
     ]);
   });
 

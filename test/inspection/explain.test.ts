@@ -1,5 +1,9 @@
 import { expect, test } from 'vitest';
 import { drift, explain, exportModel, loadModel, suspects, train } from '../../src/index.ts';
+import { originsOfModel } from '../../src/inspection/origins.ts';
+import { reasonsBySize } from '../../src/inspection/reasons.ts';
+import { backgroundOf } from '../../src/model/background.ts';
+import { internalsOf } from '../../src/model/internals.ts';
 import { blobs, curve, randomNumbers } from '../support/data.ts';
 import { expectClose, refusalOf } from '../support/expectations.ts';
 
@@ -32,6 +36,83 @@ test.each([{}, { model: 'svm' }, { kernel: 'linear' }, { model: 'adaboost', roun
     );
   },
 );
+
+/** The label is u² + a, so the mean row, with u near 0, is far below the mean answer. */
+function bowl(count, seed = 1) {
+  const random = randomNumbers(seed);
+  const x = Array.from({ length: count }, () => ({ u: 4 * random() - 2, a: random(), b: random() }));
+  return { x, y: x.map(({ u, a }) => u * u + a) };
+}
+const meanOf = (values) => total(values) / values.length;
+
+test.each([
+  {},
+  { model: 'svm' },
+  { model: 'trees' },
+  { model: 'ldm', classes: 2 },
+  { model: 'adaboost', rounds: 60, classes: 2 },
+  { model: 'net', classes: 2 },
+])(
+  '%j: the baseline is the mean answer, and a U-shaped column adds what it adds against the training rows',
+  async ({ classes, ...spec }) => {
+    const { x, y } = bowl(300);
+    const model = await loadModel((await train({ x, y: classes ? y.map((value) => value > 1.8) : y }, spec)).toBytes());
+    const scores = model.scores(x);
+    const mean = meanOf(scores);
+    const deviation = Math.sqrt(meanOf(scores.map((score) => (score - mean) ** 2)));
+    const fresh = bowl(20, 2).x;
+    const { rows } = await explain(model, fresh);
+    expectClose(
+      rows.map(({ baseline }) => baseline),
+      rows.map(() => mean),
+      0.02 * deviation,
+    );
+    // Shapley's value of u among three columns, by its definition, over all the training rows.
+    const worth = (row, kept) =>
+      meanOf(model.scores(x.map((other) => ({ ...other, ...Object.fromEntries(kept.map((key) => [key, row[key]])) }))));
+    const errors = fresh.map((row, at) => {
+      const gains = [[], ['a'], ['b'], ['a', 'b']].map(
+        (others) => (worth(row, [...others, 'u']) - worth(row, others)) / (others.length === 1 ? 6 : 3),
+      );
+      return Math.abs(total(gains) - rows[at].contributions.u);
+    });
+    expect(meanOf(errors)).toBeLessThan(0.12 * deviation);
+  },
+);
+
+test('the made-up rows have one category each, in about the shares of the training rows', async () => {
+  const model = await train(people(400), { model: 'svm' });
+  const { typical, offsets } = backgroundOf(internalsOf(model).reference.columns, originsOfModel(model), 0);
+  const jobs = [...model.featureNames.keys()].filter((at) => model.featureNames[at].startsWith('job='));
+  const rows = offsets(32).map((own) => jobs.map((feature) => typical.amounts[feature] + own[feature]));
+  const [height] = model.prepare(people(1).x).map((row) => total(jobs.map((feature) => row[feature])));
+  expect(
+    rows.filter((row) => Math.abs(Math.max(...row) / height - 1) < 0.1 && total(row) < 1.1 * height).length,
+  ).toBeGreaterThan(26);
+});
+
+test.each([{ kernel: 'linear' }, {}])('%j: very wide rows start from the mean answer too', async (spec) => {
+  const random = randomNumbers(1);
+  const y = Array.from({ length: 60 }, (_, row) => Number(row % 3 === 0));
+  const indices = y.flatMap((label) => [label, 2 + Math.floor(2990 * random())]);
+  const x = { data: indices.map(() => 1), indices, indptr: [0, ...y.map((_, row) => 2 * row + 2)], shape: [60, 3000] };
+  const model = await train({ x, y }, spec);
+  const { rows } = await explain(model, x);
+  expectClose(sumsOf(rows), model.scores(x), 1e-5);
+  expectClose([rows[0].baseline], [meanOf(model.scores(x))], 0.05 * Math.abs(rows[0].score));
+  expect(rows[0].values['column 2']).toBe(1);
+});
+
+test('a reason carries its value, and a row its number and probability', async () => {
+  const model = await train(people(200), { model: 'svm', probability: true });
+  const given = [{ job: 'smith', age: null, useless: 0.5, hours: '49.25' }];
+  const [row] = (await explain(model, given)).rows;
+  expect(row).toMatchObject({ row: 1, answer: 'yes', probability: model.probabilities(given)[0][1] });
+  expect(row.values).toEqual({ hours: 49.25, useless: 0.5, job: 'smith', age: null });
+  expect(reasonsBySize(row).map(([name]) => name)).toEqual(
+    expect.arrayContaining(['hours = 49.25', 'job = smith', 'age = (missing)']),
+  );
+});
 
 test("a linear regression's contributions are its slopes times the distances from the mean", async () => {
   const data = curve(300, { noise: 0 });
@@ -71,7 +152,9 @@ test("a model of LIBSVM's is explained, and watched against given rows", async (
   const data = blobs(100);
   const exported = await exportModel(await train(data, { model: 'svm', scale: 'none' }), 'libsvm');
   const model = await loadModel(exported.bytes);
-  expectClose(sumsOf((await explain(model, data.x.slice(0, 4))).rows), model.scores(data.x.slice(0, 4)), 1e-9);
+  const { rows } = await explain(model, data.x.slice(0, 4));
+  expectClose(sumsOf(rows), model.scores(data.x.slice(0, 4)), 1e-9);
+  expect(rows[3].values['column 2']).toBe(data.x[3][1]);
   expect(await refusalOf(() => drift(model, data.x))).toContain('against');
   const moved = data.x.map(([a, b, ...rest]) => [a, b + 2, ...rest]);
   expect((await drift(model, moved, { against: data.x })).columns[0]).toMatchObject({
@@ -92,6 +175,7 @@ test.each([{}, { model: 'svm' }])('%j: a text is explained by its words', async 
   const [words] = Object.values(row.words);
   expect(Object.keys(words).sort((a, b) => words[b] - words[a])[0]).toBe('lovely');
   expectClose([row.baseline + total(words)], [row.score], 1e-9);
+  expectClose([row.baseline], [meanOf(model.scores(x))], 0.05 * Math.abs(row.score));
 });
 
 test.each([{}, { model: 'svm' }])(

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { buildSync } from 'esbuild';
 import { build, preview } from 'vite';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { useChromium } from '../browser/chromium.ts';
+import { useBrowser } from '../browser/browsers.ts';
 import { expectClose } from '../support/expectations.ts';
 import { temporaryFolder } from '../support/folder.ts';
 import { root } from '../support/processes.ts';
@@ -87,7 +87,7 @@ beforeAll(async () => {
   }
 });
 
-const open = useChromium();
+const open = useBrowser('Chromium');
 
 test('publint finds nothing', () => run(root, ['npx', 'publint', 'run', tarball, '--strict']));
 test('arethetypeswrong finds nothing', () => run(root, ['npx', 'attw', tarball, '--no-definitely-typed']));

@@ -1,14 +1,9 @@
-import { parseHTML } from 'linkedom';
 import { expect, test, vi } from 'vitest';
 import { assess } from '../../src/model/assessment.ts';
 import { comparisonReport, marginReport } from '../../src/report/index.ts';
 import { assessment, comparison, dataset, madeUpMargins } from './examples.ts';
+import { all, parse, rowsOf, texts } from './pages.ts';
 
-const parse = (page: string) => parseHTML(page).document;
-const all = (root: ParentNode, selector: string) => Array.from(root.querySelectorAll(selector));
-const texts = (root: ParentNode, selector: string) =>
-  all(root, selector).map((node) => node.textContent.replace(/\s+/g, ' ').trim());
-const rowsOf = (page: Document) => all(page, 'tbody tr').map((row) => texts(row, 'th, td'));
 const classNames = (count: number) => Array.from({ length: count }, (_, i) => `class ${i}`);
 const reportOn = (margins: number[], example = {}) =>
   marginReport({ title: 'Rows', assessments: [assessment('svm', margins, example)] });
@@ -131,4 +126,32 @@ test('margins of a far larger scale are drawn divided, and tabulated as they are
   ).toBeLessThan(10);
   expect(rowsOf(page).flat()).toContain(Math.max(...margins).toFixed(3));
   expect(comparisonReport(comparison([dataset('sonar', 'tie')]))).not.toContain('÷');
+});
+
+test.each([
+  ['accuracy', 'auto has the best mean accuracy'],
+  ['log-loss', 'SVM has the best mean log loss'],
+])('of three models, the best by %s is named', (metric, words) => {
+  const three = comparison([dataset('sonar', 'win')]);
+  const { results } = three.datasets[0];
+  results.auto = { ...results.ldm, mean: 0.9 };
+  three.protocol = { ...three.protocol, metric, models: ['svm', 'ldm', 'auto'] };
+  expect(texts(parse(comparisonReport(three)), '.verdict b')[0]).toContain(words);
+});
+
+test('settings are words, never JSON', () => {
+  const chosen = {
+    members: [
+      { kind: 'trees', weight: 0.6 },
+      { kind: 'kernel', weight: 0.4, landmarks: 9 },
+    ],
+  };
+  const spec = { model: 'auto', classWeight: { rock: 2 }, probability: true, monotone: null, chosen };
+  const page = parse(marginReport({ title: 'Rows', assessments: [{ ...assessment('auto', [1, -1, 2]), spec }] }));
+  expect(texts(page, '.setting')).toEqual([
+    'model auto',
+    'class weight rock 2',
+    'probability yes',
+    'chosen trees 60%, kernel 40%',
+  ]);
 });

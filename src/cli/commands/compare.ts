@@ -7,6 +7,7 @@ import { asciiCompatible, decodeText, withoutComments } from '../../data/formats
 import { isShare, metricFacts } from '../../model/metrics.ts';
 import { ResultFolder } from '../../node/output/result-folder.ts';
 import { readBytes } from '../../node/read-bytes.ts';
+import { leaderText } from '../../report/comparison-summary.ts';
 import type { LabelledTask } from '../../selection/by-task.ts';
 import type { ComparisonGrid } from '../../selection/compare.ts';
 import type { Comparison, DatasetComparison } from '../../selection/comparison-result.ts';
@@ -28,6 +29,7 @@ import { baselineText, figure, table } from '../format.ts';
 import { addQueueFlags, placeText, type QueueFlags, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, gridFrom } from '../spec-flags.ts';
+import { worded } from '../wording.ts';
 
 type Flags = CommonFlags &
   ReadFlags &
@@ -65,13 +67,15 @@ function describeDataset(
   ];
 }
 
-function describe({ protocol, datasets, winTieLoss }: Comparison<LabelledTask>): string[] {
+function describe(comparison: Comparison<LabelledTask>): string[] {
+  const { protocol, datasets, winTieLoss } = comparison;
   const { repeats, testFraction, folds, models } = protocol;
   return [
     `${counted(repeats, 'random split')} holding out ${figure(100 * testFraction)}% of the rows, tuned by ${folds}-fold cross-validation inside each`,
     ...datasets.flatMap((dataset) => describeDataset(dataset, protocol)),
     `  * on the first split's held-out rows${metricFacts(protocol.metric).task === 'regression' ? '' : ", in units of the root mean square of the model's training margins"}`,
     '',
+    ...(leaderText(comparison) ?? []),
     ...Object.entries(winTieLoss).map(
       ([model, { win, tie, loss }]) =>
         `${model} against ${models[0]}, win/tie/loss at the 5% level: ${win}/${tie}/${loss}`,
@@ -117,7 +121,7 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
   const seconds = (performance.now() - start) / 1000;
   session.note(comparison.notices);
   session.warn(comparison.warnings);
-  await folder?.write(comparison);
+  await folder?.write(worded(comparison));
   await session.finish({ ...withoutDetails(comparison), report }, () => [
     ...describe(comparison),
     `${seconds.toFixed(1)} s on ${placeText(flags)}`,

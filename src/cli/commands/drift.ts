@@ -26,7 +26,9 @@ function describe({ drifted, rows, columns, scores }: Drift): string[] {
     '',
     ...table([
       ['Column', 'Reliance', 'Shift', 'How it moved'],
-      ...columns.slice(0, MOST_COLUMNS).map(({ column, reliance, value, how }) => [column, share(reliance), share(value), how ?? '']),
+      ...columns
+        .slice(0, MOST_COLUMNS)
+        .map(({ column, reliance, value, how }) => [column, share(reliance), share(value), how ?? '']),
       ...(scores ? [['(the scores)', '', share(scores.value), scores.drifted ? 'another distribution' : '']] : []),
     ]),
   ];
@@ -37,7 +39,8 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
   await checkFiles([modelPath, path, flags.against, flags.labels, flags.range], flags);
   const model = await readModelWithRange(session, modelPath, flags.range);
   // A column far outside its range is what this command is there to find.
-  const read = (file: string): Promise<Dataset> => readToPredict(session, file, { ...flags, ignore: undefined, force: true }, model);
+  const read = (file: string): Promise<Dataset> =>
+    readToPredict(session, file, { ...flags, ignore: undefined, force: true }, model);
   const against = flags.against === undefined ? undefined : await read(flags.against);
   const result = await drift(model, await read(path), { ...session.options, against, ignore: flags.ignore });
   await session.finish(result, () => describe(result));
@@ -52,7 +55,10 @@ export function addDrift(program: Command): void {
     .argument('<data>', 'the new rows, which need no labels')
     .option('--against <data>', 'compare with these rows, not with what the model remembers')
     .option('--check', 'exit with status 3 if the rows have drifted');
-  addCommonFlags(addReadFlags(addRangeFlag(command)), ['drift model.json this-week.csv', 'drift model.json this-week.csv --ignore campaign --check']).action(
-    (model: string, path: string, flags: Flags) => withSession(flags, (session) => run(session, model, path, flags)),
+  addCommonFlags(addReadFlags(addRangeFlag(command)), [
+    'drift model.json this-week.csv',
+    'drift model.json this-week.csv --ignore campaign --check',
+  ]).action((model: string, path: string, flags: Flags) =>
+    withSession(flags, (session) => run(session, model, path, flags)),
   );
 }

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { type Command, Option } from 'commander';
 import { optionError } from '../../base/errors.ts';
-import { isShare, METRIC_NAMES, METRICS } from '../../model/metrics.ts';
 import type { EvaluateOptions, Evaluation } from '../../inspection/evaluate.ts';
 import { evaluateValues } from '../../model/evaluation.ts';
+import { isShare, METRIC_NAMES, METRICS } from '../../model/metrics.ts';
 import { assessResiduals } from '../../model/residual-assessment.ts';
 import { KINDS } from '../../node/output/kinds.ts';
 import { writeOutputs } from '../../node/output/write.ts';
@@ -18,18 +18,38 @@ import { costsFrom } from '../spec-flags.ts';
 
 type Flags = CommonFlags &
   ReadFlags &
-  Pick<EvaluateOptions, 'threshold' | 'metric'> & { range?: string | false; positive?: string; cost?: string[]; report?: string; versus?: string; check?: boolean };
+  Pick<EvaluateOptions, 'threshold' | 'metric'> & {
+    range?: string | false;
+    positive?: string;
+    cost?: string[];
+    report?: string;
+    versus?: string;
+    check?: boolean;
+  };
 
 const SOURCES = { given: '', stored: ", the model's own", usual: ', the usual one' };
 
-function describeThresholds({ decision, threshold, thresholds, cost, positive, curves }: Evaluation<LabelledTask>): string[][] {
+function describeThresholds({
+  decision,
+  threshold,
+  thresholds,
+  cost,
+  positive,
+  curves,
+}: Evaluation<LabelledTask>): string[][] {
   const on = `on the ${curves?.calibration ? 'probability of' : 'score for'} ${positive}`;
-  const lines = typeof decision?.threshold === 'number' ? [['Threshold', `${decision.threshold} ${on}${SOURCES[decision.source]}`]] : [];
+  const lines =
+    typeof decision?.threshold === 'number'
+      ? [['Threshold', `${decision.threshold} ${on}${SOURCES[decision.source]}`]]
+      : [];
   const best = thresholds?.find((row) => row.threshold === threshold);
   if (!cost || !best) return lines;
   return [
     ...lines,
-    ['Cheapest threshold', `${threshold} ${on}, with precision ${percent(best.precision)} and recall ${percent(best.recall)}`],
+    [
+      'Cheapest threshold',
+      `${threshold} ${on}, with precision ${percent(best.precision)} and recall ${percent(best.recall)}`,
+    ],
     ['Mean cost of a row', `${figure(cost.atThreshold)} at that threshold, and ${figure(cost.asIs)} as above`],
   ];
 }
@@ -37,17 +57,23 @@ function describeThresholds({ decision, threshold, thresholds, cost, positive, c
 function describeVersus({ versus }: Evaluation<LabelledTask>, other = ''): string[] {
   if (!versus) return [];
   const { metric, verdict, difference, low, high } = versus;
-  const signed = (value: number): string => (value > 0 ? '+' : '') + (metric !== 'cost' && isShare(metric) ? `${(100 * value).toFixed(2)} points` : figure(value));
+  const signed = (value: number): string =>
+    (value > 0 ? '+' : '') +
+    (metric !== 'cost' && isShare(metric) ? `${(100 * value).toFixed(2)} points` : figure(value));
   const title = metric === 'cost' ? 'the mean cost of a row' : METRICS[metric].title;
   const lead = verdict === 'tie' ? 'A tie with' : verdict === 'better' ? 'Better than' : 'Worse than';
-  return ['', `${lead} ${other}: ${title} differs by ${signed(difference)} (95% interval: ${signed(low)} to ${signed(high)}).`];
+  return [
+    '',
+    `${lead} ${other}: ${title} differs by ${signed(difference)} (95% interval: ${signed(low)} to ${signed(high)}).`,
+  ];
 }
 
 async function run(session: Session, modelPath: string, path: string, flags: Flags): Promise<void> {
   const { evaluate } = await import('../../inspection/evaluate.ts');
   const { positive, threshold, metric } = flags;
   const cost = costsFrom(flags);
-  if (flags.check && flags.versus === undefined) throw optionError('--check needs a model to compare with. Add --versus MODEL.');
+  if (flags.check && flags.versus === undefined)
+    throw optionError('--check needs a model to compare with. Add --versus MODEL.');
   const output = { path: flags.report, kind: KINDS.evaluationReport };
   const policy = await checkFiles([modelPath, path, flags.versus, flags.labels, flags.range], flags, output);
   const model = await readModelWithRange(session, modelPath, flags.range);
@@ -92,7 +118,12 @@ export function addEvaluate(program: Command): void {
     .option('--cost <costs>', 'what it costs to miss a row of a class, such as yes=20; any other costs 1', gathered)
     .option('--threshold <p>', "measure this threshold, in place of the model's own rule", numberFlag)
     .option('--versus <model>', 'say whether it is better than this other model, on these rows')
-    .addOption(new Option('--metric <name>', 'what --versus goes by (default: the cost if there are costs, else accuracy or r2)').choices(METRIC_NAMES))
+    .addOption(
+      new Option(
+        '--metric <name>',
+        'what --versus goes by (default: the cost if there are costs, else accuracy or r2)',
+      ).choices(METRIC_NAMES),
+    )
     .option('--check', 'exit with status 3 if it is significantly worse than the other model')
     .option('--report <file>', 'write an HTML page with the curves');
   addCommonFlags(addReadFlags(addRangeFlag(addForceFlag(command))), [

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { InputError, optionError } from '../../base/errors.ts';
 import { readForeignScores } from '../../inspection/foreign-scores.ts';
+import { worstRows } from '../../inspection/worst-rows.ts';
 import type { MarginProfile } from '../../margin/describe.ts';
 import { kthMargin, type MarginSummary } from '../../margin/index.ts';
 import { type Assessment, type AssessmentInput, assess, weightedRows } from '../../model/assessment.ts';
@@ -11,6 +12,7 @@ import { marginsOf } from '../../model/predictions.ts';
 import { assessResiduals } from '../../model/residual-assessment.ts';
 import { KINDS } from '../../node/output/kinds.ts';
 import { writeOutputs } from '../../node/output/write.ts';
+import type { Subject } from '../../report/subject.ts';
 import { errorsText, meanText } from '../figures.ts';
 import { checkFiles, readLabelled, readModelWithRange } from '../files.ts';
 import {
@@ -25,6 +27,7 @@ import {
 } from '../flags.ts';
 import { accuracyText, figure, percent, table } from '../format.ts';
 import { type Session, withSession } from '../session.ts';
+import { worded } from '../wording.ts';
 
 type Flags = CommonFlags &
   ReadFlags & { range?: string | false; scores?: string[]; positive?: string; report?: string; kth?: number };
@@ -122,7 +125,7 @@ interface Findings {
   page(reports: typeof import('../../report/index.ts')): string;
 }
 
-function ofMargins(session: Session, sources: Source[], flags: Flags): Findings {
+function ofMargins(session: Session, sources: Source[], flags: Flags, subject?: Subject): Findings {
   const assessments = sources.map((source) => assessSource(source, flags.kth));
   const areSeveral = assessments.length > 1;
   session.warn(
@@ -139,16 +142,23 @@ function ofMargins(session: Session, sources: Source[], flags: Flags): Findings 
     lines: areSeveral
       ? [...assessments.flatMap((each) => [each.name, ...describe(each), '']), ...onOneScale(assessments)]
       : describe(assessments[0]),
-    page: ({ marginReport }) => marginReport({ title, assessments }),
+    page: ({ marginReport }) => marginReport({ title, assessments: assessments.map(worded), subject }),
   };
 }
 
-async function ofResiduals(session: Session, model: Model, path: string, flags: Flags): Promise<Findings> {
+async function ofResiduals(
+  session: Session,
+  model: Model,
+  path: string,
+  flags: Flags,
+  subject: Subject,
+): Promise<Findings> {
   if (flags.kth !== undefined) throw optionError("--kth is for a classifier's margins. Leave it out.");
   const data = await readLabelled(session, path, flags, model);
   if (!data.x.shape[0] || data.weights?.every((weight) => weight === 0))
     throw new InputError(`${path}: there are no rows to measure on.`);
-  const assessment = assessResiduals(model.spec.model, model, await evaluateValues(model, data, session.options));
+  const outcome = await evaluateValues(model, data, session.options);
+  const assessment = assessResiduals(model.spec.model, model, outcome);
   const { r2, rmse, mae, baseline, residuals, warnings } = assessment;
   const { summary, ...shape } = residuals;
   const statistics = ['min', 'median', 'max', 'mean', 'variance', 'skewness'] as const;
@@ -164,7 +174,8 @@ async function ofResiduals(session: Session, model: Model, path: string, flags: 
       quantilesText(shape.quantiles),
       `${errorsText(assessment)}; ${meanText(baseline)}`,
     ],
-    page: ({ residualReport }) => residualReport(`Residuals on ${basename(path)}`, assessment),
+    page: ({ residualReport }) =>
+      residualReport(`Residuals on ${subject.data}`, subject, worded(assessment), worstRows(outcome, data)),
   };
 }
 
@@ -176,8 +187,9 @@ async function find(session: Session, [modelPath, path]: (string | undefined)[],
   }
   if (flags.positive !== undefined) throw optionError('--positive is for --scores. Leave it out.');
   const model = await readModelWithRange(session, modelPath, flags.range);
-  if (model.task === 'regression') return ofResiduals(session, model, path, flags);
-  return ofMargins(session, [await gatherMargins(session, model, path, flags)], flags);
+  const subject = { model, file: basename(modelPath), data: basename(path) };
+  if (model.task === 'regression') return ofResiduals(session, model, path, flags, subject);
+  return ofMargins(session, [await gatherMargins(session, model, path, flags)], flags, subject);
 }
 
 async function run(session: Session, paths: (string | undefined)[], flags: Flags): Promise<void> {

@@ -20,6 +20,7 @@ import {
 import { claimLines, table } from '../format.ts';
 import { addQueueFlags, type QueueFlags, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
+import { asFlags } from '../wording.ts';
 
 type Flags = CommonFlags &
   ReadFlags &
@@ -65,7 +66,7 @@ async function run(session: Session, name: string, paths: string[], flags: Flags
   const policy = await checkFiles([...paths.slice(1), ...trainingInputs(paths[0], flags)], flags);
   const own = await readOwnSets(session, paths, flags);
   const settings = { repeats, epochs, rows, sets, nets, losses, full, engine };
-  const options = { ...session.options, out, policy, data, own, quick, settings };
+  const options = { ...session.options, out, policy, data, own, quick, settings, word: asFlags };
   const result = await withRunner(session, flags, (runner) => reproduce(runner, name, options));
   session.warn(result.warnings);
   const report = resolve(out, 'report.html');

@@ -27,6 +27,7 @@ import { claimLines, figure, percent, specFlags, table } from '../format.ts';
 import { numbers } from '../number-list.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, specFrom } from '../spec-flags.ts';
+import { worded } from '../wording.ts';
 
 type Flags = CommonFlags &
   ReadFlags &
@@ -103,7 +104,7 @@ async function run(session: Session, path: string, flags: Flags): Promise<void> 
   session.warn(result.warnings);
   if (folder) {
     const { sweepResult } = await import('../../node/sweep-result.ts');
-    await folder.write(sweepResult(result, [train, test], { threads: threadCount(flags.threads), seconds }));
+    await folder.write(sweepResult(worded(result), [train, test], { threads: threadCount(flags.threads), seconds }));
   }
   await session.finish({ ...result, report }, () => [
     ...describe(result),

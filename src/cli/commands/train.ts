@@ -52,7 +52,12 @@ async function trainInMemory(session: Session, paths: string[], spec: Spec, flag
   const data = await (spec.task === 'anomaly' ? readUnlabelled : readLabelled)(session, paths, flags);
   const read = secondsSince(start);
   const checkpoint = flags.checkpoint === undefined ? undefined : checkpointFile(flags.checkpoint);
-  const model = await train(data, spec, { ...session.options, checkpoint, keepMargins: flags.keepMargins, cost: costsFrom(flags) });
+  const model = await train(data, spec, {
+    ...session.options,
+    checkpoint,
+    keepMargins: flags.keepMargins,
+    cost: costsFrom(flags),
+  });
   const [rows, features] = data.x.shape;
   // The fit's own notices already tell what preparation does to these rows.
   const figures = async (): Promise<Figures> =>
@@ -151,7 +156,8 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
   const streamed =
     flags.stream ??
     ('solver' in spec && spec.solver === 'asgd' && !spec.probability && (await isTooLargeToHold(paths, flags)));
-  if (streamed && (flags.keepMargins || flags.cost)) throw optionError(`${flags.cost ? '--cost' : '--keep-margins'} needs the rows in memory. Give --no-stream.`);
+  if (streamed && (flags.keepMargins || flags.cost))
+    throw optionError(`${flags.cost ? '--cost' : '--keep-margins'} needs the rows in memory. Give --no-stream.`);
   const { model, rows, features, seconds, ...trained } = await (streamed ? trainStreaming : trainInMemory)(
     session,
     paths,

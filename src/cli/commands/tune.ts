@@ -18,7 +18,7 @@ import {
   type SearchFlags,
   type TestFlags,
 } from '../flags.ts';
-import { decisionLines, baselineText, percent, specFlags, table } from '../format.ts';
+import { baselineText, decisionLines, percent, specFlags, table } from '../format.ts';
 import { addQueueFlags, placeText, type QueueFlags, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
 import { addSpecFlags, costsFrom, gridFrom } from '../spec-flags.ts';
@@ -32,7 +32,15 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
   const data = await readLabelled(session, paths, flags);
   const start = performance.now();
   const { folds, metric: given, chooseBy, positive } = flags;
-  const options = { ...session.options, folds, metric: given, chooseBy, positive, keepMargins: flags.keepMargins, cost: costsFrom(flags) };
+  const options = {
+    ...session.options,
+    folds,
+    metric: given,
+    chooseBy,
+    positive,
+    keepMargins: flags.keepMargins,
+    cost: costsFrom(flags),
+  };
   const { model, warnings, ...result } = await withRunner(session, flags, (runner) =>
     tuneOn(runner, data, grid, options),
   );
@@ -62,15 +70,17 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
     'r2' in score
       ? errorsText(score)
       : `${metric === 'accuracy' ? '' : `${title} ${percent(score.value)}, `}${figuresText(score).join(' ')}`;
-  await session.finish({ ...result, decision: model.decision, test, label: data.labelName ?? null, seconds: { tune: seconds } }, () =>
-    table([
-      ['Tried', `${counted(candidates, 'candidate')} in ${seconds.toFixed(2)} s on ${placeText(flags)}`],
-      ['Best', specFlags(best)],
-      ...decisionLines(model),
-      ['Estimate', `${title} ${metricText(metric, estimate.value)} on new rows; ${floor}`],
-      ...(test ? [['Test', scoreText(test)]] : []),
-      ...(flags.out ? [['Saved', flags.out]] : []),
-    ]),
+  await session.finish(
+    { ...result, decision: model.decision, test, label: data.labelName ?? null, seconds: { tune: seconds } },
+    () =>
+      table([
+        ['Tried', `${counted(candidates, 'candidate')} in ${seconds.toFixed(2)} s on ${placeText(flags)}`],
+        ['Best', specFlags(best)],
+        ...decisionLines(model),
+        ['Estimate', `${title} ${metricText(metric, estimate.value)} on new rows; ${floor}`],
+        ...(test ? [['Test', scoreText(test)]] : []),
+        ...(flags.out ? [['Saved', flags.out]] : []),
+      ]),
   );
 }
 

@@ -126,7 +126,11 @@ const ownColumns = ({ categories, hidden }: CategoryEncoding): number =>
   categories.length + (hidden?.exact.length ?? 0);
 
 /** Each row's category among the `count` that have a column, or with `withRare` a hash: −1 for a gap, and −2 for any other. */
-export function knownCodes(learnt: CategoryEncoding, column: Column, withRare = false): { codes: Int32Array; count: number } {
+export function knownCodes(
+  learnt: CategoryEncoding,
+  column: Column,
+  withRare = false,
+): { codes: Int32Array; count: number } {
   const { categories, codes } = spelledOut(column);
   const [count, rare] = [ownColumns(learnt), withRare ? learnt.rare : undefined];
   const places = knownPlaces(learnt, column, categories).map((place, code) => {

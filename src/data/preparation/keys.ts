@@ -33,12 +33,24 @@ export function checkKeys(preparation: Preparation, sheet: Sheet, inputs: readon
     if (inputs.every((column) => isFilled(column, row))) continue;
     const own = strangers.filter((column) => isFilled(column, row));
     for (const stranger of own) {
-      if (!likely.has(stranger)) likely.set(stranger, [...names.keys()].filter((at) => resembles(stranger.name, names[at])));
+      if (!likely.has(stranger))
+        likely.set(
+          stranger,
+          [...names.keys()].filter((at) => resembles(stranger.name, names[at])),
+        );
       const meant = likely.get(stranger)?.find((at) => !isFilled(inputs[at], row));
       if (meant !== undefined)
-        throw errorInRow(sheet, row, `the key ${describeValue(stranger.name)} is unknown, and ${describeValue(names[meant])} is missing. Correct its spelling.`);
+        throw errorInRow(
+          sheet,
+          row,
+          `the key ${describeValue(stranger.name)} is unknown, and ${describeValue(names[meant])} is missing. Correct its spelling.`,
+        );
     }
     if (lacksAll || (own.length > 0 && !columns.some((column) => known.has(column.name) && isFilled(column, row))))
-      throw errorInRow(sheet, row, `it has none of the keys that the model needs: ${listed(names.map(describeValue))}.`);
+      throw errorInRow(
+        sheet,
+        row,
+        `it has none of the keys that the model needs: ${listed(names.map(describeValue))}.`,
+      );
   }
 }

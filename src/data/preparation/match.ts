@@ -7,8 +7,8 @@ import type { Sheet } from '../schema/typing.ts';
 import { asText, typed } from '../schema/typing.ts';
 import type { Column, Table, TextColumn } from '../table.ts';
 import { allColumns, spelledOut } from '../table.ts';
-import type { Preparation } from './shape.ts';
 import { checkKeys } from './keys.ts';
+import type { Preparation } from './shape.ts';
 import { inputWidth } from './shape.ts';
 
 /** A model's inputs, in its order, and the label. */
@@ -68,7 +68,8 @@ export function matchTable(
   const [{ names, width }, { columns, named, ofRecords, shape }] = [preparation, sheet.x];
   const { filled = columns, free = filled, label } = known;
   if (names && named) {
-    if (!label && columns.length === width && names.every((name, at) => name === columns[at]?.name)) return { inputs: columns };
+    if (!label && columns.length === width && names.every((name, at) => name === columns[at]?.name))
+      return { inputs: columns };
     const found = columns.map(({ name }) => name);
     const indices = findNames(names, found);
     if (!ofRecords) checkFound(names, indices, found, sheet);

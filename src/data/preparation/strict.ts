@@ -14,7 +14,10 @@ export function checkStrictly(preparation: Preparation, data: Dataset, knowsRare
   if (!isTable(x) && isSparse(x) && (!low || x.shape[1] !== preparation.width)) {
     const shift = (x.firstIndex ?? 0) - (preparation.firstIndex ?? x.firstIndex ?? 0);
     if (x.indices.some((index) => index + shift < 0 || index + shift >= inputWidth(preparation)))
-      throw errorInData(data, `it has features outside the ${inputWidth(preparation)} of training, which \`strict\` refuses.`);
+      throw errorInData(
+        data,
+        `it has features outside the ${inputWidth(preparation)} of training, which \`strict\` refuses.`,
+      );
     return;
   }
   const columns = isTable(x) ? matchColumns(preparation, x, data) : columnsOf(isSparse(x) ? toDense(x) : x);
@@ -22,16 +25,35 @@ export function checkStrictly(preparation: Preparation, data: Dataset, knowsRare
   for (const [input, column] of columns.entries()) {
     const encoding = encodings.get(input);
     const refuse = (row: number, problem: (cell: string) => string): void => {
-      if (row >= 0) throw errorInCell(data, row, inputName(preparation, input), `${problem(cellText(column, row) ?? '')}, which \`strict\` refuses.`);
+      if (row >= 0)
+        throw errorInCell(
+          data,
+          row,
+          inputName(preparation, input),
+          `${problem(cellText(column, row) ?? '')}, which \`strict\` refuses.`,
+        );
     };
-    const hadGaps = encoding?.kind === 'category' ? encoding.gap >= 0 && encoding.gap !== encoding.other && !encoding.isExact : encoding && 'hasGaps' in encoding && encoding.hasGaps;
-    if (!hadGaps) refuse(cellsOf(column).findIndex((cell) => (column.kind === 'text' ? cell < 0 : Number.isNaN(cell))), () => 'the value is missing');
+    const hadGaps =
+      encoding?.kind === 'category'
+        ? encoding.gap >= 0 && encoding.gap !== encoding.other && !encoding.isExact
+        : encoding && 'hasGaps' in encoding && encoding.hasGaps;
+    if (!hadGaps)
+      refuse(
+        cellsOf(column).findIndex((cell) => (column.kind === 'text' ? cell < 0 : Number.isNaN(cell))),
+        () => 'the value is missing',
+      );
     if (encoding?.kind === 'category')
-      refuse(knownCodes(encoding, column, knowsRare).codes.indexOf(-2), (cell) => `${describeValue(cell)} is not a value that the model knows`);
+      refuse(
+        knownCodes(encoding, column, knowsRare).codes.indexOf(-2),
+        (cell) => `${describeValue(cell)} is not a value that the model knows`,
+      );
     else if (column.kind === 'number' && low && high && low[input] < high[input]) {
       const [least, most] = [low[input], high[input]];
       const range = [least, most].map((end) => Number(end.toPrecision(4))).join(' to ');
-      refuse(column.values.findIndex((value) => value < 2 * least - most || value > 2 * most - least), (cell) => `${cell} lies far outside the training range of ${range}`);
+      refuse(
+        column.values.findIndex((value) => value < 2 * least - most || value > 2 * most - least),
+        (cell) => `${cell} lies far outside the training range of ${range}`,
+      );
     }
   }
 }

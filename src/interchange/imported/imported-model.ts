@@ -1,4 +1,4 @@
-import { optionError, errorInData } from '../../base/errors.ts';
+import { errorInData, optionError } from '../../base/errors.ts';
 import { positionalName } from '../../base/messages.ts';
 import { dot, scaled } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
@@ -110,7 +110,8 @@ export class ImportedModel extends MatrixModel<ImportedSpec> {
   }
 
   protected override viewsOf(x: FeatureInput | DataInput, options?: PredictOptions): Views {
-    if (options?.strict) throw optionError('`strict` needs to know the training rows, and a model of LIBSVM or LIBLINEAR does not.');
+    if (options?.strict)
+      throw optionError('`strict` needs to know the training rows, and a model of LIBSVM or LIBLINEAR does not.');
     return viewsOfMatrix(this.#matrixOf(x, options));
   }
 

@@ -72,12 +72,21 @@ export function addOneVsRest(
 }
 
 /** What `thresholded` does. */
-export function addThreshold(graph: Graph, found: GraphPredictions, classCount: number, { positive, threshold }: Rule): Value {
+export function addThreshold(
+  graph: Graph,
+  found: GraphPredictions,
+  classCount: number,
+  { positive, threshold }: Rule,
+): Value {
   const [isPair, positiveIndex] = [classCount === 2 && !found.probabilities, graph.integers([positive])];
   const all = graph.cast(found.probabilities ?? found.scores, 'double');
   const evidence = isPair ? graph.op('Mul', [all, 2 * positive - 1]) : graph.pick(all, 1, [positive], []);
   const rivalPastTwo = (): Value => {
-    const isOther = graph.constant('bool', Uint8Array.from(range(classCount), (index) => Number(index !== positive)), [classCount]);
+    const isOther = graph.constant(
+      'bool',
+      Uint8Array.from(range(classCount), (index) => Number(index !== positive)),
+      [classCount],
+    );
     const best = graph.firstGreatest(graph.op('Where', [isOther, all, -Number.MAX_VALUE]));
     return graph.op('Where', [graph.op('Equal', [found.predicted, positiveIndex]), best, found.predicted]);
   };
