@@ -17,7 +17,9 @@ const SLOW = [
   // Simulations, studies and large fits.
   ...under('selection/honesty', 'robustness/fuzz', 'robustness/failures', 'kernel-machines/precision'),
   ...under('compute/threads', 'node/train-stream', 'deep/study', 'experiments/sweep-commands', 'experiments/verdicts'),
-  // Commands by the dozen.
+  ...under('conformance/formulations', 'conformance/endings', 'auto/columns', 'data/five-rows/reader', 'data/rows.'),
+  // Waits, and processes by the dozen.
+  ...under('named-sets/fetch', 'robustness/places', 'robustness/limits', 'conformance/process'),
   ...under('cli/reproduce', 'cli/outputs', 'cli/figures', 'cli/public-files'),
 ];
 /** These mock a module, count threads, set TensorFlow.js's backend, or import helpers that set up a folder. */

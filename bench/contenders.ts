@@ -36,7 +36,8 @@ export type Task = 'classification' | 'regression';
 export type Contender = (table: SplitTable, task: Task) => Promise<Result>;
 
 function ofClasses(outcome: Outcome & Predictions): Result {
-  const { accuracy, auc = Number.NaN, logLoss } = qualityOf(outcome);
+  const { accuracy, auc: area, logLoss } = qualityOf(outcome);
+  const auc = area ?? Number.NaN;
   const figures = { accuracy, logLoss: logLoss ?? undefined };
   return outcome.classCount === 2 ? { ...figures, auc, error: 1 - auc } : { ...figures, error: logLoss ?? Number.NaN };
 }

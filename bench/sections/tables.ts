@@ -59,8 +59,11 @@ const SEEN = [
   ...['coffee-ratings', 'food-delivery', 'qsar-fish-toxicity', 'toyota-corolla'],
 ];
 
-const catBoostOf = async ({ path, recorded }: FieldTable): Promise<Result> =>
-  (recorded.seconds as number) > SLOW_SECONDS ? { ...recorded, seconds: undefined } : of('CatBoost', path);
+/** The error is the recorded one, for which CatBoost read free text as text. Only the time is this run's. */
+const catBoostOf = async ({ path, recorded }: FieldTable): Promise<Result> => ({
+  ...recorded,
+  seconds: (recorded.seconds as number) > SLOW_SECONDS ? undefined : (await of('CatBoost', path)).seconds,
+});
 
 const geometricMean = (values: number[]): number => Math.exp(meanOf(values.map(Math.log)));
 const thousandths = (value: number): string => value.toFixed(3);

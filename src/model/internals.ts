@@ -4,28 +4,11 @@ import type { DataInput } from '../data/input.ts';
 import type { Origins } from '../data/preparation/origins.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import type { Views } from '../data/preparation/views.ts';
+import type { Contributions } from './contributions.ts';
 import type { AsyncPredictOptions, Model, PredictOptions } from './model.ts';
 import type { Predictions } from './predictions.ts';
 import type { Reference } from './reference.ts';
 import type { Background } from './shapley.ts';
-
-/** The `input` of the group whose values have offsets, which is none of the model's columns. */
-export const GROUP_INPUT = -1;
-
-/** One of the user's columns, or one entry of the vector that it becomes. */
-export interface Source {
-  input: number;
-  entry?: number;
-}
-
-/** A row's score is the baseline plus each source's gain. */
-export interface Contributions {
-  baseline: number;
-  sources: readonly Source[];
-  gains: Float64Array;
-  /** Whether only their sum is exact. */
-  isEstimate?: boolean;
-}
 
 /** What a model may measure contributions by, where it has nothing better. */
 export interface Yardstick extends Background {

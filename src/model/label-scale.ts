@@ -5,7 +5,7 @@ import type { CodedColumn, CodedNumbers } from '../data/preparation/coded.ts';
 import { codedShapes } from '../data/preparation/coded.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import type { Views } from '../data/preparation/views.ts';
-import type { Contributions } from './internals.ts';
+import type { Contributions } from './contributions.ts';
 import type { Predictions } from './predictions.ts';
 import { demand } from './stored.ts';
 

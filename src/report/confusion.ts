@@ -30,6 +30,19 @@ export function confusion(given: Confusions, title: Content): Html {
     : figure(title, matrix(rows, names));
 }
 
+/** Past two classes, each one's recall and precision. */
+export function classTable(given: Confusions): Content {
+  if (given.classes.length <= 2) return null;
+  const rows = rowsOf(given);
+  const lines = given.confusion.map((counts, index) => {
+    const actual = counts.reduce((total, count) => total + count);
+    const answered = rows.reduce((total, row) => total + row.counts[index], 0);
+    const shares = [actual, answered].map((whole) => percent(whole > 0 ? counts[index] / whole : null));
+    return [clipped(rows[index].name), integer(actual), ...shares];
+  });
+  return html`<h2>By class</h2>${table(['Class', 'Rows', 'Recall', 'Precision'], lines)}`;
+}
+
 /** For many classes: where to look first. */
 export function weakSpots(given: Confusions, title: Content): Content {
   if (given.classes.length <= FEW_CLASSES) return null;

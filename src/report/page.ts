@@ -29,6 +29,8 @@ export function messages(kind: 'warnings' | 'notices', lines: readonly string[])
   return html`<aside class="callout ${kind}"><p><b>${heading}</b></p><ul>${items}</ul></aside>`;
 }
 
+export const callout = (text: Content): Html => html`<div class="callout verdict"><p>${text}</p></div>`;
+
 export function note(text: Content): Html {
   return html`<p class="note">${text}</p>`;
 }

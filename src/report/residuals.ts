@@ -3,12 +3,12 @@ import type { MissedRow } from '../inspection/worst-rows.ts';
 import type { Errors } from '../model/regression-errors.ts';
 import type { ResidualAssessment } from '../model/residual-assessment.ts';
 import { draw } from './draw.ts';
-import { amount, integer, tick, withMinus } from './format.ts';
+import { amount, integer, percent, tick, withMinus } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
 import type { MarginAxes } from './margin-axes.ts';
 import { bars, commonAxes, marginScale } from './margin-axes.ts';
 import { FRAME, shareScale } from './margin-figures.ts';
-import { clipped, figure, messages, note, page, table } from './page.ts';
+import { callout, clipped, figure, messages, note, page, table } from './page.ts';
 import type { Series } from './series.ts';
 import { legend, toSeries } from './series.ts';
 import { settingsSection } from './settings.ts';
@@ -58,6 +58,11 @@ function byModel<Of>(head: Content[], columns: readonly Of[], lines: [name: stri
   return html`<div class="results">${table(['', ...head], rows)}</div>`;
 }
 
+const IN_PERCENT: [string, (errors: Errors) => string][] = [
+  ['Mean error, in percent of the label', ({ mape }) => percent(mape)],
+  ['Median error, in percent of the label', ({ medianApe }) => percent(medianApe)],
+];
+
 export function errorsTable(series: readonly Regression[]): Html {
   const [{ baseline }] = series;
   const errors = byModel<Errors>(
@@ -67,6 +72,7 @@ export function errorsTable(series: readonly Regression[]): Html {
       ['MAE', ({ mae }) => amount(mae)],
       ['RMSE', ({ rmse }) => amount(rmse)],
       ['R²', ({ r2 }) => withMinus(r2.toFixed(3))],
+      ...(baseline.isAmount ? IN_PERCENT : []),
     ],
   );
   return html`${errors}${note(
@@ -121,18 +127,18 @@ function worstTable(worst: readonly MissedRow[]): Html {
 <div class="results">${table(['Row', 'True', 'Predicted', 'Residual'], rows)}</div>`;
 }
 
-/** One self-contained HTML page on a regression's values and residuals. `verdict` stands at its head. */
+/** One self-contained HTML page on a regression's values and residuals. `verdict`, a sentence, stands at its head. */
 export function residualReport(
   title: string,
   subject: Subject,
   assessment: ResidualAssessment,
   worst: readonly MissedRow[],
-  verdict: Content = null,
+  verdict?: string,
 ): string {
   const series = toSeries([assessment]);
   return page(
     title,
-    html`${subjectLine(subject, assessment.residuals.summary.count)}${messages('warnings', assessment.warnings)}${verdict}
+    html`${subjectLine(subject, assessment.residuals.summary.count)}${messages('warnings', assessment.warnings)}${verdict !== undefined && callout(verdict)}
 ${errorsTable(series)}
 <h2>Predicted against true values</h2>${valueFigures(series, labelNameOf(subject))}
 <h2>Residuals</h2>${residualFigures(series)}

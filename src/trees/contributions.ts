@@ -1,8 +1,8 @@
 import { addScaled } from '../base/vectors.ts';
 import type { Views } from '../data/preparation/views.ts';
+import type { Contributions, Source } from '../model/contributions.ts';
 import { firstGreatest } from '../model/decoders/scheme.ts';
 import { addGroupOffsets } from '../model/group-offsets.ts';
-import type { Contributions, Source } from '../model/internals.ts';
 import type { TreesParameters } from './answers.ts';
 import { forestOutputs } from './predict.ts';
 import { treeShap } from './shap.ts';

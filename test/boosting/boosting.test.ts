@@ -120,7 +120,7 @@ test.each([2, 3])('with %i classes, margins by round and tried specs are those o
   const set = prepareTraining(toDataset(data), 'minmax', encodeClasses(toDataset(data)));
   const trials = await boosting.tryOut(specs, set, new PreparedRows(set.preparation, toDataset(fresh)), {});
   const predictionss = await Promise.all(models.map((model) => internalsOf(model).predictions(fresh)));
-  expect(trials).toEqual(predictionss.map((predictions) => ({ predictions, converged: true })));
+  expect(trials).toEqual(predictionss.map(({ views, ...predictions }) => ({ predictions, converged: true })));
   expect(new Set(specs.map(boosting.sharingKey)).size).toBe(1);
 });
 

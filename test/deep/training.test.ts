@@ -126,7 +126,7 @@ test('a row too large for single precision is refused by number', async () => {
 test.each(['mnist-cnn', 'cifar-cnn'])('%s learns an IDX file, whose image shape it finds', async (layers) => {
   const files = writeIdx(folder, stripes(16, 4, 6), [4, 6]);
   const out = folder.path('cnn.safetensors');
-  const flags = ['--model', 'net', '--layers', layers, '--epochs', '30', '--engine', 'cpu', '--out', out];
+  const flags = ['--model', 'net', '--layers', layers, '--epochs', '50', '--engine', 'cpu', '--out', out];
   const { spec, engine } = await cliJson(['train', ...files, ...flags]);
   expect([spec.image, engine]).toEqual(['4x6x1', 'cpu']);
   const { x, y } = stripes(10, 4, 6, 2);

@@ -235,8 +235,14 @@ test('trees keep their gaps, target means and sparse rows in the graph', async (
 test('trees tell rare categories apart, in a file and, given `data`, in the graph', async () => {
   const { x, value } = shops(900, { count: 300 });
   const model = await loadModel((await train({ x, y: value }, { model: 'trees', rounds: 30 })).toBytes());
-  const answers = model.predict([...new Set(x.map(({ shop }) => shop))].map((shop) => ({ ...x[0], shop })));
-  expect(new Set(answers).size).toBeGreaterThan(30);
+  const rare = [...new Set(x.map(({ shop }) => shop))].filter(
+    (shop) => x.filter((row) => row.shop === shop).length < 5,
+  );
+  const meanAt = (level: number): number => {
+    const own = rare.filter((shop) => (7 * Number(shop.slice(5))) % 5 === level);
+    return model.predict(own.map((shop) => ({ ...x[0], shop }))).reduce((a, b) => a + b) / own.length;
+  };
+  expect(meanAt(4) - meanAt(0)).toBeGreaterThan(1);
   await expect(exportModel(model, 'onnx')).rejects.toThrow(/column "shop".*`data`/);
   const numbers = x.map(({ size, age, noise }) => [size, age ?? Number.NaN, noise]);
   const { values } = await runOnnx(

@@ -133,7 +133,7 @@ test('the metrics are those worked out by hand', () => {
   });
   expectClose(
     Object.values(quality),
-    [0.75, 0.75, 2 / 3, 0.75, 5 / 6, -Math.log(0.9 * 0.6 * 0.35 * 0.8) / 4, (0.01 + 0.16 + 0.4225 + 0.04) / 4],
+    [0.75, 0.75, 2 / 3, 1, 0.5, 0.75, 5 / 6, -Math.log(0.9 * 0.6 * 0.35 * 0.8) / 4, (0.01 + 0.16 + 0.4225 + 0.04) / 4],
     1e-12,
   );
 });
@@ -147,7 +147,7 @@ test('the command writes a line for every row, and the earliest have no predicti
   expect([header, lines.length, Object.keys(metrics)]).toEqual([
     'predicted_value,actual,fold',
     60,
-    ['r2', 'rmse', 'mae'],
+    ['r2', 'rmse', 'mae', 'mape', 'medianApe', 'isAmount'],
   ]);
   expect(values.filter((value) => value === null)).toHaveLength(10);
 });

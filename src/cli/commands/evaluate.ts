@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { type Command, Option } from 'commander';
 import { optionError } from '../../base/errors.ts';
 import type { EvaluateOptions, Evaluation } from '../../inspection/evaluate.ts';
+import { worstRows } from '../../inspection/worst-rows.ts';
 import { evaluateValues } from '../../model/evaluation.ts';
 import { isShare, METRIC_NAMES, METRICS } from '../../model/metrics.ts';
 import { assessResiduals } from '../../model/residual-assessment.ts';
@@ -15,6 +16,7 @@ import { figure, percent, table } from '../format.ts';
 import { describeConfusion, describeMetrics } from '../metric-lines.ts';
 import { type Session, withSession } from '../session.ts';
 import { costsFrom } from '../spec-flags.ts';
+import { worded } from '../wording.ts';
 
 type Flags = CommonFlags &
   ReadFlags &
@@ -54,18 +56,15 @@ function describeThresholds({
   ];
 }
 
-function describeVersus({ versus }: Evaluation<LabelledTask>, other = ''): string[] {
-  if (!versus) return [];
+function versusSentence({ versus }: Evaluation<LabelledTask>, other = ''): string | undefined {
+  if (!versus) return undefined;
   const { metric, verdict, difference, low, high } = versus;
   const signed = (value: number): string =>
     (value > 0 ? '+' : '') +
     (metric !== 'cost' && isShare(metric) ? `${(100 * value).toFixed(2)} points` : figure(value));
   const title = metric === 'cost' ? 'the mean cost of a row' : METRICS[metric].title;
   const lead = verdict === 'tie' ? 'A tie with' : verdict === 'better' ? 'Better than' : 'Worse than';
-  return [
-    '',
-    `${lead} ${other}: ${title} differs by ${signed(difference)} (95% interval: ${signed(low)} to ${signed(high)}).`,
-  ];
+  return `${lead} ${other}: ${title} differs by ${signed(difference)} (95% interval: ${signed(low)} to ${signed(high)}).`;
 }
 
 async function run(session: Session, modelPath: string, path: string, flags: Flags): Promise<void> {
@@ -84,22 +83,26 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
     versus: flags.versus === undefined ? undefined : await readModelWithRange(session, flags.versus),
   });
   session.warn(evaluation.warnings);
+  const verdict = versusSentence(evaluation, flags.versus);
   if (flags.report !== undefined) {
     const { evaluationReport, residualReport } = await import('../../report/index.ts');
-    const title = `Evaluation on ${basename(path)}`;
+    const subject = { model, file: basename(modelPath), data: basename(path) };
+    const title = `Evaluation on ${subject.data}`;
+    const ofValues = async (): Promise<string> => {
+      const outcome = await evaluateValues(model, data, session.options);
+      const assessment = worded(assessResiduals(model.spec.model, model, outcome));
+      return residualReport(title, subject, assessment, worstRows(outcome, data), verdict);
+    };
     const content =
       model.task === 'regression'
-        ? residualReport(
-            title,
-            assessResiduals(model.spec.model, model, await evaluateValues(model, data, session.options)),
-          )
-        : evaluationReport(title, evaluation as Evaluation);
+        ? await ofValues()
+        : evaluationReport(title, subject, worded(evaluation as Evaluation), verdict);
     await writeOutputs([{ ...output, path: flags.report, content }], policy);
   }
   await session.finish(evaluation, () => [
     ...table([['Rows', String(evaluation.rows)], ...describeMetrics(evaluation), ...describeThresholds(evaluation)]),
     ...describeConfusion(evaluation),
-    ...describeVersus(evaluation, flags.versus),
+    ...(verdict ? ['', verdict] : []),
     ...(flags.report ? ['', `Report: ${flags.report}`] : []),
   ]);
   if (flags.check && evaluation.versus?.verdict === 'worse') session.failCheck();

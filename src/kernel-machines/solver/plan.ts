@@ -36,6 +36,8 @@ export const stiffness = ({ variance, curvature, cost }: Problem): number =>
 export const factoringOf = ({ variance, curvature }: Problem): keyof NonNullable<Budget['costs']> =>
   variance ? 'elimination' : curvature ? 'newton' : 'interior-point';
 
+const ACTIVE_SET: Step = { method: 'active-set' };
+
 function descents(effort: number, single: boolean): Step[] {
   const inDouble: Step = { method: 'descent', effort, mendsRounding: single };
   return single ? [{ method: 'descent', effort, single }, inDouble] : [inDouble];
@@ -49,8 +51,8 @@ export function plan(problem: Problem, { single, costs, lastEffort, slowFrom, sh
   if (!costs) return descents(Number.POSITIVE_INFINITY, single);
   const factoring = factoringOf(problem);
   const last: Step = { method: 'descent', effort: lastEffort };
-  // Newton's method is the active-set method of a squared loss.
-  if (activeSet) return [{ method: factoring === 'interior-point' ? 'active-set' : factoring }, last];
+  // Newton's method is the active-set method of a squared loss. A hinge's crawls where the solution is hardly unique.
+  if (activeSet) return [...(factoring === 'interior-point' ? [ACTIVE_SET] : []), { method: factoring }, last];
   const effort = costs[factoring] / (problem.variance ? sharing : 1);
   return [...(stiffness(problem) < slowFrom ? descents(effort, single) : []), { method: factoring }, last];
 }
