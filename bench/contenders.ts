@@ -10,6 +10,7 @@ import { qualityOf } from '../src/model/quality.ts';
 import type { Errors } from '../src/model/regression-errors.ts';
 import { errorsOf } from '../src/model/regression-errors.ts';
 import { valuesOf } from '../src/model/targets.ts';
+import { type Coverage, coverageOf } from './coverage.ts';
 import { PYTHON, PYTHON_ENV, run } from './processes.ts';
 import type { SplitTable } from './tables.ts';
 import { splitTable } from './tables.ts';
@@ -22,6 +23,7 @@ export interface Result {
   auc?: number;
   logLoss?: number;
   r2?: number;
+  mae?: number;
   /** Of training, once the table is read. */
   seconds?: number;
   /** The rest are ours alone. */
@@ -30,9 +32,10 @@ export interface Result {
   /** To predict one record. */
   microseconds?: number;
   members?: string[];
+  coverage?: Coverage;
 }
 
-export type Task = 'classification' | 'regression';
+type Task = SplitTable['task'];
 export type Contender = (table: SplitTable, task: Task) => Promise<Result>;
 
 function ofClasses(outcome: Outcome & Predictions): Result {
@@ -42,7 +45,7 @@ function ofClasses(outcome: Outcome & Predictions): Result {
   return outcome.classCount === 2 ? { ...figures, auc, error: 1 - auc } : { ...figures, error: logLoss ?? Number.NaN };
 }
 
-const ofValues = ({ r2, rmse }: Errors): Result => ({ r2, error: rmse });
+const ofValues = ({ r2, rmse, mae }: Errors): Result => ({ r2, mae, error: rmse });
 
 /** The median over some records, each a plain object, after as many to warm up. */
 function microsecondsOf(model: Model, { x }: Dataset): number | undefined {
@@ -75,6 +78,7 @@ export const ours =
       // The test rows are of the training rows' groups.
       estimate: estimate?.knownGroups ?? estimate?.value,
       bytes: model.toBytes().length,
+      coverage: estimate ? await coverageOf(model, test) : undefined,
       microseconds: microsecondsOf(model, test),
       members: Object(model.spec).chosen?.members.map(({ kind }: { kind: string }) => kind),
     };
@@ -106,10 +110,8 @@ const results: Record<string, Result> = KEPT && existsSync(KEPT) ? JSON.parse(re
 export async function resultOf(name: string, contender: Contender, path: string): Promise<Result> {
   const key = `${path.split(/[\\/]/).slice(-3).join('/')} ${name}`;
   if (results[key]) return results[key];
-  results[key] = await contender(
-    await splitTable(path),
-    /regression[\\/][^\\/]*$/.test(path) ? 'regression' : 'classification',
-  );
+  const table = await splitTable(path);
+  results[key] = await contender(table, table.task);
   if (KEPT) writeFileSync(KEPT, JSON.stringify(results));
   return results[key];
 }

@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { DATA } from './datasets.ts';
 import { THREADS } from './processes.ts';
 import { benchAgreement } from './sections/agreement.ts';
+import { benchAmounts } from './sections/amounts.ts';
 import { benchBoosting } from './sections/boosting.ts';
 import { benchBrowser } from './sections/browser.ts';
 import { drawCharts } from './sections/charts.ts';
@@ -65,6 +66,7 @@ const SECTIONS: typeof USUAL = {
   suspects: benchSuspects,
   honesty: benchHonesty,
   tables: benchTables,
+  amounts: benchAmounts,
   'auto-parts': benchAutoParts,
   'best-effort': benchBestEffort,
   'small-tables': benchSmallTables,

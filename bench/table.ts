@@ -15,6 +15,7 @@ const optional =
 export const seconds = optional((value) => value.toPrecision(3));
 export const whole = optional((value) => value.toFixed(0));
 export const percent = optional((value) => `${(100 * value).toFixed(2)}%`);
+export const thousandths = optional((value) => value.toFixed(3));
 export const gap = optional((value) => value.toExponential(1));
 
 export const ratio = (above: number | undefined, below: number | undefined): string =>
@@ -22,3 +23,6 @@ export const ratio = (above: number | undefined, below: number | undefined): str
 
 export const agreement = (one: unknown[] | undefined, other: unknown[] | undefined): number | undefined =>
   one && other && one.filter((label, row) => label === other[row]).length / one.length;
+
+export const geometricMean = (values: number[]): number =>
+  Math.exp(values.reduce((total, value) => total + Math.log(value), 0) / values.length);

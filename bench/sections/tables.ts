@@ -1,63 +1,26 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { auto } from '../../src/auto/family.ts';
-import type { Effort, FilledAutoSpec } from '../../src/auto/spec.ts';
+import type { FilledAutoSpec } from '../../src/auto/spec.ts';
 import { trainAuto } from '../../src/auto/train.ts';
 import { targetsFor } from '../../src/families/registry.ts';
-import { train } from '../../src/families/train.ts';
 import { marginQuantile } from '../../src/margin/order.ts';
 import type { Labelled } from '../../src/model/targets.ts';
 import { prepareTraining } from '../../src/model/training-set.ts';
 import { meanAndStd, meanOf } from '../../src/selection/statistics.ts';
 import type { Contender, Result } from '../contenders.ts';
-import { ours, peer, resultOf } from '../contenders.ts';
+import { ours, resultOf } from '../contenders.ts';
 import { DATA } from '../datasets.ts';
+import { type FieldTable, fieldTables, of } from '../field.ts';
 import { hasPython, PYTHON, PYTHON_ENV, run, scratch, THREADS } from '../processes.ts';
 import { type Engine, engines, marginkit } from '../programs.ts';
 import * as show from '../table.ts';
+import { geometricMean, thousandths } from '../table.ts';
 import { pathsOf } from '../tables.ts';
 
 /** Where CatBoost was recorded to take longer than this on one thread, it is not run again, and the table is not timed. */
 const SLOW_SECONDS = 50;
-
-const autoAt = (effort: Effort): Contender => ours((rows, task) => train(rows, { task, effort }, { threads: THREADS }));
-const CONTENDERS: Record<string, Contender> = {
-  normal: autoAt('normal'),
-  quick: autoAt('quick'),
-  best: autoAt('best'),
-  CatBoost: peer('CatBoost'),
-  LightGBM: peer('LightGBM'),
-};
-const of = (name: string, path: string): Promise<Result> => resultOf(name, CONTENDERS[name], path);
-
-interface FieldTable {
-  name: string;
-  path: string;
-  /** Whether `auto`'s constants were chosen on it. */
-  isSeen: boolean;
-  /** CatBoost's, from a file. */
-  recorded: Result;
-}
-
-/** The tables of `field` that are not in time order and have a figure for CatBoost. */
-function fieldTables(): FieldTable[] {
-  const file = join(DATA, '../expected/field.json');
-  if (!existsSync(file)) console.log(`Skipping the tables of field: there is no ${file}.`);
-  const tables: Record<string, { catboost?: Result }> = existsSync(file)
-    ? JSON.parse(readFileSync(file, 'utf8')).tables
-    : {};
-  return Object.entries(tables).flatMap(([key, { catboost: recorded }]) => {
-    const [name, path] = [basename(key), join(DATA, 'field', `${key}.csv.gz`)];
-    return recorded && !key.startsWith('time/') ? [{ name, path, recorded, isSeen: SEEN.includes(name) }] : [];
-  });
-}
-
-const SEEN = [
-  ...['bird-strikes', 'cat-adoption', 'heloc', 'in-vehicle-coupon', 'maternal-health-risk', 'pumpkin-seeds'],
-  ...['students-dropout', 'amazon-employee-access', 'magic', 'king-county-houses', 'chocolate-ratings', 'nyc-airbnb'],
-  ...['coffee-ratings', 'food-delivery', 'qsar-fish-toxicity', 'toyota-corolla'],
-];
 
 /** The error is the recorded one, for which CatBoost read free text as text. Only the time is this run's. */
 const catBoostOf = async ({ path, recorded }: FieldTable): Promise<Result> => ({
@@ -65,8 +28,6 @@ const catBoostOf = async ({ path, recorded }: FieldTable): Promise<Result> => ({
   seconds: (recorded.seconds as number) > SLOW_SECONDS ? undefined : (await of('CatBoost', path)).seconds,
 });
 
-const geometricMean = (values: number[]): number => Math.exp(meanOf(values.map(Math.log)));
-const thousandths = (value: number): string => value.toFixed(3);
 const known = (values: (number | undefined)[]): number[] =>
   values.filter((value): value is number => Number.isFinite(value));
 const median = (values: (number | undefined)[]): number => marginQuantile(known(values), 0.5);

@@ -7,6 +7,7 @@ import { DATA } from '../datasets.ts';
 import { hasPython, PYTHON, PYTHON_ENV, run, scratch, THREADS } from '../processes.ts';
 import { type Engine, engines } from '../programs.ts';
 import * as show from '../table.ts';
+import { geometricMean, thousandths } from '../table.ts';
 import { readTestRows, type TreesJob, type TreesRun } from '../trees-job.ts';
 import type { OurTreesRun } from '../trees-probe.ts';
 
@@ -34,10 +35,6 @@ function errorOf({ task }: TreesJob, test: Dataset, { answers }: TreesRun): numb
     1 - metricValue('auc', { classes, classCount: 2, truth, predicted: truth, scores: Float64Array.from(answers) })
   );
 }
-
-const geometricMean = (values: number[]): number =>
-  Math.exp(values.reduce((total, value) => total + Math.log(value), 0) / values.length);
-const thousandths = (value: number): string => (Number.isNaN(value) ? '' : value.toFixed(3));
 
 function fieldJobs(folders: string[], runs: number): [string, TreesJob][] {
   return folders.flatMap((folder) =>

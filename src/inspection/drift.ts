@@ -39,7 +39,7 @@ export interface Drift {
   rows: number;
   /** Those that have moved come first, by how much the model relies on them; then the others, the most changed first. */
   columns: ColumnShift[];
-  /** Against the held-out scores; null for a model that kept none. */
+  /** Against the held-out scores; null for a model that kept none, or where time or an ignored column may have moved them. */
   scores: Shift | null;
 }
 
@@ -143,19 +143,16 @@ export async function drift(model: Model, x: FeatureInput | DataInput, options: 
     .filter(({ column }) => !ignored.has(column))
     .sort((a, b) => rankOf(b) - rankOf(a));
 
+  // Time, or a column that is ignored, may be all that moves the scores.
+  const isExcused =
+    ignored.size > 0 ||
+    (preparation.schema !== undefined && range(preparation.width).some((input) => followsTime(preparation, input)));
   let scores: Shift | null = null;
-  if (reference.heldOut && !old) {
+  if (reference.heldOut && !old && !isExcused) {
     const signals = scoreSignals(await predictViewsAsync(views, options), model.classes.length);
-    const distances = distancesFrom(reference.heldOut.scores, signals, data.weights);
-    const value = largest(distances.values);
-    // Time, or a column that is ignored, may be all that has moved them.
-    const isExcused =
-      ignored.size > 0 ||
-      (preparation.schema !== undefined && range(preparation.width).some((input) => followsTime(preparation, input)));
-    scores = {
-      value,
-      drifted: !isExcused && value > SCORES_ALLOWANCE + distances.limitAt(SCORES_CHANCE / distances.values.length),
-    };
+    const { values, limitAt } = distancesFrom(reference.heldOut.scores, signals, data.weights);
+    const value = largest(values);
+    scores = { value, drifted: value > SCORES_ALLOWANCE + limitAt(SCORES_CHANCE / values.length) };
   }
   return { drifted: columns[0]?.drifted === true || scores?.drifted === true, rows: whole.x.shape[0], columns, scores };
 }

@@ -1,4 +1,4 @@
-import { pick, range, sum } from '../base/vectors.ts';
+import { pick, sum } from '../base/vectors.ts';
 import { classIndices, labelsOf } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { pickRows } from '../data/dataset.ts';
@@ -50,7 +50,7 @@ function relativeErrors(data: Dataset, rows: number[], values: Float64Array, ans
   const { coded } = fitPreparation({ ...pickRows(forTraining(data), rows), y: undefined }, 'none');
   const [weights, counts] = [new Float64Array(rows.length).fill(1), new Float64Array(rows.length).fill(1)];
   // A wild label is to be judged by the others' sizes, and must not set them.
-  for (const at of wildAmong(values, range(rows.length))) weights[at] = 0;
+  for (const at of wildAmong(values)) weights[at] = 0;
   return fitSizes({ values, answers, weights, counts, coded }).errors;
 }
 

@@ -1,4 +1,4 @@
-import { nonZeroPositions, pick, range, sum } from '../base/vectors.ts';
+import { pick, range, sum } from '../base/vectors.ts';
 import type { Classes } from '../data/classes.ts';
 import { type Dataset, pickRows } from '../data/dataset.ts';
 import type { Owners } from '../data/five-rows/owners.ts';
@@ -15,7 +15,7 @@ import type { Matrix } from '../data/types.ts';
 import { type Census, censusOf } from './census.ts';
 import type { Targets, Values } from './targets.ts';
 import { selectTargets, strataOf } from './targets.ts';
-import { wildAmong, wildNotice } from './wild-labels.ts';
+import { rowsInUse, wildAmong, wildNotice } from './wild-labels.ts';
 
 interface TrainingRows {
   views: Views;
@@ -48,11 +48,8 @@ export function prepareTraining<Given extends Targets>(
   scale: Scale,
   targets: Given,
 ): TrainingSet<Given> {
-  const weighed = given.weights?.includes(0) ? nonZeroPositions(given.weights) : undefined;
-  const wild =
-    targets.task === 'regression' ? wildAmong(targets.values, weighed ?? range(given.x.shape[0]), given.weights) : [];
-  const isWild = new Set(wild);
-  const present = wild.length > 0 ? (weighed ?? range(given.x.shape[0])).filter((row) => !isWild.has(row)) : weighed;
+  const wild = targets.task === 'regression' ? wildAmong(targets.values, given.weights) : [];
+  const present = rowsInUse(given.x.shape[0], given.weights, wild);
   const data = present ? pickRows(given, present) : given;
   const rows = data.x.shape[0];
   // A preparation may store the classes, but it must never store a quantity's values.

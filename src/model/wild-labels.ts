@@ -1,6 +1,6 @@
 import type { Provenance } from '../base/messages.ts';
 import { describeRow, listed } from '../base/messages.ts';
-import { pick, sum } from '../base/vectors.ts';
+import { nonZeroPositions, pick, range, sum } from '../base/vectors.ts';
 import { FIVE } from '../data/five-rows/owners.ts';
 
 /** The tail's own pace is measured on up to so many labels before the gap, and on no fewer than so many. */
@@ -47,11 +47,19 @@ function wildRows(values: Float64Array): number[] {
   return rows;
 }
 
-/** Of the rows that are `present`. Those that weigh as much as many others, as in a table of counts, are no slip. */
-export function wildAmong(values: Float64Array, present: Int32Array, weights?: Float64Array): number[] {
+/** Rows that weigh as much as many others, as in a table of counts, are no slip. */
+export function wildAmong(values: Float64Array, weights?: Float64Array): number[] {
+  const present = weights ? nonZeroPositions(weights) : range(values.length);
   const rows = wildRows(pick(values, present)).map((at) => present[at]);
   const most = weights && (FIVE * sum(weights)) / present.length;
   return rows.filter((row) => !most || weights[row] < most);
+}
+
+/** The rows that a fit uses: all but those of weight 0, and the `wild` ones. Undefined if that is every row. */
+export function rowsInUse(count: number, weights: Float64Array | undefined, wild: number[]): Int32Array | undefined {
+  const isWild = new Set(wild);
+  if (wild.length === 0 && !weights?.includes(0)) return undefined;
+  return range(count).filter((row) => weights?.[row] !== 0 && !isWild.has(row));
 }
 
 /** It quotes no label and no file, since the model keeps it. */

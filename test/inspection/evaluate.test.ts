@@ -24,7 +24,7 @@ two = p.shape[1] == 2
 hot = y[:, None] == np.unique(y)
 ranked = lambda f: f(hot[:, 1], scores, sample_weight=w) if two else f(hot, scores, sample_weight=w)
 print(json.dumps([m.accuracy_score(y, labels, sample_weight=w), m.balanced_accuracy_score(y, labels, sample_weight=w),
-  m.f1_score(y, labels, sample_weight=w, **({"pos_label": "b"} if two else {"average": "macro"})),
+  *(f(y, labels, sample_weight=w, **({"pos_label": "b"} if two else {"average": "macro"})) for f in (m.f1_score, m.precision_score, m.recall_score)),
   ranked(m.roc_auc_score), ranked(m.average_precision_score), m.log_loss(y, p, sample_weight=w), m.brier_score_loss(y, p, sample_weight=w, **({"pos_label": "b"} if two else {}))]))`;
 
 test.runIf(process.env.BENCH_PYTHON).each([2, 4])("the metrics of %i classes equal scikit-learn's", async (classes) => {

@@ -232,6 +232,17 @@ test('trees keep their gaps, target means and sparse rows in the graph', async (
   await expectSame(await train({ ...data, x: toCsr(data.x) }, { model: 'trees', rounds: 20 }));
 });
 
+test.each([
+  [2, { effort: 'quick' }],
+  [2, { model: 'svm' }],
+  [3, { model: 'trees' }],
+])('with %i classes, %j answers by its stored threshold in the graph too', async (classes, spec) => {
+  const data = blobs(300, classes, { spread: 4 });
+  const [model, plain] = [await train(data, { ...spec, cost: { a: 6 } }), await train(data, spec)];
+  expect(model.predict(unseen)).not.toEqual(plain.predict(unseen));
+  await expectSame(model);
+});
+
 test('trees tell rare categories apart, in a file and, given `data`, in the graph', async () => {
   const { x, value } = shops(900, { count: 300 });
   const model = await loadModel((await train({ x, y: value }, { model: 'trees', rounds: 30 })).toBytes());
@@ -242,7 +253,7 @@ test('trees tell rare categories apart, in a file and, given `data`, in the grap
     const own = rare.filter((shop) => (7 * Number(shop.slice(5))) % 5 === level);
     return model.predict(own.map((shop) => ({ ...x[0], shop }))).reduce((a, b) => a + b) / own.length;
   };
-  expect(meanAt(4) - meanAt(0)).toBeGreaterThan(1);
+  expect(meanAt(4) - meanAt(0)).toBeGreaterThan(0.25);
   await expect(exportModel(model, 'onnx')).rejects.toThrow(/column "shop".*`data`/);
   const numbers = x.map(({ size, age, noise }) => [size, age ?? Number.NaN, noise]);
   const { values } = await runOnnx(

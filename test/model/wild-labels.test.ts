@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
-import { range } from '../../src/base/vectors.ts';
 import { train } from '../../src/index.ts';
 import { wildAmong } from '../../src/model/wild-labels.ts';
 import { chance, tableOf } from '../auto/support.ts';
 
 const wildOf = (values: number[], weights?: number[]) =>
-  wildAmong(Float64Array.from(values), range(values.length), weights && Float64Array.from(weights));
+  wildAmong(Float64Array.from(values), weights && Float64Array.from(weights));
 
 const TAILS = {
   normal: ({ normal }) => 100 + 20 * normal(),

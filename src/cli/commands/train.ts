@@ -7,6 +7,7 @@ import { counted, listed } from '../../base/messages.ts';
 import { engine } from '../../compute/engine.ts';
 import { MEGABYTE } from '../../compute/heap.ts';
 import { engineText } from '../../compute/pool.ts';
+import { pickRows } from '../../data/dataset.ts';
 import { checkSpec, machineOr, type Spec } from '../../families/registry.ts';
 import { train } from '../../families/train.ts';
 import type { Figures } from '../../model/evaluation.ts';
@@ -14,6 +15,8 @@ import { measureModel } from '../../model/evaluation.ts';
 import { internalsOf } from '../../model/internals.ts';
 import { METRICS } from '../../model/metrics.ts';
 import type { FitSummary, Model } from '../../model/model.ts';
+import { valuesOf } from '../../model/targets.ts';
+import { rowsInUse, wildAmong } from '../../model/wild-labels.ts';
 import { checkpointFile } from '../../node/checkpoints.ts';
 import { KINDS } from '../../node/output/kinds.ts';
 import type { Shown } from '../figures.ts';
@@ -59,9 +62,13 @@ async function trainInMemory(session: Session, paths: string[], spec: Spec, flag
     cost: costsFrom(flags),
   });
   const [rows, features] = data.x.shape;
-  // The fit's own notices already tell what preparation does to these rows.
-  const figures = async (): Promise<Figures> =>
-    (await measureModel(model, data, { ...session.options, onNotice: undefined })).figures;
+  const figures = async (): Promise<Figures> => {
+    const wild = model.task === 'regression' ? wildAmong(valuesOf(data), data.weights) : [];
+    const used = rowsInUse(rows, undefined, wild);
+    // The fit's own notices already tell what preparation does to these rows.
+    const quiet = { ...session.options, onNotice: undefined };
+    return (await measureModel(model, used ? pickRows(data, used) : data, quiet)).figures;
+  };
   return { model, rows, features, seconds: { read, train: secondsSince(start) - read }, figures };
 }
 
