@@ -10,6 +10,7 @@ const LAYERS = [
   'trees',
   'deep',
   'auto',
+  'tags',
   'families',
   'selection',
   'inspection',

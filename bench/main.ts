@@ -17,6 +17,7 @@ import { benchStartUp, benchThreads, benchTune } from './sections/overheads.ts';
 import { benchPeak } from './sections/peak.ts';
 import { benchQueue } from './sections/queue.ts';
 import { benchReading } from './sections/reading.ts';
+import { benchByteBudgets, benchLabelling, benchSmallModels, benchTags } from './sections/routing.ts';
 import { benchBackground, benchOwnModel } from './sections/serving.ts';
 import {
   benchMillion,
@@ -72,6 +73,10 @@ const SECTIONS: typeof USUAL = {
   'small-tables': benchSmallTables,
   'large-tables': benchLargeTables,
   text: benchText,
+  'small-models': benchSmallModels,
+  'byte-budgets': benchByteBudgets,
+  labelling: benchLabelling,
+  tags: benchTags,
   regression: benchRegression,
   anomalies: benchAnomalies,
   charts: drawCharts,

@@ -1,38 +1,20 @@
-import { statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import Papa from 'papaparse';
-import type { Table } from '../../src/data/table.ts';
-import { cellText } from '../../src/data/table.ts';
+import { readFileSync, statSync } from 'node:fs';
+import { loadModel } from '../../src/interchange/load.ts';
 import { readModel } from '../../src/node/model-files.ts';
-import { readData } from '../../src/node/read-data.ts';
-import { DATA } from '../datasets.ts';
+import { filesOf, messagesOf, saved, TEXT_SETS } from '../messages.ts';
 import { hasPython, median, PYTHON, PYTHON_ENV, run, scratch } from '../processes.ts';
 import { type Engine, engines, marginkit } from '../programs.ts';
 import * as show from '../table.ts';
 
-const FLAGS = ['--model', 'svm', '--kernel', 'linear', '--multiclass', 'one-vs-rest'];
-const pathOf = (name: string): string => join(DATA, 'tables', 'text', `${name}.csv.gz`);
-
-async function messagesOf(path: string): Promise<string[][]> {
-  const { x, y = [] } = await readData(path);
-  return y.map((label, row) => [cellText((x as Table).columns[0], row) ?? '', String(label)]);
-}
-
-function saved(name: string, messages: string[][]): string {
-  writeFileSync(scratch(name), Papa.unparse([['text', 'target'], ...messages]));
-  return scratch(name);
-}
-
-/** Of a set without a test file, every third row is a test row. */
-async function filesOf(name: string): Promise<string[]> {
-  if (name !== 'sms-spam') return [pathOf(`${name}-train`), pathOf(`${name}-test`)];
-  const messages = await messagesOf(pathOf(name));
-  return [false, true].map((isTest) =>
-    saved(
-      `${name}-${isTest}.csv`,
-      messages.filter((_, row) => (row % 3 === 2) === isTest),
-    ),
-  );
+/** The median of several, in a process that has loaded a model before. */
+async function millisecondsToLoad(modelPath: string): Promise<number> {
+  const [bytes, times] = [readFileSync(modelPath), [] as number[]];
+  while (times.length < 5) {
+    const start = performance.now();
+    await loadModel(bytes);
+    times.push(performance.now() - start);
+  }
+  return times.sort((a, b) => a - b)[2];
 }
 
 async function millisecondsForOne(modelPath: string, testPath: string): Promise<number> {
@@ -67,20 +49,23 @@ export async function benchText(): Promise<void> {
     'scikit-learn s',
     'Ratio',
     'Model MB',
+    'Loading, ms',
     'One message, ms',
   ]);
-  for (const name of ['banking77', 'trec6', 'sms-spam']) {
+  for (const name of TEXT_SETS) {
     const [training, test] = await filesOf(name);
     const peer = median(() =>
       JSON.parse(run([PYTHON, 'bench/peers/text.py', training, test], { env: PYTHON_ENV }).stdout),
     );
     const ours = median(() => {
-      const result = JSON.parse(
-        marginkit(engine, ['train', training, '--test', test, '--out', model, ...FLAGS]).stdout,
-      );
+      const result = JSON.parse(marginkit(engine, ['train', training, '--test', test, '--out', model]).stdout);
       return { accuracy: result.test.accuracy, seconds: result.seconds.read + result.seconds.train };
     });
-    const sizes = [statSync(model).size / 1e6, await millisecondsForOne(model, test)].map((size) => size.toFixed(2));
+    const sizes = [
+      statSync(model).size / 1e6,
+      await millisecondsToLoad(model),
+      await millisecondsForOne(model, test),
+    ].map((size) => size.toFixed(2));
     row(
       name,
       ...[ours, peer].map(({ accuracy }) => show.percent(accuracy)),
@@ -90,13 +75,9 @@ export async function benchText(): Promise<void> {
     );
   }
   const growth = show.startTable('More text, whole process', ['Messages', 's', 'MB']);
-  const messages = await messagesOf(pathOf('trec6-train'));
+  const messages = await messagesOf((await filesOf('trec6'))[0]);
   for (const times of [2, 20]) {
-    const { seconds, megabytes } = marginkit(engine, [
-      'train',
-      saved('more.csv', recombined(messages, times)),
-      ...FLAGS,
-    ]);
+    const { seconds, megabytes } = marginkit(engine, ['train', saved('more.csv', recombined(messages, times))]);
     growth(times * messages.length, show.seconds(seconds), megabytes?.toFixed(0) ?? '');
   }
 }

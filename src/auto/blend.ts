@@ -7,7 +7,7 @@ import type { Decoding } from '../model/decoders/decoder.ts';
 import { Decoder, outputCountOf } from '../model/decoders/decoder.ts';
 import { restoreDecoding, storeDecoding } from '../model/decoders/store.ts';
 import type { GroupOffsets } from '../model/group-offsets.ts';
-import { restoreGroupOffsets, storeGroupOffsets } from '../model/group-offsets.ts';
+import { addGroupOffsets, restoreGroupOffsets, storeGroupOffsets } from '../model/group-offsets.ts';
 import type { AsyncPredictOptions } from '../model/model.ts';
 import type { Predictions } from '../model/predictions.ts';
 import type { StoredArrays, StoredModel } from '../model/stored.ts';
@@ -16,7 +16,7 @@ import type { Member } from './members/all.ts';
 import { kindOf, MEMBER_KINDS } from './members/all.ts';
 import type { AutoSpec } from './spec.ts';
 import type { TextProjection } from './text-columns.ts';
-import { restoreProjections, storeProjections } from './text-columns.ts';
+import { restoreProjections, storeProjections, withTextAsNumbers } from './text-columns.ts';
 
 export const ONE_OUTPUT_A_CLASS = { multiclass: 'one-vs-rest' } as const;
 
@@ -27,13 +27,17 @@ interface Mixture {
   offsets: Float64Array;
 }
 
-/** What training `auto` finds. */
-export interface Blend extends Mixture {
+/** All that it takes to work out some outputs. */
+export interface MemberSum extends Mixture {
   members: readonly Member[];
-  decoding: Decoding;
   groups?: GroupOffsets;
   /** One for each column of free text, if a member reads the coded view. */
   texts: readonly TextProjection[];
+}
+
+/** What training `auto` finds. */
+export interface Blend extends MemberSum {
+  decoding: Decoding;
 }
 
 /** `outputs` has each member's. */
@@ -62,6 +66,13 @@ export const blendedNow = (mixture: Pick<Blend, 'members' | 'offsets'>, views: V
     mixture.members.map((member) => kindOf(member).outputs(member.parameters, views)),
   );
 
+/** The outputs for rows as they are prepared, with their groups' offsets. */
+export const sumsNow = (sum: MemberSum, views: Views): Float64Array =>
+  addGroupOffsets(sum.groups, views, blendedNow(sum, withTextAsNumbers(views, sum.texts)));
+
+export const sumsAsync = async (sum: MemberSum, views: Views, options: AsyncPredictOptions): Promise<Float64Array> =>
+  addGroupOffsets(sum.groups, views, await blendedAsync(sum, withTextAsNumbers(views, sum.texts), options));
+
 export function decode(decoding: Decoding, sums: Float64Array): Predictions {
   const count = outputCountOf(decoding);
   const decoder = new Decoder(decoding, sums.length / count);
@@ -71,18 +82,18 @@ export function decode(decoding: Decoding, sums: Float64Array): Predictions {
 
 const prefixOf = (member: number): string => `member${member}.`;
 
-const withPrefix = (prefix: string, arrays: StoredArrays): StoredArrays =>
+export const withPrefix = (prefix: string, arrays: StoredArrays): StoredArrays =>
   Object.fromEntries(Object.entries(arrays).map(([name, array]) => [prefix + name, array]));
 
-const underPrefix = (prefix: string, arrays: StoredArrays): StoredArrays =>
+export const underPrefix = (prefix: string, arrays: StoredArrays): StoredArrays =>
   Object.fromEntries(
     Object.entries(arrays).flatMap(([name, array]) =>
       name.startsWith(prefix) ? [[name.slice(prefix.length), array]] : [],
     ),
   );
 
-export function storeBlend({ members, texts, groups, offsets, decoding }: Blend): StoredModel {
-  const { head, arrays } = storeDecoding(decoding);
+export function storeSum({ members, texts, groups, offsets }: MemberSum): StoredModel {
+  const arrays: StoredArrays = {};
   const listed = members.map((member, at) => {
     const own = kindOf(member).store(member.parameters);
     Object.assign(arrays, withPrefix(prefixOf(at), own.arrays));
@@ -90,15 +101,24 @@ export function storeBlend({ members, texts, groups, offsets, decoding }: Blend)
   });
   const [ofTexts, ofGroups] = [storeProjections(texts), storeGroupOffsets(groups)];
   return {
-    head: { ...head, ...ofTexts.head, ...ofGroups.head, members: listed },
+    head: { ...ofTexts.head, ...ofGroups.head, members: listed },
     arrays: { ...arrays, ...ofTexts.arrays, ...ofGroups.arrays, offsets },
   };
+}
+
+export function storeBlend(blend: Blend): StoredModel {
+  const [own, sum] = [storeDecoding(blend.decoding), storeSum(blend)];
+  return { head: { ...own.head, ...sum.head }, arrays: { ...own.arrays, ...sum.arrays }, isNarrow: true };
 }
 
 export function restoreBlend(stored: StoredModel, spec: AutoSpec, preparation: Preparation, classCount: number): Blend {
   const decoding = restoreDecoding(stored, { ...spec, ...ONE_OUTPUT_A_CLASS }, classCount);
   const parameters = { head: stored.head.parameters as StoredModel['head'], arrays: stored.arrays };
-  const [listed, outputs] = [parameters.head.members, outputCountOf(decoding)];
+  return { ...restoreSum(parameters, preparation, outputCountOf(decoding)), decoding };
+}
+
+export function restoreSum(parameters: StoredModel, preparation: Preparation, outputs: number): MemberSum {
+  const listed = parameters.head.members;
   demand(Array.isArray(listed) && listed.length > 0, 'it has no members');
   const { texts, columns } = restoreProjections(parameters, codedShapes(preparation));
   const members = listed.map((entry, at): Member => {
@@ -107,14 +127,13 @@ export function restoreBlend(stored: StoredModel, spec: AutoSpec, preparation: P
       typeof kind === 'string' && Object.hasOwn(MEMBER_KINDS, kind) && Number.isFinite(weight) && isObject(head),
       `member ${at + 1} has no known kind, weight or parameters`,
     );
-    const own = { head, arrays: underPrefix(prefixOf(at), stored.arrays) };
+    const own = { head, arrays: underPrefix(prefixOf(at), parameters.arrays) };
     return { kind, weight, parameters: kindOf(entry).restore(own, { preparation, columns, outputs }) } as Member;
   });
   return {
     members,
     texts,
     groups: restoreGroupOffsets(parameters, outputs),
-    offsets: new ArrayReader(stored.arrays).numbers('offsets', outputs),
-    decoding,
+    offsets: new ArrayReader(parameters.arrays).numbers('offsets', outputs),
   };
 }

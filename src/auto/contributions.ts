@@ -21,6 +21,7 @@ import { addEffects } from './members/additive.ts';
 import type { Member } from './members/all.ts';
 import { kindOf } from './members/all.ts';
 import { kernelMember } from './members/kernel.ts';
+import { unpacked } from './members/packed-weights.ts';
 import type { CombinedForest } from './members/trees.ts';
 import { withCombinations } from './members/trees.ts';
 import type { TextProjection } from './text-columns.ts';
@@ -124,7 +125,7 @@ function ofKernel({ features, ...kernels }: KernelSum, { matrix }: Views, yardst
 function explainerOf({ kind, parameters }: Member, views: Views, yardstick: Yardstick): Explainer {
   if (kind === 'trees') return ofTrees(parameters, views);
   if (kind === 'additive') return ofAdditive(parameters, views);
-  return kind === 'linear' ? ofLinear(parameters, views, yardstick) : ofKernel(parameters, views, yardstick);
+  return kind === 'linear' ? ofLinear(unpacked(parameters), views, yardstick) : ofKernel(parameters, views, yardstick);
 }
 
 /**

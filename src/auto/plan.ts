@@ -8,7 +8,7 @@ import type { Budget } from './effort.ts';
 import { additiveLearner } from './learners/additive.ts';
 import { kernelLearner } from './learners/kernel.ts';
 import type { Learner, LearnerMaker, Lesson } from './learners/learner.ts';
-import { linearLearner } from './learners/linear.ts';
+import { linearLearner, wordsLearner } from './learners/linear.ts';
 import { treesLearner } from './learners/trees.ts';
 import type { MemberName } from './members/all.ts';
 import { WIDEST } from './spec.ts';
@@ -53,14 +53,15 @@ export function isForLinearAlone({ preparation, views }: TrainingSet<Labelled>):
 /** The members to try. The first is the one to trust where no rows can be held out. */
 export function learnersFor(lesson: Lesson, isLinearAlone: boolean, allows: (kind: MemberName) => boolean): Learner[] {
   if (lesson.monotone.size > 0) return [treesLearner(lesson)];
-  if (isLinearAlone) return [linearLearner(lesson)];
+  const hasWords = lesson.set.preparation.encodings.some(({ kind }) => kind === 'words');
+  const makeLinear = (): Learner =>
+    hasWords && lesson.set.task === 'classification' ? wordsLearner(lesson, true) : linearLearner(lesson);
+  if (isLinearAlone) return [makeLinear()];
   const made = (kind: MemberName, make: LearnerMaker): Learner | undefined => (allows(kind) ? make(lesson) : undefined);
   const additive = made('additive', additiveLearner);
   // On numbers and categories alone, the curves can do all that a linear model can.
-  const needsLinear =
-    (!additive && lesson.set.views.count <= MOST_LINEAR_ROWS) ||
-    lesson.set.preparation.encodings.some(({ kind }) => kind === 'words');
-  const linear = needsLinear ? made('linear', linearLearner) : undefined;
+  const needsLinear = hasWords || (!additive && lesson.set.views.count <= MOST_LINEAR_ROWS);
+  const linear = needsLinear ? made('linear', makeLinear) : undefined;
   return [made('kernel', kernelLearner), made('trees', treesLearner), additive, linear].filter(
     (each) => each !== undefined,
   );

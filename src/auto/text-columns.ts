@@ -13,6 +13,8 @@ export interface TextProjection {
   /** For each of the commonest n-grams, its weight in each of `rank` directions. */
   directions: Float32Array;
   rank: number;
+  /** What each n-gram adds to the length. It is more than 1 once some have been dropped. */
+  lengthUnit: number;
 }
 
 export const isText = (column: Pick<CodedColumn, 'kind' | 'input'>): boolean =>
@@ -35,7 +37,7 @@ export function project(projection: TextProjection, { vectors, codes }: CodedVec
       for (let k = 0; k < rank && gram * rank < directions.length; k++)
         out[to + scores + k] += value * directions[gram * rank + k];
     }
-    out[to + width - 1] = indptr[vector + 1] - indptr[vector];
+    out[to + width - 1] = projection.lengthUnit * (indptr[vector + 1] - indptr[vector]);
   }
   return out;
 }
@@ -78,9 +80,14 @@ export function withTextAsNumbers(
 
 export function storeProjections(projections: readonly TextProjection[]): StoredModel {
   const arrays: StoredArrays = {};
-  for (const [at, { rank, ...own }] of projections.entries())
+  for (const [at, { rank, lengthUnit, ...own }] of projections.entries())
     for (const [name, array] of Object.entries(own)) arrays[`text${at}.${name}`] = array;
-  return { head: { texts: projections.map(({ intercepts, rank }) => ({ scores: intercepts.length, rank })) }, arrays };
+  return {
+    head: {
+      texts: projections.map(({ intercepts, rank, lengthUnit }) => ({ scores: intercepts.length, rank, lengthUnit })),
+    },
+    arrays,
+  };
 }
 
 /** With the columns that the members then see. A model whose members read no coded text has no projections. */
@@ -95,11 +102,12 @@ export function restoreProjections(
   const [read, texts] = [new ArrayReader(arrays), [] as TextProjection[]];
   const columns = given.flatMap((column): ColumnShape[] => {
     if (listed.length === 0 || !isText(column)) return [column];
-    const [{ scores, rank }, prefix] = [Object(listed[texts.length]), `text${texts.length}.`];
+    const [{ scores, rank, lengthUnit }, prefix] = [Object(listed[texts.length]), `text${texts.length}.`];
     const [weights, directions] = [arrays[`${prefix}weights`], arrays[`${prefix}directions`]];
     demand(
       isIndex(scores, 2 ** 16) &&
         isIndex(rank, 2 ** 8) &&
+        Number.isFinite(lengthUnit) &&
         weights instanceof Float32Array &&
         directions instanceof Float32Array &&
         weights.length === scores * column.size &&
@@ -107,7 +115,13 @@ export function restoreProjections(
         [weights, directions].every((values) => values.every(Number.isFinite)),
       'its weights for a column of text are not valid',
     );
-    const projection = { weights, directions, rank, intercepts: read.numbers(`${prefix}intercepts`, scores) };
+    const projection = {
+      weights,
+      directions,
+      rank,
+      lengthUnit,
+      intercepts: read.numbers(`${prefix}intercepts`, scores),
+    };
     texts.push(projection);
     return new Array(projectedWidth(projection)).fill({ kind: 'numbers', input: column.input, size: 1 });
   });

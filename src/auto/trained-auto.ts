@@ -5,18 +5,18 @@ import type { ModelCore } from '../model/base-model.ts';
 import { BaseModel, restoreCore } from '../model/base-model.ts';
 import type { Contributions } from '../model/contributions.ts';
 import { outputLabels } from '../model/decoders/decoder.ts';
-import { addGroupOffsets, groupPlaces } from '../model/group-offsets.ts';
+import { groupPlaces } from '../model/group-offsets.ts';
 import type { Yardstick } from '../model/internals.ts';
 import type { AsyncPredictOptions, LinearWeights } from '../model/model.ts';
 import type { Predictions } from '../model/predictions.ts';
 import type { StoredModel } from '../model/stored.ts';
 import { demand } from '../model/stored.ts';
 import type { Blend } from './blend.ts';
-import { blendedAsync, blendedNow, decode, restoreBlend, storeBlend } from './blend.ts';
+import { decode, restoreBlend, storeBlend, sumsAsync, sumsNow } from './blend.ts';
 import { contributionsOf } from './contributions.ts';
 import { kindOf } from './members/all.ts';
+import { unpacked } from './members/packed-weights.ts';
 import type { AutoSpec, FilledAutoSpec } from './spec.ts';
-import { withTextAsNumbers } from './text-columns.ts';
 
 export class TrainedAuto extends BaseModel<FilledAutoSpec> {
   readonly #blend: Blend;
@@ -34,7 +34,7 @@ export class TrainedAuto extends BaseModel<FilledAutoSpec> {
     const { members, offsets, decoding, groups } = this.#blend;
     const [only] = members;
     if (members.length > 1 || groups || this.spec.chosen?.trend || only.kind !== 'linear') return null;
-    const { weight, parameters } = only;
+    const [{ weight }, parameters] = [only, unpacked(only.parameters)];
     const intercepts = addScaled(offsets.slice(), weight, parameters.intercepts);
     const decision = { weights: scaled(parameters.weights, weight), intercepts };
     return linearWeightsOf(decision, outputLabels(decoding, this.classes));
@@ -45,14 +45,12 @@ export class TrainedAuto extends BaseModel<FilledAutoSpec> {
   }
 
   protected predictViews(views: Views): Predictions {
-    const { texts, groups, decoding } = this.#blend;
-    return decode(decoding, addGroupOffsets(groups, views, blendedNow(this.#blend, withTextAsNumbers(views, texts))));
+    return decode(this.#blend.decoding, sumsNow(this.#blend, views));
   }
 
   protected async predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions> {
-    const { texts, groups, decoding } = this.#blend;
-    const sums = await blendedAsync(this.#blend, withTextAsNumbers(views, texts), options);
-    const found = decode(decoding, addGroupOffsets(groups, views, sums));
+    const { groups, decoding } = this.#blend;
+    const found = decode(decoding, await sumsAsync(this.#blend, views, options));
     return groups ? { ...found, groupPlaces: groupPlaces(groups.names, views) } : found;
   }
 

@@ -17,6 +17,7 @@ import { addSvmTrain } from './commands/svm-train.ts';
 import { addSweep } from './commands/sweep.ts';
 import { addTrain } from './commands/train.ts';
 import { addTune } from './commands/tune.ts';
+import { addUncertain } from './commands/uncertain.ts';
 import { addValidate } from './commands/validate.ts';
 import { addWorker } from './commands/worker.ts';
 import { runProgram } from './program.ts';
@@ -28,6 +29,7 @@ void runProgram([
   addExplain,
   addDrift,
   addSuspects,
+  addUncertain,
   addMargins,
   addValidate,
   addTune,

@@ -29,6 +29,7 @@ export const meanText = ({ mean, rmse }: MeanBaseline): string =>
 /** What the figures are, and their text. */
 export function figuresText(figures: Shown): [name: string, text: string] {
   if ('accuracy' in figures) return ['accuracy', accuracyText(figures)];
+  if ('microF1' in figures) return ['F1', `micro ${percent(figures.microF1)}, macro ${percent(figures.macroF1)}`];
   return 'flagged' in figures ? ['anomalies', percent(figures.flagged)] : ['errors', errorsText(figures)];
 }
 

@@ -27,7 +27,7 @@ async function readLike(
 ): Promise<Dataset> {
   const like = internalsOf(model).preparation;
   const read = await readDataFile(path, { ...options, like });
-  const data = options.labelled ? labelledRows(read) : read;
+  const data = options.labelled && model.task !== 'tags' ? labelledRows(read) : read;
   session.note(data.notices);
   const [far] = force || model.task === 'anomaly' ? [] : farColumns(like, data);
   if (far) throw dataError(`${far} To go on, give --force.`);

@@ -108,6 +108,7 @@ export function addReadFlags(command: Command): Command {
     .option('--no-time', 'auto validates on random rows, even where the rows are in order of time')
     .option('--first-index <n>', "0 or 1: where a LIBSVM file's features start (default: detected)", numberFlag)
     .option('--weight-column <column>', 'the column of row weights')
+    .option('--tag-separator <text>', 'each label is a list of tags, which this parts')
     .option('--labels <file>', 'the labels of an IDX or npy file')
     .option('--header', 'the first row names the columns (default: detected)')
     .option('--no-header', 'the first row is data')

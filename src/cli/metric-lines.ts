@@ -1,6 +1,7 @@
 import type { Baseline } from '../model/baseline.ts';
 import { commonestMistakes } from '../model/quality.ts';
 import type { MeanBaseline } from '../model/regression-errors.ts';
+import type { TagQuality, TagResult } from '../model/tag-quality.ts';
 import type { LabelledTask } from '../selection/by-task.ts';
 import type { Validation } from '../selection/validate.ts';
 import { errorsText, meanText } from './figures.ts';
@@ -25,6 +26,30 @@ export function describeMetrics({ metrics, baseline, positive }: Measured): stri
           ['Log loss', figure(metrics.logLoss)],
           ['Brier score', figure(metrics.brier)],
         ]),
+  ];
+}
+
+export const describeTagMetrics = ({ microF1, macroF1, precision, recall, exact }: TagQuality): string[][] =>
+  Object.entries({
+    'Micro F1': microF1,
+    'Macro F1': macroF1,
+    Precision: precision,
+    Recall: recall,
+    'All tags right': exact,
+  }).map(([name, share]) => [name, percent(share)]);
+
+const MOST_TAGS = 12;
+
+/** The tags that are found worst. */
+export function describeTags(tags: readonly TagResult[]): string[] {
+  const lines = tags
+    .filter(({ rows }) => rows > 0)
+    .sort((a, b) => a.f1 - b.f1)
+    .slice(0, MOST_TAGS)
+    .map(({ tag, rows, precision, recall, f1 }) => [tag, figure(rows), ...[precision, recall, f1].map(percent)]);
+  return [
+    '',
+    ...table([[tags.length > MOST_TAGS ? 'Weakest tags' : 'Tag', 'Rows', 'Precision', 'Recall', 'F1'], ...lines]),
   ];
 }
 

@@ -9,6 +9,8 @@ import type { Label } from './types.ts';
 export interface Dataset extends Provenance {
   readonly x: Features;
   readonly y?: Label[];
+  /** Where each label is a list: its tags. `y` then has each list as one text. */
+  readonly tags?: string[][];
   readonly weights?: Float64Array;
   /** Each row's group, as a number. */
   readonly groups?: Int32Array;
@@ -49,6 +51,7 @@ export function pickRows(data: Dataset, rows: ArrayLike<number>): Dataset {
     ...data,
     x: selectFeatureRows(data.x, rows),
     y: data.y && gather(data.y, rows, new Array<Label>(count)),
+    tags: data.tags && gather(data.tags, rows, new Array<string[]>(count)),
     weights: data.weights && gather(data.weights, rows, new Float64Array(count)),
     groups: data.groups && pick(data.groups, rows),
     times: data.times && pick(data.times, rows),

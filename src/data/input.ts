@@ -1,3 +1,4 @@
+import { isTexts } from '../base/checks.ts';
 import { dataError, optionError } from '../base/errors.ts';
 import { counted, describeRow, describeValue, optionName, type Provenance } from '../base/messages.ts';
 import { type Dataset, pickRows } from './dataset.ts';
@@ -12,13 +13,14 @@ import { typed } from './schema/typing.ts';
 import { isList, isRecord, tableOfColumns } from './sources/records.ts';
 import { groupsFrom, timesFrom } from './splits/keys.ts';
 import { columnsOf, isTable, type Table, textColumn } from './table.ts';
+import { LIST_JOINT, tidyTags } from './tags.ts';
 import type { DenseMatrix, Label } from './types.ts';
 
 /** Rows with their labels and weights, or with the options that say which columns those are. */
 export interface LabelledInput extends FileOptions {
   readonly x: FeatureInput | Uint8Array | ArrayBuffer;
-  /** One label a row: all strings, all numbers or all booleans. */
-  readonly y?: ArrayLike<Label>;
+  /** One label a row: all strings, all numbers, all booleans, or all lists of tags. */
+  readonly y?: ArrayLike<Label> | ArrayLike<readonly string[]>;
   /** How many times each row counts: 2 equals a repeated row and 0 an absent one. 1 by default. */
   readonly weights?: ArrayLike<number>;
   /** Rows that share a value stay on one side of every split. */
@@ -51,6 +53,7 @@ const KNOWN_KEYS: ReadonlySet<string> = new Set([
     'labelName',
     'whyNoLabels',
     'someLabels',
+    'tags',
     'ids',
     'isOutOfStep',
     'files',
@@ -132,11 +135,13 @@ export function toDataset(input: FeatureInput | DataInput): Dataset {
     ? trusted(tableFor(given.x as FeatureInput, options))
     : toFeatures(given.x as FeatureInput);
   const rows = x.shape[0];
-  const y = given.y == null ? undefined : checkedLabels(given.y, rows, given);
+  const tags = Array.isArray(given.y?.[0]) ? checkedTags(given.y as ArrayLike<unknown>, rows, given) : given.tags;
+  const labels = tags === given.tags ? (given.y as ArrayLike<Label>) : tags?.map((own) => own.join(LIST_JOINT));
+  const y = labels == null ? undefined : checkedLabels(labels, rows, given);
   const weights = given.weights == null ? undefined : checkedWeights(given.weights, rows, given);
   const groups = given.groups == null ? undefined : checkedGroups(given.groups, rows);
   const times = given.times == null ? undefined : checkedTimes(given.times, rows, options.dateOrder);
-  const data = { ...given, x, y, weights, groups, times, notices: [...(given.notices ?? [])] };
+  const data = { ...given, x, y, ...(tags && { tags }), weights, groups, times, notices: [...(given.notices ?? [])] };
   return choosesColumns ? withSchema({ ...data, x: x as Table }, options) : data;
 }
 
@@ -173,6 +178,16 @@ function checkedLabels(y: ArrayLike<Label>, rows: number, place: Provenance): La
     if (Object.is(labels[row], -0)) labels = labels.map((each) => (each === 0 ? 0 : each));
   }
   return labels;
+}
+
+function checkedTags(y: ArrayLike<unknown>, rows: number, place: Provenance): string[][] {
+  checkLength('y', y, rows);
+  return Array.from(y, (list, row) => {
+    if (isTexts(list)) return tidyTags(list);
+    throw dataError(
+      `y, ${describeRow(place, row)}: expected a list of strings, as tags are, but found ${describeValue(list)}.`,
+    );
+  });
 }
 
 function checkedWeights(weights: ArrayLike<number>, rows: number, place: Provenance): Float64Array {

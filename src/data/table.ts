@@ -10,6 +10,8 @@ interface ColumnBase {
   readonly position: number;
   /** The type and the role that its source gives it. A workbook's dates are `serials`, since they are numbers too. */
   readonly declared?: 'strings' | 'categories' | 'booleans' | 'serials';
+  /** Present where its cells were lists of strings. It has those whose own items hold what joins them. */
+  readonly lists?: ReadonlyMap<string, readonly string[]>;
   readonly role?: 'label' | 'id' | 'ignored';
   /** Why its source could not read it. It is an error only if the column is used. */
   readonly fault?: string;

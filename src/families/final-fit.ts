@@ -1,7 +1,7 @@
 import { optionError } from '../base/errors.ts';
 import { deriveSeed } from '../base/random.ts';
-import { concatenated } from '../base/vectors.ts';
 import { originsOf } from '../data/preparation/origins.ts';
+import { abstentionOf } from '../model/abstention.ts';
 import { weightByClass } from '../model/class-weights.ts';
 import { awaitFolds, heldOutRows } from '../model/held-out.ts';
 import { internalsOf } from '../model/internals.ts';
@@ -11,6 +11,7 @@ import { checkMetadata } from '../model/metadata.ts';
 import type { Model } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { positiveClass } from '../model/positive-class.ts';
+import { joinedPredictions } from '../model/predictions.ts';
 import type { HeldOutRecord } from '../model/reference.ts';
 import { heldOutRecord } from '../model/reference.ts';
 import { columnProfile, watchedOf } from '../model/signals.ts';
@@ -28,7 +29,7 @@ export interface KeepOptions {
   metadata?: Metadata;
   /** In Node: does the work on other threads, by default all cores but one, so that the calling thread stays free. */
   background?: boolean;
-  /** Also train on five folds, and keep their held-out margins, which `predict`'s `coverage` needs. `auto` always keeps its own. */
+  /** Also train on five folds, and keep their held-out margins, which `predict`'s `coverage` and `abstain` need. `auto` always keeps its own. */
   keepMargins?: boolean;
   /** What it costs to miss a row of a class, such as `{ fraud: 20 }`. The model then answers by the threshold that is cheapest on held-out rows. */
   cost?: Costs;
@@ -54,13 +55,7 @@ async function crossValidated(
     options.onProgress?.({ stage: 'keeping margins', fraction: overall(1) });
     return found;
   });
-  const predictions = {
-    predicted: concatenated(parts.map(({ predicted }) => predicted)),
-    scores: Float64Array.from(parts.flatMap(({ scores }) => Array.from(scores))),
-    probabilities:
-      parts[0].probabilities && Float64Array.from(parts.flatMap(({ probabilities = [] }) => Array.from(probabilities))),
-  };
-  return heldOutRecord(set, heldOutRows(folds), predictions);
+  return heldOutRecord(set, heldOutRows(folds), joinedPredictions(parts));
 }
 
 /** The costs, and the class that their threshold is about. */
@@ -76,7 +71,20 @@ function stakesOf(set: TrainingSet<Targets>, cost: Costs): Omit<Rule, 'threshold
   );
 }
 
-/** Trains a model that is to be handed out, which also remembers what its rows were like. */
+/** Has a model remember what its training rows were like. */
+export async function rememberRows(
+  model: Model,
+  set: TrainingSet<Targets>,
+  options: TrainOptions & KeepOptions,
+): Promise<void> {
+  const { reference } = internalsOf(model);
+  reference.metadata = checkMetadata(options.metadata);
+  reference.census = set.census();
+  reference.columns = columnProfile(watchedOf(originsOf(set.preparation)), set.views, set.weights);
+  reference.meanScores = await meanScoresOf(model, set, options);
+}
+
+/** Trains a model that is to be handed out. */
 export async function finalFit(
   spec: Spec,
   set: TrainingSet<Targets>,
@@ -85,13 +93,11 @@ export async function finalFit(
   const stakes = options.cost === undefined ? undefined : stakesOf(set, options.cost);
   const model = await familyOf(spec.model).train(spec, set, options);
   const { reference } = internalsOf(model);
-  reference.metadata = checkMetadata(options.metadata);
-  reference.census = set.census();
-  reference.columns = columnProfile(watchedOf(originsOf(set.preparation)), set.views, set.weights);
-  reference.meanScores = await meanScoresOf(model, set, options);
+  await rememberRows(model, set, options);
   if (set.task === 'classification') reference.positive = positiveClass(set.classes, weightByClass(set, set.weights));
   if (options.keepMargins || stakes) reference.heldOut ??= await crossValidated(spec, set, options);
   const outcome = reference.heldOut?.outcome;
+  reference.abstention = outcome && abstentionOf(outcome);
   if (stakes && outcome)
     reference.rule = { ...stakes, threshold: cheapestThreshold(outcome, stakes.positive, stakes.costs) };
   delete reference.heldOut?.outcome;

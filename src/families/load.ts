@@ -4,6 +4,7 @@ import type { Model } from '../model/model.ts';
 import type { LoadOptions } from '../model/options.ts';
 import { restoreReference } from '../model/reference.ts';
 import type { StoredModel } from '../model/stored.ts';
+import type { FilledTagsSpec } from '../tags/spec.ts';
 import { checkSpec, familyOf, type Spec } from './registry.ts';
 
 /** The model that a family stored. */
@@ -16,7 +17,10 @@ export async function restoreModel(stored: StoredModel, options: LoadOptions): P
       cause,
     });
   }
-  const model = await familyOf(spec.model).load(spec, stored, options);
+  const model =
+    (spec.task as string) === 'tags'
+      ? (await import('../tags/trained-tagger.ts')).restoreTagger(spec as unknown as FilledTagsSpec, stored)
+      : await familyOf(spec.model).load(spec, stored, options);
   const { reference, preparation } = internalsOf(model);
   Object.assign(reference, restoreReference(stored, preparation, model.classes.length));
   return model;

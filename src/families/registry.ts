@@ -1,12 +1,13 @@
 import { auto, suitsAuto } from '../auto/family.ts';
 import type { AutoModel, AutoSpec, FilledAutoSpec } from '../auto/spec.ts';
 import { optionError } from '../base/errors.ts';
-import { describeValue } from '../base/messages.ts';
+import { describeValue, optionName } from '../base/messages.ts';
 import type { BoostedModel } from '../boosting/boosted-model.ts';
 import { boosting } from '../boosting/family.ts';
 import type { BoostingSpec } from '../boosting/spec.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { FileOptions } from '../data/formats/options.ts';
+import { notForTags } from '../data/tags.ts';
 import { nets } from '../deep/family.ts';
 import type { Net } from '../deep/net.ts';
 import type { NetSpec } from '../deep/spec.ts';
@@ -82,10 +83,26 @@ export function familyOf(model: unknown = 'ldm'): AnyFamily {
   throw optionError(`\`model\`: expected one of ${MODELS.join(', ')} but found ${describeValue(model)}.`);
 }
 
+/** The classifier that a model of tags trains for each. */
+export function classifierOfTags(given: object): Spec {
+  const stray = ['classWeight', 'multiclass', 'probability'].find((key) => Reflect.get(given, key) !== undefined);
+  if (stray) throw optionError(`${optionName(stray)} is not for tags. Leave it out.`);
+  const spec = checkSpec({ ...given, task: 'classification' });
+  if (spec.model === 'auto') return spec;
+  if (familyOf(spec.model) === machines && ((spec as MachineSpec).kernel ?? 'linear') === 'linear')
+    return { ...spec, kernel: 'linear' } as Spec;
+  throw optionError("Tags need `model: 'auto'`, or svm, ldm or odm with `kernel: 'linear'`.");
+}
+
+/** Whether a checked spec is to learn tags from the data. */
+export const isForTags = ({ task }: Spec, { tags }: Dataset): boolean =>
+  task === undefined ? tags !== undefined : (task as string) === 'tags';
+
 export function checkSpec(spec: unknown): Spec {
   if (!isObject(spec) || Array.isArray(spec)) {
     throw optionError(`A spec is an object such as { model: 'svm', C: 10 }, but found ${describeValue(spec)}.`);
   }
+  if (spec.task === 'tags') return { ...classifierOfTags(spec), task: 'tags' } as unknown as Spec;
   const model = spec.task !== 'anomaly' && suitsAuto(spec) ? 'auto' : machineOr(spec);
   return familyOf(model).check(model as string, spec);
 }
@@ -97,6 +114,7 @@ export function targetsFor(
   among: readonly TaskName[] = TASKS,
 ): Targets & { data: Dataset } {
   const named = new Set(specs.map(({ task }) => task));
+  if (named.has('tags' as TaskName)) throw notForTags('This');
   if (named.size > 1) throw optionError(`\`task\`: expected one task but found ${[...named].join(', ')}.`);
   const byKeys = new Map(specs.map((spec) => [`${spec.model} ${Object.keys(spec)}`, spec]));
   const tasks = Array.from(byKeys.values(), (spec) => familyOf(spec.model).tasks(spec));

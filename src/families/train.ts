@@ -1,6 +1,7 @@
 import type { AutoSpec } from '../auto/spec.ts';
 import { optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
+import type { FileOptions } from '../data/formats/options.ts';
 import { type DataInput, openInput, type TableInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
 import { checkMetadata } from '../model/metadata.ts';
@@ -9,11 +10,12 @@ import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/optio
 import type { Targets } from '../model/targets.ts';
 import { prepareTraining } from '../model/training-set.ts';
 import type { Answering, DataWith, OnlyKeys, RecordOf } from '../model/typed.ts';
+import type { Tagger, TagsSpec } from '../tags/spec.ts';
 import { inBackground } from './background.ts';
 import { checkEffects } from './effects.ts';
 import type { KeepOptions } from './final-fit.ts';
 import { finalFit, KEEP_OPTIONS } from './final-fit.ts';
-import { type BesideSpec, checkSpec, familyOf, type ModelOf, type Spec, targetsFor } from './registry.ts';
+import { type BesideSpec, checkSpec, familyOf, isForTags, type ModelOf, type Spec, targetsFor } from './registry.ts';
 
 export function checkSeed(seed: unknown = 0): number {
   if (Number.isSafeInteger(seed)) return seed as number;
@@ -24,6 +26,16 @@ export function checkSeed(seed: unknown = 0): number {
  * Trains a model; `auto` unless the spec says otherwise. A table may hold its own labels: `train(rows, { label: 'churned' })`.
  * A fit that did not converge still gives a model, whose `fit.warnings` say why. Bad data or options reject with an `InputError`.
  */
+export function train(
+  data: DataInput & { readonly y: ArrayLike<readonly string[]> },
+  spec?: TagsSpec & FileOptions,
+  options?: TrainOptions & KeepOptions,
+): Promise<Tagger>;
+export function train(
+  data: DataInput | TableInput,
+  spec: TagsSpec & FileOptions & ({ task: 'tags' } | { tagSeparator: string }),
+  options?: TrainOptions & KeepOptions,
+): Promise<Tagger>;
 export function train<
   Given extends Spec & BesideSpec & OnlyKeys<Given, Spec | BesideSpec> = AutoSpec,
   Class extends Label = Label,
@@ -35,7 +47,7 @@ export function train<
 ): Promise<Answering<ModelOf<Given>, Class, RecordOf<Data>>>;
 export async function train(
   input: DataInput | TableInput,
-  given: Spec & BesideSpec = {},
+  given: (Spec | TagsSpec) & BesideSpec = {},
   runOptions: TrainOptions & KeepOptions = {},
 ): Promise<Model> {
   const { cost, ...rest } = { ...given };
@@ -47,6 +59,7 @@ export async function train(
   const [data, spec] = await openInput(input, cost === undefined ? given : (rest as Spec));
   const asked = checkSpec(spec);
   if (options.background) return (await inBackground('train', data, spec, options)).model;
+  if (isForTags(asked, data)) return (await import('./tags.ts')).trainTags(data, asked, options);
   const family = familyOf(asked.model);
   const { scale, ...begun } = (options.checkpoint && (await family.settingsOfRun?.(options.checkpoint))) ?? {};
   const checked = scale ? { ...asked, scale: asked.scale ?? scale } : asked;

@@ -52,13 +52,13 @@ function curveOf(points: Level<number>[]): Level<number>[] {
   return runs.map((run) => ({ ...merged(run), value: meanOf(run, ({ value }) => value) }));
 }
 
-export function effectOf(column: string, rows: readonly ExplainedRow[], classCount: number): Effect {
+export function effectOf(column: string, rows: readonly ExplainedRow[], isEachApart: boolean): Effect {
   const all = rows
     .filter(({ values }) => Object.hasOwn(values, column))
     .map(
       ({ values, contributions, answer }): Level => ({
         value: values[column],
-        ...(classCount > 2 && { answer }),
+        ...(isEachApart && { answer }),
         contribution: contributions[column],
         rows: 1,
       }),
@@ -85,12 +85,12 @@ export function effectOf(column: string, rows: readonly ExplainedRow[], classCou
 
 /**
  * What the words of a text column have added to the scores in all, the most first. There are two lists, of those that
- * lower the score and of those that raise it; past two classes, one for each class, from the rows that got it.
+ * lower the score and of those that raise it; or one for each of `classes`, from the rows that got it.
  */
 export function wordsBySide(
   column: string,
   rows: readonly ExplainedRow[],
-  classes: readonly Label[],
+  classes?: readonly Label[],
 ): [string, number][][] {
   const listOf = (own: readonly ExplainedRow[], sign: number): [string, number][] => {
     const totals = new Map<string, number>();
@@ -100,7 +100,7 @@ export function wordsBySide(
     totals.delete(ABSENT_WORDS);
     return [...totals].filter(([, total]) => total > 0).sort((a, b) => b[1] - a[1]);
   };
-  return classes.length > 2
+  return classes
     ? classes.map((label) =>
         listOf(
           rows.filter(({ answer }) => answer === label),

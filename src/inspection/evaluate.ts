@@ -1,4 +1,5 @@
 import { errorInData, optionError } from '../base/errors.ts';
+import { describeValue, listed } from '../base/messages.ts';
 import { findAcrossTypes, labelsOf } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
@@ -8,7 +9,7 @@ import { withOwnLabels } from '../data/schema/apply.ts';
 import type { Label } from '../data/types.ts';
 import { sortedClasses } from '../margin/classes.ts';
 import { accuracyOf, neverPredictedWarnings } from '../model/baseline.ts';
-import { evaluateClasses, evaluateValues } from '../model/evaluation.ts';
+import { evaluateClasses, evaluateTags, evaluateValues } from '../model/evaluation.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { Metric, Outcome } from '../model/metrics.ts';
 import { totalsByClass } from '../model/metrics.ts';
@@ -19,6 +20,7 @@ import type { Quality } from '../model/quality.ts';
 import { confusionOf, qualityOf } from '../model/quality.ts';
 import type { Errors } from '../model/regression-errors.ts';
 import { errorsOf, meanBaseline } from '../model/regression-errors.ts';
+import type { TagQuality, TagResult } from '../model/tag-quality.ts';
 import { type Costs, cheapestThreshold, costsOf, meanCost, thresholded } from '../model/threshold.ts';
 import type { ByTask, LabelledTask } from '../selection/by-task.ts';
 import type { Curves } from './curves.ts';
@@ -62,6 +64,14 @@ export interface Evaluation<Task extends LabelledTask = 'classification'> {
   threshold: number | null;
   /** With `cost`: the mean cost of a row, by `decision` and at that threshold. */
   cost: { asIs: number; atThreshold: number } | null;
+  warnings: string[];
+}
+
+/** How a model of tags does on labelled rows, over all its tags and for each. */
+export interface TagEvaluation {
+  rows: number;
+  metrics: TagQuality;
+  tags: TagResult[];
   warnings: string[];
 }
 
@@ -147,6 +157,11 @@ async function against(model: Model, ours: Measured, data: Dataset, options: Eva
 
 /** Measures a model on labelled rows, best held out. */
 export function evaluate(
+  model: Model & { task: 'tags' },
+  data: DataInput | FeatureInput,
+  options?: AsyncPredictOptions,
+): Promise<TagEvaluation>;
+export function evaluate(
   model: Model & { task: 'regression' },
   data: DataInput | FeatureInput,
   options?: EvaluateOptions,
@@ -156,12 +171,23 @@ export async function evaluate(
   model: Model,
   input: DataInput | FeatureInput,
   options: EvaluateOptions = {},
-): Promise<Evaluation<LabelledTask>> {
+): Promise<Evaluation<LabelledTask> | TagEvaluation> {
   checkOptionNames('evaluate', options, ['positive', 'cost', 'threshold', 'versus', 'metric', ...RUN_OPTIONS]);
   const given = withOwnLabels(toDataset(input), internalsOf(model).preparation);
   const [rows] = given.x.shape;
   if (rows === 0 || given.weights?.every((weight) => weight === 0))
     throw errorInData(given, 'there are no rows to measure on.');
+  if (model.task === 'tags') {
+    const stray = (['positive', 'cost', 'threshold', 'versus', 'metric'] as const).find(
+      (key) => options[key] !== undefined,
+    );
+    if (stray) throw optionError(`\`${stray}\` is not for tags. Leave it out.`);
+    const { metrics, tags } = await evaluateTags(model, given, options);
+    const unknown = tags.flatMap(({ tag }) => (model.classes.includes(tag) ? [] : describeValue(tag)));
+    const warnings =
+      unknown.length > 0 ? [`Training never saw ${listed(unknown)}, so those tags are always missed.`] : [];
+    return { rows, metrics, tags, warnings };
+  }
   const nothing = {
     classes: null,
     positive: null,

@@ -1,7 +1,7 @@
 import { platform } from '#platform';
 import { InputError } from '../base/errors.ts';
-import { addScaled, range, sum } from '../base/vectors.ts';
-import type { Dataset } from '../data/dataset.ts';
+import { addScaled, pick, range, sum } from '../base/vectors.ts';
+import { type Dataset, pickRows } from '../data/dataset.ts';
 import type { FeatureInput } from '../data/features.ts';
 import type { DataInput } from '../data/input.ts';
 import { toDataset } from '../data/input.ts';
@@ -19,6 +19,7 @@ import type { Predictions } from '../model/predictions.ts';
 import type { Change } from '../model/shapley.ts';
 import { meanGains, ordersOf, waysOf } from '../model/shapley.ts';
 import { watchedOf } from '../model/signals.ts';
+import { modelOfTag } from '../tags/trained-tagger.ts';
 import { meanAnswer, startFrom } from './mean-answer.ts';
 import { originsOfModel } from './origins.ts';
 import type { Reason } from './reasons.ts';
@@ -31,7 +32,7 @@ export interface ExplainedRow {
   /** Its place among the rows that were given, from 1, and its cell in their id column if they have one. */
   row: number;
   id?: string;
-  /** What the model answers, and with what probability if it has any. */
+  /** What the model answers, and with what probability if it has any. A row has an entry for each of its tags, or for its nearest if it has none. */
   answer: Label;
   probability?: number;
   /** Its score, or past two classes the predicted class's; a regression's value. It is the baseline plus the contributions. */
@@ -106,6 +107,7 @@ export async function explain(
   const { viewsOf, contributions, preparation, reference } = internalsOf(model);
   if ((model.spec as { kernel?: string }).kernel === 'precomputed')
     throw new InputError("A precomputed kernel's rows have no columns of their own to explain it by.");
+  if (model.task === 'tags') return explainTags(model, toDataset(x), options);
   const seed = checkSeed(options.seed);
   const [data, origins] = [toDataset(x), originsOfModel(model)];
   const views = viewsOf(data, options);
@@ -168,6 +170,39 @@ export async function explain(
   }
   if (!contributionsOf) exact = await fromBackground(model, data, views.matrix, yardstick, found, record, options);
   return { importance: importanceOf(rows, data.weights), rows, exact };
+}
+
+/** A row is explained once for each tag that it gets. One that gets none is explained for its nearest, whose score is negative. */
+async function explainTags(model: Model, data: Dataset, options: ExplainOptions): Promise<Explanation> {
+  const { scores, predicted, probabilities } = await internalsOf(model).predictions(data, options);
+  const [count, quiet] = [model.classes.length, { ...options, onNotice: undefined, onProgress: undefined }];
+  const found: { place: number; explained: ExplainedRow }[] = [];
+  let exact = true;
+  for (const [tag, answer] of model.classes.entries()) {
+    const places = range(predicted.length).filter((row) => predicted[row] === tag || scores[row * count + tag] > 0);
+    const own = places.length > 0 ? await explain(modelOfTag(model, tag), pickRows(data, places), quiet) : undefined;
+    for (const [at, row] of own?.rows.entries() ?? [])
+      found.push({
+        place: places[at],
+        explained: { ...row, answer, probability: probabilities?.[places[at] * count + tag] },
+      });
+    exact &&= own?.exact ?? true;
+    options.onProgress?.({ stage: 'explaining', fraction: (tag + 1) / count });
+  }
+  found.sort((a, b) => a.place - b.place || b.explained.score - a.explained.score);
+  const rows = found.map(({ explained }) => explained);
+  return {
+    importance: importanceOf(
+      rows,
+      data.weights &&
+        pick(
+          data.weights,
+          found.map(({ place }) => place),
+        ),
+    ),
+    rows,
+    exact,
+  };
 }
 
 /** Records how each row's score differs from the background's, and tells whether that was exact. */

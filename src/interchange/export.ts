@@ -2,6 +2,7 @@ import { InputError, optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import type { FeatureInput } from '../data/features.ts';
 import { type DataInput, toDataset } from '../data/input.ts';
+import { notForTags } from '../data/tags.ts';
 import { internalsOf } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
 import { checkOptionNames } from '../model/options.ts';
@@ -29,6 +30,7 @@ export async function exportModel(
   if (options.data !== undefined && format !== 'onnx')
     throw optionError("`data` has no effect but with `format: 'onnx'`.");
   const { model: name, kernel } = model.spec as { model: string; kernel?: string };
+  if (model.task === 'tags') throw notForTags('Exporting');
   if (kernel === 'custom')
     throw new InputError(
       'A custom kernel is code, which no model file holds. Train on its precomputed matrix instead.',

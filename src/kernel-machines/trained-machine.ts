@@ -38,7 +38,7 @@ export class TrainedMachine extends MatrixModel<FilledMachineSpec> implements Ke
     const given = model instanceof TrainedMachine ? model.#expansion : undefined;
     if (!(model instanceof TrainedMachine) || !given?.basis) {
       throw new InputError(
-        "Only a model with support vectors can be compressed, which auto, a linear kernel and a precomputed one do not give. Train with `model: 'ldm'`.",
+        'Only `auto` and a model with support vectors can be compressed. A linear kernel and a precomputed one give none.',
       );
     }
     const before = given.positions.length;

@@ -7,7 +7,7 @@ interface Run {
   place: number;
 }
 
-export const logOdds = (share: number): number => Math.log(share / (1 - share));
+const logOdds = (share: number): number => Math.log(share / (1 - share));
 
 function runsOf(values: Float64Array, weights: Float64Array, counts: Float64Array, most: number): Run[] {
   const order = range(values.length).sort((i, j) => values[i] - values[j]);
@@ -54,4 +54,11 @@ export function averagedQuantiles(
     quantiles[at] = low.value + along * (high.value - low.value);
   }
   return quantiles;
+}
+
+/** The value under which that share lies, from two or more such quantiles. */
+export function quantileAt(quantiles: Float64Array, share: number): number {
+  const below = Math.max(0, Math.min(quantiles.length - 2, Math.floor(share * quantiles.length - 0.5)));
+  const [from, to] = [below, below + 1].map((at) => logOdds((at + 0.5) / quantiles.length));
+  return quantiles[below] + ((logOdds(share) - from) / (to - from)) * (quantiles[below + 1] - quantiles[below]);
 }

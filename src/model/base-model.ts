@@ -12,6 +12,7 @@ import { checkStrictly } from '../data/preparation/strict.ts';
 import { PreparedRows, type Views } from '../data/preparation/views.ts';
 import { withOwnLabels } from '../data/schema/apply.ts';
 import type { Schema } from '../data/schema/schema.ts';
+import { notForTags } from '../data/tags.ts';
 import type { Label } from '../data/types.ts';
 import type { Contributions } from './contributions.ts';
 import { INTERNALS, internalsOf, type Yardstick } from './internals.ts';
@@ -19,10 +20,9 @@ import { contributionsInLabelUnits, inLabelUnits } from './label-scale.ts';
 import type { Metadata } from './metadata.ts';
 import type { AsyncPredictOptions, Decision, FitSummary, LinearWeights, Model, PredictOptions } from './model.ts';
 import { checkOptionNames, PREDICT_OPTIONS } from './options.ts';
-import { marginsOf, nested, type Predictions, publicScores } from './predictions.ts';
+import { marginsOf, nested, type Predictions, publicScores, tagsIn } from './predictions.ts';
 import { type Reference, storeReference } from './reference.ts';
 import { demand, isObject, type StoredModel, toJson, toSafetensors } from './stored.ts';
-import type { TaskName } from './targets.ts';
 import { ANOMALY_CLASSES, valuesOf } from './targets.ts';
 import { ruled } from './threshold.ts';
 
@@ -42,11 +42,11 @@ function deepFreeze<Value>(value: Value): Value {
 }
 
 /** The part of a model that is the same in every family: from rows to views, and from predictions to labels. */
-export abstract class BaseModel<Spec extends { readonly model: string; readonly task?: TaskName }>
+export abstract class BaseModel<Spec extends { readonly model: string; readonly task?: Model['task'] }>
   implements Model<Spec>
 {
   readonly spec: Readonly<Spec>;
-  readonly task: TaskName;
+  readonly task: Model['task'];
   readonly classes: readonly Label[];
   readonly fit: FitSummary;
   readonly #preparation: Preparation;
@@ -117,10 +117,11 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   }
 
   scores<Score extends number | number[] = number>(x: Rows, options?: PredictOptions): Score[] {
-    return publicScores(this.#answer(this.#inputOf(x, options)), this.classes.length) as Score[];
+    return publicScores(this.#answer(this.#inputOf(x, options)), this.classes.length, this.task) as Score[];
   }
 
   margins(input: Rows, options?: PredictOptions): number[] {
+    if (this.task === 'tags') throw notForTags('Measuring margins');
     const data = decoded(toDataset(input), this.#preparation);
     if (this.task === 'regression') {
       const { scores } = this.#answer(this.#inputOf(data, options));
@@ -148,6 +149,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     return publicScores(
       await this.#answerAsync(this.#inputOf(x, options), options ?? {}),
       this.classes.length,
+      this.task,
     ) as Score[];
   }
 
@@ -195,6 +197,8 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   }
 
   #labels({ predicted, scores }: Predictions): Label[] {
+    // `Tagger` gives these their type.
+    if (this.task === 'tags') return tagsIn(scores, this.classes) as unknown as Label[];
     return this.task === 'regression' ? Array.from(scores) : Array.from(predicted, (index) => this.classes[index]);
   }
 
@@ -215,6 +219,7 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
         ...(metadata && { metadata }),
       },
       arrays: { ...preparation.arrays, ...parameters.arrays, ...reference.arrays },
+      isNarrow: parameters.isNarrow,
     };
   }
 }
@@ -242,7 +247,7 @@ export function truthOf(data: Dataset, classes: readonly Label[], options?: Pred
 }
 
 /** Reads back what `BaseModel` stored, around a spec that the family has checked. */
-export function restoreCore<Spec extends { model: string; task?: TaskName }>(
+export function restoreCore<Spec extends { model: string; task?: Model['task'] }>(
   { head, arrays }: StoredModel,
   spec: Spec,
   leastClasses = 2,
@@ -252,7 +257,7 @@ export function restoreCore<Spec extends { model: string; task?: TaskName }>(
   const { task = 'classification' } = spec;
   demand(Array.isArray(classes) && classes.every(isLabel), 'it has no list of classes');
   demand(
-    task === 'classification'
+    task === 'classification' || task === 'tags'
       ? classes.length >= leastClasses
       : `${classes}` === `${task === 'anomaly' ? ANOMALY_CLASSES : []}`,
     'it has no list of classes',

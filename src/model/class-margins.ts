@@ -1,7 +1,7 @@
 import { pick, positionsByKey } from '../base/vectors.ts';
 import { FEWEST_ROWS } from '../data/five-rows/owners.ts';
 import type { ArrayReader } from './array-reader.ts';
-import { averagedQuantiles, logOdds } from './averaged-quantiles.ts';
+import { averagedQuantiles, quantileAt } from './averaged-quantiles.ts';
 
 /** Each class's own held-out margins, so that a prediction set keeps its promise in a rare class too. */
 export interface ClassMargins {
@@ -38,20 +38,28 @@ export function restoreClassMargins(read: ArrayReader, classCount: number): Clas
   return { rows, quantiles: read.numbers('classMargins', length) };
 }
 
+/** A class's own margin is well known once so many of its held-out rows lie under it. */
+const ENOUGH_MISSES = 5;
+
 /**
- * For each class, the margin that a new row of it reaches with the given probability; or undefined where it had too few
- * rows. Of n margins, a new one falls under the rth with the chance r / (n + 1).
+ * For each class, the margin that a new row of it falls under with the chance `miss` times its share in `left`. Of n
+ * margins, a new one falls under the rth with the chance r / (n + 1). A margin from a few rows would often be far too low,
+ * and put its class into every set. So a small class keeps the `overall` one, unless clearly too many of its rows miss that.
  */
-export function leastMarginsByClass({ rows, quantiles }: ClassMargins, coverage: number): (number | undefined)[] {
+export function leastMarginsByClass(
+  { rows, quantiles }: ClassMargins,
+  miss: number,
+  overall: number,
+  left?: Float64Array,
+): { least: number; isRough: boolean }[] {
   let start = 0;
-  return Array.from(rows, (count) => {
+  return Array.from(rows, (count, index) => {
     const own = quantiles.subarray(start, start + quantileCount(count, rows.length));
     start += own.length;
-    const rank = (count + 1) * (1 - coverage);
-    if (own.length === 0 || rank < 1 - 1e-9) return undefined;
-    const level = Math.min(rank - 0.5, count - 0.5) / count;
-    const below = Math.max(0, Math.min(own.length - 2, Math.floor(level * own.length - 0.5)));
-    const [from, to] = [below, below + 1].map((at) => logOdds((at + 0.5) / own.length));
-    return own[below] + ((logOdds(level) - from) / (to - from)) * (own[below + 1] - own[below]);
+    const misses = (count + 1) * miss;
+    const isRough = misses < ENOUGH_MISSES;
+    const atRank = (rank: number): number => quantileAt(own, (Math.min(Math.max(1, rank), count) - 0.5) / count);
+    const keepsOverall = own.length === 0 || (isRough && atRank(misses + 1 + 2 * Math.sqrt(misses)) >= overall);
+    return { least: keepsOverall ? overall : atRank(misses * (left?.[index] || 1)), isRough };
   });
 }

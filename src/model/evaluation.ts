@@ -1,8 +1,9 @@
 import { dataError } from '../base/errors.ts';
 import { aboutData, describeValue, listed } from '../base/messages.ts';
 import { largest } from '../base/vectors.ts';
-import { classIndices } from '../data/classes.ts';
+import { classIndices, labelsOf } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
+import { withOwnLabels, withTags } from '../data/schema/apply.ts';
 import type { Label } from '../data/types.ts';
 import { sortedClasses } from '../margin/classes.ts';
 import { type Assessment, assess } from './assessment.ts';
@@ -14,9 +15,10 @@ import { isWeighted } from './class-weights.ts';
 import { internalsOf } from './internals.ts';
 import type { Outcome } from './metrics.ts';
 import type { AsyncPredictOptions, Model } from './model.ts';
-import { marginsOf, type Predictions } from './predictions.ts';
+import { marginsOf, type Predictions, tagsIn } from './predictions.ts';
 import type { Errors, ValueOutcome } from './regression-errors.ts';
 import { errorsOf } from './regression-errors.ts';
+import { type TagQuality, tagQualityOf } from './tag-quality.ts';
 import { valuesOf } from './targets.ts';
 
 /** Says so if no label of the rows is a class of the model. */
@@ -58,8 +60,23 @@ export async function evaluateValues(
   return { ...(await internalsOf(model).predictions(data, options)), values, weights: data.weights };
 }
 
+/** A model's tags for labelled rows, measured against the right ones. */
+export async function evaluateTags(
+  model: Model,
+  given: Dataset,
+  options: AsyncPredictOptions,
+): Promise<ReturnType<typeof tagQualityOf> & { predictions: Predictions }> {
+  const { preparation, predictions: predict } = internalsOf(model);
+  const data = withOwnLabels(given, preparation);
+  if (!data.y) labelsOf(data);
+  const separator = model.schema.find(({ role }) => role === 'label')?.tagSeparator;
+  const [{ tags }, predictions] = [withTags(data, separator), await predict(data, options)];
+  const answers = tagsIn(predictions.scores, model.classes as string[]);
+  return { ...tagQualityOf(tags, answers, model.classes, data.weights), predictions };
+}
+
 /** How a model does on some rows. A detector needs no labels, and `flagged` is the share that it calls anomalies. */
-export type Figures = Accuracy | Errors | { flagged: number };
+export type Figures = Accuracy | Errors | TagQuality | { flagged: number };
 
 export async function measureModel(
   model: Model,
@@ -71,6 +88,10 @@ export async function measureModel(
     const outcome = await evaluateClasses(model, data, options);
     const predictions = { ...outcome, ...relabel(outcome) };
     return { predictions, figures: accuracyOf(predictions, model.classes) };
+  }
+  if (model.task === 'tags') {
+    const { metrics, predictions } = await evaluateTags(model, data, options);
+    return { predictions, figures: metrics };
   }
   if (model.task === 'regression') {
     const predictions = await evaluateValues(model, data, options);

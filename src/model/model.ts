@@ -46,7 +46,7 @@ export type SolverStop = 'converged' | 'slow' | 'stalled' | 'diverged' | 'insepa
 
 /** What to expect of a model on new rows, from `rows` that had no part in its choices. */
 export interface Estimate {
-  readonly metric: 'accuracy' | 'r2';
+  readonly metric: 'accuracy' | 'r2' | 'micro-f1';
   /** Where the rows have groups, it is for new groups. */
   readonly value: number;
   readonly rows: number;
@@ -93,8 +93,8 @@ export interface Decision {
 export interface Model<Spec = { readonly model: string }> {
   /** What was trained, with every default filled in. */
   readonly spec: Readonly<Spec>;
-  readonly task: TaskName;
-  /** The labels, sorted; numbers by value. A detector's are `anomaly` and `normal`, and a regression has none. */
+  readonly task: TaskName | 'tags';
+  /** The labels, sorted; numbers by value. A detector's are `anomaly` and `normal`, a regression has none, and a model of tags lists its tags. */
   readonly classes: readonly Label[];
   /** What each column of the training table was taken for, and why. It is empty where training had a matrix. */
   readonly schema: readonly ColumnSchema[];

@@ -1,12 +1,15 @@
+import { concatenated, concatenatedNumbers, largest } from '../base/vectors.ts';
 import type { Views } from '../data/preparation/views.ts';
 
 /** What a model says of some rows, by class index. */
 export interface Predictions {
   predicted: Int32Array;
-  /** Row after row: one number a class if there are more than two, else one a row. A regression's are its values. */
+  /** Row after row: one number a class if there are more than two, else one a row. A regression's are its values, and tags have one each. */
   scores: Float64Array;
   /** Row after row, one a class; absent unless the model is calibrated. */
   probabilities?: Float64Array;
+  /** Where each class is told from the rest: how far each row's greatest output lies above the mean of its outputs. */
+  best?: Float64Array;
   /** The rows themselves, where a model was asked for them. A regression's intervals depend on them. */
   views?: Views;
   /** Where groups have offsets: for each row, 0 or more if its group has one. */
@@ -36,6 +39,37 @@ export function marginsOf({ scores, predicted }: Predictions, truth: Int32Array,
   return margins;
 }
 
+/**
+ * How well each row fits the class that it fits best. It is low for a row that is like none of them. A text's known
+ * n-grams have length 1 however few they are, so its margin counts for as much of it as is known.
+ */
+export function bestMargins(
+  { best, scores, predicted, views }: Predictions,
+  classCount: number,
+  areTraining = false,
+): Float64Array {
+  const familiarity = views?.familiarity?.(areTraining);
+  return Float64Array.from(predicted, (_, row) => {
+    const own =
+      classCount === 2
+        ? Math.abs(scores[row])
+        : (best?.[row] ?? largest(scores.subarray(row * classCount, (row + 1) * classCount)));
+    return own * (familiarity?.[row] ?? 1);
+  });
+}
+
+/** The predictions of several batches of rows, as one. */
+export function joinedPredictions(parts: readonly Predictions[]): Predictions {
+  const joined = (key: 'scores' | 'probabilities' | 'best'): Float64Array | undefined =>
+    parts[0][key] && concatenatedNumbers(parts.map((part) => part[key] as Float64Array));
+  return {
+    predicted: concatenated(parts.map(({ predicted }) => predicted)),
+    scores: joined('scores') as Float64Array,
+    probabilities: joined('probabilities'),
+    best: joined('best'),
+  };
+}
+
 /** Splits row-major values into one array a row. */
 export function nested(values: Float64Array, width: number): number[][] {
   return Array.from({ length: values.length / width }, (_, row) =>
@@ -43,7 +77,11 @@ export function nested(values: Float64Array, width: number): number[][] {
   );
 }
 
+/** Each row's tags: those whose scores are positive. */
+export const tagsIn = <Tag>(scores: Float64Array, tags: readonly Tag[]): Tag[][] =>
+  nested(scores, tags.length).map((own) => tags.filter((_, index) => own[index] > 0));
+
 /** Scores as the public API gives them. */
-export function publicScores({ scores }: Predictions, classCount: number): number[] | number[][] {
-  return classCount <= 2 ? Array.from(scores) : nested(scores, classCount);
+export function publicScores({ scores }: Predictions, classCount: number, task?: string): number[] | number[][] {
+  return classCount <= 2 && task !== 'tags' ? Array.from(scores) : nested(scores, classCount);
 }

@@ -2,6 +2,7 @@ import { isIndex } from '../base/checks.ts';
 import { pick } from '../base/vectors.ts';
 import { originsOf } from '../data/preparation/origins.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
+import { type Abstention, restoreAbstention, storeAbstention } from './abstention.ts';
 import { ArrayReader } from './array-reader.ts';
 import { averagedQuantiles } from './averaged-quantiles.ts';
 import { type Census, isCensus } from './census.ts';
@@ -36,7 +37,7 @@ export interface HeldOutRecord {
   scores: Profile;
   byClass?: ClassMargins;
   /** The answers themselves, until the model is handed out. */
-  outcome?: Outcome;
+  outcome?: Outcome & Predictions & Record<'weights' | 'counts', Float64Array>;
 }
 
 /** What a model remembers of its training rows, by which to judge new ones. */
@@ -45,6 +46,7 @@ export interface Reference {
   columns?: Profile;
   census?: Census;
   heldOut?: HeldOutRecord;
+  abstention?: Abstention;
   /** As `meanScoresOf` gives them. */
   meanScores?: Float64Array;
   /** Of two classes, the index of the one that a threshold is about. */
@@ -72,7 +74,7 @@ export function heldOutRecord(set: TrainingSet<Targets>, rows: Int32Array, predi
     scores,
     ...(truth && {
       byClass: classMarginsOf(margins, truth, weights, counts, classCount),
-      outcome: { ...predictions, truth, weights, classCount },
+      outcome: { ...predictions, views: set.views.select(rows), truth, weights, counts, classCount },
     }),
   };
 }
@@ -83,6 +85,7 @@ export function storeReference(reference: Reference): StoredModel {
     (name) => heldOut?.[name] && storeSpread(heldOut[name], name),
   );
   const arrays = {
+    ...storeAbstention(reference.abstention),
     ...spread?.arrays,
     ...inGroups?.arrays,
     ...(columns && { columnProfile: columns.figures }),
@@ -115,6 +118,8 @@ export function restoreReference(
     demand(typeof rows === 'number' && rows > 0, 'it does not say how many rows it remembers');
     return { rows, figures: read.numbers(name, signals * PROFILE_LENGTH) };
   };
+  // Two tags have a score each, where two classes share one.
+  const meanCount = classCount > (Object(head.spec).task === 'tags' ? 1 : 2) ? 2 * classCount : 1;
   const spread = (name: string): Spread => restoreSpread(Object(head.reference)[name], name, arrays, preparation);
   demand([undefined, 0, 1].includes(positive), 'it has no valid positive class');
   const isRule = ({ positive: index, threshold, costs }: Rule): boolean =>
@@ -128,9 +133,10 @@ export function restoreReference(
     positive,
     rule,
     census,
+    abstention: restoreAbstention(arrays, classCount),
     labelScale: restoreLabelScale(labelScale, preparation),
     metadata: checkMetadata(head.metadata),
-    meanScores: arrays.meanScores && read.numbers('meanScores', classCount > 2 ? 2 * classCount : 1),
+    meanScores: arrays.meanScores && read.numbers('meanScores', meanCount),
     columns:
       columnRows === undefined
         ? undefined

@@ -46,8 +46,8 @@ export const count = (most: number, help: string, byDefault: number | string): S
 // The options below mean the same in every family that takes them.
 
 export const TASK: SpecOption = {
-  ...choice(TASKS),
-  otherwise: 'regression if the label is a quantity, else classification',
+  ...choice([...TASKS, 'tags']),
+  otherwise: 'regression if the label is a quantity, tags if it is a list, else classification',
 };
 export const LABELLED_TASK: SpecOption = {
   ...TASK,

@@ -2,26 +2,33 @@ import { fromBase64, toBase64 } from '@exodus/bytes/base64.js';
 import { crc32 } from '../base/crc32.ts';
 import { modelError } from '../base/errors.ts';
 import { migrated } from './migration.ts';
+import type { NarrowArray, TypeName, WideArray } from './narrow-arrays.ts';
+import { ARRAY_TYPES, narrowed, typeOf, WIDE_TYPES, widened } from './narrow-arrays.ts';
 
-export type StoredArrays = Record<string, Float64Array | Float32Array | Int32Array>;
+export type StoredArrays = Record<string, WideArray>;
 
 /** What any model is stored as: a JSON head and named arrays. */
 export interface StoredModel {
   head: Record<string, unknown>;
   arrays: StoredArrays;
+  /** Whether its arrays may be written in narrower types. Those that the manual describes may not. */
+  isNarrow?: boolean;
+}
+
+/** The same as it lies in a file. */
+interface Written {
+  head: Record<string, unknown>;
+  arrays: Record<string, NarrowArray>;
 }
 
 const FORMAT = 'marginkit-model';
 /** Raise this for any change that an earlier release would misread, and keep a fixture of each version. */
 const FORMAT_VERSION = 3;
-const ARRAY_TYPES = { F64: Float64Array, F32: Float32Array, I32: Int32Array };
 /** Node's longest string. */
 const MAX_JSON_BYTES = 2 ** 29 - 2 ** 20;
 
 const bytesOf = (array: ArrayBufferView): Uint8Array =>
   new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-const typeOf = (array: ArrayBufferView): string =>
-  array instanceof Float64Array ? 'F64' : array instanceof Float32Array ? 'F32' : 'I32';
 const textChecksum = (text: string): string => String(crc32(new TextEncoder().encode(text)));
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null;
@@ -31,14 +38,21 @@ export function demand(holds: boolean, fault: string): asserts holds {
   if (!holds) throw modelError(`The model is damaged: ${fault}. Copy or train it again.`);
 }
 
-/** The head as it is stored: with the format's name and version, and a checksum of each array. */
-function storedHead({ head, arrays }: StoredModel): object {
-  const checksums = Object.entries(arrays).map(([name, array]) => [name, crc32(bytesOf(array))]);
-  return { format: FORMAT, formatVersion: FORMAT_VERSION, ...head, checksums: Object.fromEntries(checksums) };
+/** The head gains the format's name and version, a checksum of each array, and the types of those that were narrowed. */
+function written({ head: { formatVersion, ...own }, arrays: given, isNarrow }: StoredModel): Written {
+  const arrays = Object.entries(given).map(([name, array]) => [name, isNarrow ? narrowed(array) : array] as const);
+  const checksums = Object.fromEntries(arrays.map(([name, array]) => [name, crc32(bytesOf(array))]));
+  const wideTypes = Object.fromEntries(
+    arrays.flatMap(([name, array]) => (typeOf(array) === typeOf(given[name]) ? [] : [[name, typeOf(given[name])]])),
+  );
+  return {
+    head: { format: FORMAT, formatVersion: FORMAT_VERSION, ...own, checksums, ...(isNarrow && { wideTypes }) },
+    arrays: Object.fromEntries(arrays),
+  };
 }
 
 /** Checks what was read against its checksums, which version 1 does not have, and brings it to today's form. */
-function opened({ head: { checksums, ...head }, arrays }: StoredModel): StoredModel {
+function opened({ head: { checksums, wideTypes, ...head }, arrays }: Written): StoredModel {
   if (head.formatVersion !== 1 || checksums !== undefined) {
     demand(isObject(checksums), 'it has no checksums');
     for (const name of new Set([...Object.keys(arrays), ...Object.keys(checksums)])) {
@@ -46,10 +60,16 @@ function opened({ head: { checksums, ...head }, arrays }: StoredModel): StoredMo
       demand(checksums[name] === crc32(bytesOf(arrays[name])), `the array "${name}" does not match its checksum`);
     }
   }
-  return migrated({ head, arrays });
+  const wide = Object.entries(arrays).map(([name, array]) => {
+    const type = Object.hasOwn(Object(wideTypes), name) ? Object(wideTypes)[name] : typeOf(array);
+    demand(Object.hasOwn(WIDE_TYPES, type), `the array "${name}" has an unknown type`);
+    return [name, type === typeOf(array) ? array : widened(array, type)];
+  });
+  return { ...migrated({ head, arrays: Object.fromEntries(wide) as StoredArrays }), isNarrow: wideTypes !== undefined };
 }
 
-export function toJson({ head, arrays }: StoredModel): object {
+export function toJson(stored: StoredModel): object {
+  const { head, arrays } = written(stored);
   const bytes = Object.values(arrays).reduce((total, array) => total + array.byteLength, 0);
   if ((bytes * 4) / 3 > MAX_JSON_BYTES) {
     throw modelError('This model is too large for JSON. Use toBytes(), or a file name that does not end in .json.');
@@ -58,12 +78,13 @@ export function toJson({ head, arrays }: StoredModel): object {
     name,
     { dtype: typeOf(array), base64: toBase64(bytesOf(array) as Uint8Array<ArrayBuffer>) },
   ]);
-  return { ...storedHead({ head: structuredClone(head), arrays }), arrays: Object.fromEntries(encoded) };
+  return { ...structuredClone(head), arrays: Object.fromEntries(encoded) };
 }
 
 /** The safetensors layout: the header's length in 8 bytes, the JSON header, and the arrays. */
-export function toSafetensors({ head, arrays }: StoredModel): Uint8Array {
-  const marginkit = JSON.stringify(storedHead({ head, arrays }));
+export function toSafetensors(stored: StoredModel): Uint8Array {
+  const { head, arrays } = written(stored);
+  const marginkit = JSON.stringify(head);
   const header: Record<string, unknown> = { __metadata__: { marginkit, checksum: textChecksum(marginkit) } };
   // The wider type goes first, so that every array is aligned without gaps.
   const ordered = Object.entries(arrays).sort(([, a], [, b]) => b.BYTES_PER_ELEMENT - a.BYTES_PER_ELEMENT);
@@ -116,10 +137,11 @@ function checkedHead(value: unknown): Record<string, unknown> {
 }
 
 /** Nobody else may hold `bytes`. */
-function toArray(name: string, dtype: unknown, bytes: Uint8Array<ArrayBuffer>): StoredArrays[string] {
-  demand(dtype === 'F64' || dtype === 'F32' || dtype === 'I32', `the array "${name}" has an unknown type`);
-  demand(bytes.length % ARRAY_TYPES[dtype].BYTES_PER_ELEMENT === 0, `the array "${name}" is cut off`);
-  return new ARRAY_TYPES[dtype]((bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice()).buffer);
+function toArray(name: string, dtype: unknown, bytes: Uint8Array<ArrayBuffer>): NarrowArray {
+  demand(typeof dtype === 'string' && Object.hasOwn(ARRAY_TYPES, dtype), `the array "${name}" has an unknown type`);
+  const Values = ARRAY_TYPES[dtype as TypeName];
+  demand(bytes.length % Values.BYTES_PER_ELEMENT === 0, `the array "${name}" is cut off`);
+  return new Values((bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice()).buffer);
 }
 
 function fromJson(value: unknown): StoredModel {

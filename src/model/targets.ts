@@ -7,6 +7,7 @@ import { encodeClasses, labelsOf, trainingLabels } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { forTraining, unlabelled, withLabelKind } from '../data/schema/apply.ts';
 import { guessTask } from '../data/schema/task.ts';
+import { notForTags } from '../data/tags.ts';
 import type { Label } from '../data/types.ts';
 
 export const TASKS = ['classification', 'regression', 'anomaly'] as const;
@@ -59,6 +60,7 @@ export function withTargets(
 ): Targets & { data: Dataset } {
   const read = forTraining(whole);
   if (given === 'anomaly') return { task: given, data: unlabelled(read) };
+  if (read.tags && given === undefined) throw notForTags('The label is a list of tags, and this');
   const labels = trainingLabels(read);
   const isOpen = given === undefined && possible.includes('regression');
   const guess = isOpen && possible.includes('classification') ? guessTask(labels, read.x, read.labelName) : undefined;

@@ -33,8 +33,9 @@ export interface SaveModelOptions {
   metadata?: Metadata;
 }
 
-/** The file that each model was read from. A preparation is the key, since a compressed model shares it. */
-const readFrom = new WeakMap<Preparation, string[]>();
+/** The file that each model was read from, under a key that a compressed model shares. */
+const readFrom = new WeakMap<object, string[]>();
+const keyOf = (preparation: Preparation): object => preparation.schema ?? preparation;
 
 const textBeside = (path: string): Promise<string | undefined> => readFile(path, 'utf8').catch(() => undefined);
 
@@ -73,7 +74,7 @@ export async function readModel<Loaded extends Model = Model>(
   const { bytes } = await readBytes(path);
   try {
     const model = await open(path, bytes, options);
-    readFrom.set(internalsOf(model).preparation, fullPaths([path]));
+    readFrom.set(keyOf(internalsOf(model).preparation), fullPaths([path]));
     return model as Loaded;
   } catch (cause) {
     throw cause instanceof InputError
@@ -82,13 +83,15 @@ export async function readModel<Loaded extends Model = Model>(
   }
 }
 
+export const namesJson = (path: string): boolean => /\.json$/i.test(path);
+
 /** JSON if the name ends in .json, and else the safetensors layout. */
 export function modelOutput(model: Model, path: string, given?: Metadata): Output {
-  const isJson = /\.json$/i.test(path);
+  const isJson = namesJson(path);
   if (given === undefined)
     return { path, kind: KINDS.model, content: isJson ? JSON.stringify(model) : model.toBytes() };
-  const { head, arrays } = parseStored(model.toBytes());
-  const stored = { head: { ...head, metadata: checkMetadata(given) }, arrays };
+  const { head, ...rest } = parseStored(model.toBytes());
+  const stored = { ...rest, head: { ...head, metadata: checkMetadata(given) } };
   return { path, kind: KINDS.model, content: isJson ? JSON.stringify(toJson(stored)) : toSafetensors(stored) };
 }
 
@@ -102,6 +105,6 @@ export async function saveModel(model: Model, path: string, options: SaveModelOp
   }
   checkOptionNames('saveModel', options, ['force', 'metadata']);
   const preparation = internalsOf(model).preparation;
-  const inputs = preparation.files ?? readFrom.get(preparation)?.filter((file) => file !== resolve(path));
+  const inputs = preparation.files ?? readFrom.get(keyOf(preparation))?.filter((file) => file !== resolve(path));
   await writeOutputs([modelOutput(model, path, options.metadata)], { inputs, force: options.force });
 }

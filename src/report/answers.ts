@@ -7,7 +7,7 @@ import { csvOf } from './formats/csv.ts';
 /** What a model says of some rows: a regression's values, or labels with their scores. Null is a row without an answer. */
 export type RowAnswers = { classes: readonly Label[] | null } & {
   [Field in 'labels' | 'scores' | 'probabilities' | 'values']:
-    | readonly (NonNullable<Answers[Field]>[number] | null)[]
+    | readonly (NonNullable<Answers<Label | Label[]>[Field]>[number] | null)[]
     | null;
 } & Partial<Pick<Answers, 'sets' | 'intervals' | 'top'>>;
 
@@ -19,7 +19,7 @@ export function answerColumns(answers: RowAnswers, { ids, lines, isOutOfStep }: 
   if (ids) keys.push([ids.name, ids.values]);
   if (lines && isOutOfStep) keys.push(['line', lines]);
   const { classes, labels, scores, probabilities, values, sets, intervals, top } = answers;
-  if (!classes || !labels || !scores) {
+  if (!classes || !labels) {
     const ends = intervals
       ? ['low', 'high'].map((name, end): AnswerColumn => [name, intervals.map((interval) => interval[end])])
       : [];
@@ -34,7 +34,11 @@ export function answerColumns(answers: RowAnswers, { ids, lines, isOutOfStep }: 
   return [
     ...keys,
     ['label', labels],
-    ...(classes.length > 2 ? byClass('score', scores) : [['score', scores] as AnswerColumn]),
+    ...(!scores
+      ? []
+      : classes.length > 2 || scores.some(Array.isArray)
+        ? byClass('score', scores)
+        : [['score', scores] as AnswerColumn]),
     ...(probabilities ? byClass('probability', probabilities) : []),
     ...(sets ? [['label_set', sets] as AnswerColumn] : []),
     ...ranks,

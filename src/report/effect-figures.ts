@@ -75,19 +75,20 @@ function commonestAnswers(rows: readonly ExplainedRow[], classes: readonly Label
   return commonest.slice(0, MOST_CLASSES).map(({ label }) => label);
 }
 
-/** A figure for each column, all on one scale. */
+/** A figure for each column, all on one scale. With `isEachApart`, a contribution speaks for its own row's answer. */
 export function effectFigures(
   columns: readonly string[],
   rows: readonly ExplainedRow[],
   classes: readonly Label[],
+  isEachApart: boolean,
 ): Html {
-  const effects = columns.map((column) => effectOf(column, rows, classes.length));
+  const effects = columns.map((column) => effectOf(column, rows, isEachApart));
   const means = effects
     .flatMap((own) => (own.kind === 'categories' ? own.levels : own.curve))
     .map(({ contribution }) => contribution);
   const [least, most] = [Math.min, Math.max].map((extreme) => 1.1 * means.reduce((a, b) => extreme(a, b), 0));
   const domain = least < most ? [least, most] : [-1, 1];
-  const answers = classes.length > 2 ? commonestAnswers(rows, classes) : [undefined];
+  const answers = isEachApart ? commonestAnswers(rows, classes) : [undefined];
   const figures = effects.map((own, at) =>
     own.kind === 'categories'
       ? categoryFigure(columns[at], own.levels, domain)
@@ -96,13 +97,18 @@ export function effectFigures(
   const hasCurves = effects.some(({ kind }) => kind !== 'categories');
   const key = answers.map((label, at) => html`${legend({ title: String(label), colour: COLOURS[at] })} &ensp;`);
   return html`${hasCurves && note('A dot is a row, and the line is the mean of the rows with about that value.')}
-${hasCurves && classes.length > 2 && html`<p>The rows that got the commonest answers: ${key}</p>`}<div class="figures">${figures}</div>`;
+${hasCurves && isEachApart && html`<p>The rows that got the commonest answers: ${key}</p>`}<div class="figures">${figures}</div>`;
 }
 
 /** The words of a text column that have spoken most for each class. */
-export function wordsTable(column: string, rows: readonly ExplainedRow[], classes: readonly Label[]): Content {
+export function wordsTable(
+  column: string,
+  rows: readonly ExplainedRow[],
+  classes: readonly Label[],
+  isEachApart: boolean,
+): Content {
   const sides = classes.length > 0 ? classes : ['Lower', 'Higher'];
-  const lines = wordsBySide(column, rows, classes).map((words, at) => [
+  const lines = wordsBySide(column, rows, isEachApart ? classes : undefined).map((words, at) => [
     clipped(sides[at]),
     words.slice(0, MOST_WORDS).map(([word]) => html`<span class="setting">${word}</span> `),
   ]);

@@ -45,6 +45,9 @@ function rowFigure(explained: ExplainedRow, reach: number, isValue: boolean): Ht
   );
 }
 
+const FOR_TAGS =
+  'A row is listed for each of its tags, and a positive contribution speaks for that tag. A row without any is listed for its nearest, whose score is negative.';
+
 function directionOf(classes: readonly Label[]): string {
   if (classes.length === 0) return 'A positive contribution raises the answer, and is in its units.';
   if (classes.length > 2) return 'A positive contribution speaks for the class that its row got.';
@@ -57,7 +60,11 @@ export function explanationReport(
   { importance, rows, exact }: Explanation,
   shown: readonly ExplainedRow[],
 ): string {
+  // Each tag is explained by itself, as a class among many is.
+  const isOfTags = Object(subject.model.spec).task === 'tags';
   const { classes } = subject.model;
+  const direction = isOfTags ? FOR_TAGS : directionOf(classes);
+  const isEachApart = isOfTags || classes.length > 2;
   const texts = Object.keys(rows[0]?.words ?? {});
   const acting = importance
     .filter(
@@ -74,15 +81,15 @@ export function explanationReport(
 <figure>${namedBars('Importance by column', 'Importance, %', columns)}</figure>`;
   const words = texts.map(
     (column) =>
-      html`<h2>The words of ${column}</h2><p>Those that have added most over these rows, by being common or strong.</p>${wordsTable(column, rows, classes)}`,
+      html`<h2>The words of ${column}</h2><p>Those that have added most over these rows, by being common or strong.</p>${wordsTable(column, rows, classes, isEachApart)}`,
   );
   return page(
     `Explanation of ${subject.data}`,
-    html`${subjectLine(subject, rows.length)}
-<p>Each row’s score is shared among its columns, starting from the mean over the training rows. ${directionOf(classes)}
+    html`${subjectLine(subject, new Set(rows.map(({ row }) => row)).size)}
+<p>Each row’s score is shared among its columns, starting from the mean over the training rows. ${direction}
 Contributions say what the model goes by, not what causes what.</p>
 ${importance.length > 1 && ranking}
-${acting.length > 0 && html`<h2>How each column acts</h2><p>${directionOf(classes)}</p>${effectFigures(acting, rows, classes)}`}${words}
+${acting.length > 0 && html`<h2>How each column acts</h2><p>${direction}</p>${effectFigures(acting, rows, classes, isEachApart)}`}${words}
 <h2>The reasons for ${counted(shown.length, 'row')}</h2><p>${exact ? 'The contributions are exact.' : 'Each contribution is an estimate, and their sum is exact.'}
 For other rows, give --show with their numbers, or --show-id.</p>
 <div class="figures">${shown.map((row) => rowFigure(row, reach, classes.length === 0))}</div>`,

@@ -28,8 +28,13 @@ export function withFolds(
   given: Folds | undefined,
 ): { whole: TaskData<Labelled>; folds?: number } {
   if (!Array.isArray(given)) return { whole, folds: given as number | undefined };
-  const [rows] = whole.data.x.shape;
-  const folds = given.map((fold, at): Split => {
+  const folds = checkedFolds(given, whole.data.x.shape[0]);
+  return { whole: { ...whole, folds }, folds: folds.length };
+}
+
+export function checkedFolds(given: Exclude<Folds, number>, rows: number): Split[] {
+  return given.map((own, at): Split => {
+    const fold = own as ArrayLike<number> & Partial<Record<keyof Split, ArrayLike<number>>>;
     const refuse = (problem: string): never => {
       throw optionError(`\`folds\`: fold ${at + 1} ${problem}.`);
     };
@@ -46,12 +51,11 @@ export function withFolds(
     if (train.some(isTested)) refuse(`both trains and tests on row ${train.find(isTested)}`);
     return { train, test };
   });
-  return { whole: { ...whole, folds }, folds: folds.length };
 }
 
 function targetsToSplit(input: DataInput): Targets & { data: Dataset } {
   const data = toDataset(input);
-  return data.y ? withTargets(data, TASKS) : { task: 'anomaly', data: forTraining(data) };
+  return data.y && !data.tags ? withTargets(data, TASKS) : { task: 'anomaly', data: forTraining(data) };
 }
 
 export const asLists = ({ train, test }: Split): RowSplit => ({ train: Array.from(train), test: Array.from(test) });

@@ -5,7 +5,7 @@ import type { DataInput, TableInput } from '../data/input.ts';
 import { openInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
 import type { Spec } from '../families/registry.ts';
-import { checkSpec } from '../families/registry.ts';
+import { checkSpec, isForTags } from '../families/registry.ts';
 import { checkSeed } from '../families/train.ts';
 import { accuracyOf, neverPredictedWarnings } from '../model/baseline.ts';
 import type { TrainOptions } from '../model/options.ts';
@@ -18,6 +18,7 @@ import type { Errors } from '../model/regression-errors.ts';
 import { errorsOf } from '../model/regression-errors.ts';
 import type { Labelled } from '../model/targets.ts';
 import { classesOf } from '../model/targets.ts';
+import type { TagsSpec } from '../tags/spec.ts';
 import type { ByTask, LabelledTask } from './by-task.ts';
 import { baselineFor } from './by-task.ts';
 import { classTotals, usableFolds } from './cross-validation.ts';
@@ -31,6 +32,7 @@ import { withFolds } from './splits.ts';
 import type { TaskData } from './task.ts';
 import { selectTaskRows } from './task.ts';
 import { SELECTION_TASKS } from './tasks.ts';
+import type { TagValidation } from './validate-tags.ts';
 
 export interface ValidateOptions extends TrainOptions {
   /** How many folds, 5 by default; or your own. */
@@ -62,7 +64,12 @@ export interface Validation<Task extends LabelledTask = 'classification'> {
   notices: string[];
 }
 
-/** Cross-validates one spec. The result has a regression's type where the spec names that task. */
+/** Cross-validates one spec. The result has the type for a regression, or for tags, where the spec names that task. */
+export function validate(
+  data: DataInput | TableInput,
+  spec: TagsSpec & FileOptions & { task: 'tags' },
+  options?: ValidateOptions,
+): Promise<TagValidation>;
 export function validate(
   data: DataInput | TableInput,
   spec: Spec & FileOptions & { task: 'regression' },
@@ -73,12 +80,17 @@ export function validate(
   spec?: Spec & FileOptions,
   options?: ValidateOptions,
 ): Promise<Validation>;
-export function validate(
+export async function validate(
   data: DataInput | TableInput,
-  spec: Spec = {},
+  spec: Spec | TagsSpec = {},
   options: ValidateOptions = {},
-): Promise<Validation<LabelledTask>> {
-  return validateOn(localRunner(SELECTION_TASKS), data, spec, options);
+): Promise<Validation<LabelledTask> | TagValidation> {
+  checkOptionNames('validate', options, ['folds', 'positive', ...RUN_OPTIONS]);
+  const [rows, asked] = await openInput(data, spec);
+  const checked = checkSpec(asked);
+  return isForTags(checked, rows)
+    ? (await import('./validate-tags.ts')).validateTags(rows, checked, options)
+    : validateOn(localRunner(SELECTION_TASKS), rows, checked, options);
 }
 
 export async function validateOn(
@@ -87,7 +99,6 @@ export async function validateOn(
   given: Spec,
   options: ValidateOptions,
 ): Promise<Validation<LabelledTask>> {
-  checkOptionNames('validate', options, ['folds', 'positive', ...RUN_OPTIONS]);
   const [data, asked] = await openInput(input, given);
   const spec = checkSpec(asked);
   const { whole, folds: count } = withFolds(labelledFor([spec], data, {}), options.folds);

@@ -1,3 +1,4 @@
+import { toBfloat16 } from '../base/bfloat16.ts';
 import type { Feature } from './features.ts';
 import { MOST_LEAVES } from './settings.ts';
 
@@ -100,20 +101,31 @@ export function firstTrees(forest: Forest, count: number): Forest {
   };
 }
 
-/** One forest whose outputs are the sum of each forest's times its share. All must take the same columns. */
-export function mergeForests(forests: readonly Forest[], shares: readonly number[]): Forest {
+/**
+ * One forest whose outputs are the sum of each forest's times its share. All must take the same columns. A tree's
+ * values are also multiplied by `factorOf` its place, and it is left out where that is 0.
+ */
+export function mergeForests(
+  forests: readonly Forest[],
+  shares: readonly number[],
+  factorOf = (_tree: number): number => 1,
+): Forest {
   const builder = new ForestBuilder();
   const base = new Float64Array(forests[0].base.length);
   for (const [at, forest] of forests.entries()) {
     const { features, starts, splits, thresholds, values, covers } = forest;
-    const questions = forest.questions.map((question, own) =>
-      builder.question(features[question >> 2], question & 3, thresholds[own]),
-    );
+    const numbers = new Int32Array(forest.questions.length).fill(-1);
+    const numberOf = (own: number): number => {
+      const question = forest.questions[own];
+      if (numbers[own] < 0) numbers[own] = builder.question(features[question >> 2], question & 3, thresholds[own]);
+      return numbers[own];
+    };
     for (let tree = 0; tree < treeCount(forest); tree++) {
+      if (factorOf(tree) === 0) continue;
       for (const split of splits.subarray(starts[tree], starts[tree + 1]))
-        builder.addSplit(questions[split >> 8], split & 255);
+        builder.addSplit(numberOf(split >> 8), split & 255);
       const [first, end] = [starts[tree] + tree, starts[tree + 1] + tree + 1];
-      const factor = (shares[at] * forest.unit) / forests[0].unit;
+      const factor = (factorOf(tree) * shares[at] * forest.unit) / forests[0].unit;
       builder.addLeaves(values.subarray(first * base.length, end * base.length), covers.subarray(first, end), factor);
     }
     for (const [output, value] of forest.base.entries()) base[output] += shares[at] * value;
@@ -121,9 +133,9 @@ export function mergeForests(forests: readonly Forest[], shares: readonly number
   return builder.build(base, forests[0].unit);
 }
 
-/** With its leaves' numbers rounded to the upper half of their bits, which is within 0.4%. They then take half the room in a file. */
-export function coarsened(forest: Forest): Forest {
-  const upperHalves = (values: Float32Array): Float32Array =>
-    new Float32Array(new Int32Array(values.slice().buffer).map((bits) => (bits + 0x8000) & ~0xffff).buffer);
-  return { ...forest, values: upperHalves(forest.values), covers: upperHalves(forest.covers) };
-}
+/** With its leaves' numbers rounded, so that they take half the room in a file. */
+export const coarsened = (forest: Forest): Forest => ({
+  ...forest,
+  values: forest.values.map(toBfloat16),
+  covers: forest.covers.map(toBfloat16),
+});

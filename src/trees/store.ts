@@ -11,21 +11,8 @@ import { MOST_LEAVES } from './settings.ts';
 // Forests that are stored together share their tables. A feature is three numbers: its column, its entry + 1 and its
 // table + 1, with 0 for none.
 
-/** Floats whose lower halves are all zeros are stored two to a word. */
-function storeFloats(values: Float32Array): Float32Array | Int32Array {
-  const words = new Int32Array(values.slice().buffer);
-  if (words.some((word) => word & 0xffff)) return values;
-  return new Int32Array(Math.ceil(words.length / 2)).map((_, at) => (words[2 * at] >>> 16) | (words[2 * at + 1] ?? 0));
-}
-
 function restoreFloats(arrays: StoredArrays, name: string, length: number): Float32Array {
-  const stored = arrays[name];
-  const isHalved = stored instanceof Int32Array && stored.length === Math.ceil(length / 2);
-  const values = isHalved
-    ? new Float32Array(
-        new Int32Array(length).map((_, at) => (at % 2 ? stored[at >> 1] & ~0xffff : stored[at >> 1] << 16)).buffer,
-      )
-    : stored;
+  const values = arrays[name];
   demand(
     values instanceof Float32Array && values.length === length,
     `the array "${name}" is missing or has the wrong length`,
@@ -46,9 +33,8 @@ export function storeForests(forests: readonly Forest[], prefix: string): Stored
       entry + 1,
       table ? tables.indexOf(table) + 1 : 0,
     ]);
-    const own = { features: new Int32Array(listed), questions, thresholds, starts, splits, base };
-    for (const [name, array] of Object.entries({ ...own, values: storeFloats(values), covers: storeFloats(covers) }))
-      arrays[`${prefix}${at}.${name}`] = array;
+    const own = { features: new Int32Array(listed), questions, thresholds, starts, splits, values, covers, base };
+    for (const [name, array] of Object.entries(own)) arrays[`${prefix}${at}.${name}`] = array;
   }
   return { head: { units: forests.map(({ unit }) => unit) }, arrays };
 }

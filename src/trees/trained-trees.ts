@@ -89,6 +89,7 @@ export class TrainedTrees extends BaseModel<FilledTreesSpec> implements TreesMod
     return {
       head: { ...trees.head, ...offsets.head, classFactors: factors },
       arrays: { ...trees.arrays, ...offsets.arrays },
+      isNarrow: true,
     };
   }
 

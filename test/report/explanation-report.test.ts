@@ -16,7 +16,7 @@ test('it shows how a number, a category and a date act, and the rows that are as
   const y = x.map(({ u, plan, day }) => (u ?? 0) ** 2 + (plan === 'yearly' ? 0 : 2) + Number(day > '2021'));
   const model = await train({ x, y }, { model: 'trees', rounds: 100 });
   const explanation = await explain(model, x);
-  const [u, plan, day] = ['u', 'plan', 'day'].map((column) => effectOf(column, explanation.rows, 0));
+  const [u, plan, day] = ['u', 'plan', 'day'].map((column) => effectOf(column, explanation.rows, false));
   for (const { value, contribution } of u.curve)
     expect(Math.abs(contribution - (value ** 2 - 4 / 3))).toBeLessThan(0.5);
   expect([u.gaps[0].rows, day.kind, day.curve.at(-1).contribution - day.curve[0].contribution > 0.5]).toEqual([

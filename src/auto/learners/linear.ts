@@ -16,7 +16,9 @@ import { answerFolds } from '../../model/held-out.ts';
 import type { Labelled } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
 import { outputsOf } from '../members/member.ts';
+import { packedByDefault } from '../small/weight-table.ts';
 import type { Learner, Lesson, OnShare } from './learner.ts';
+import { fitQuestions, heldOutAnswers } from './words.ts';
 
 /** Sets to 0 the weights of the columns that only one row has, since they would show its values. N-grams are hashed, and stay. */
 function withoutLoners(decision: LinearDecision, set: TrainingSet<Labelled>): LinearDecision {
@@ -28,6 +30,25 @@ function withoutLoners(decision: LinearDecision, set: TrainingSet<Labelled>): Li
   return {
     ...decision,
     weights: decision.weights.map((weight, at) => (holders[at % holders.length] > 1 ? weight : 0)),
+  };
+}
+
+export const NOT_CONVERGED = "The linear fit did not converge. Give `model: 'svm'` to choose its settings.";
+
+/** For classes, on rows that have n-grams. With `isPacked`, its weights are as small as they can be without harm. */
+export function wordsLearner({ set, outputs: count, options }: Lesson, isPacked: boolean): Learner {
+  const { matrix, weights, classIndex } = set as TrainingSet;
+  const isYes = (question: number, row: number): boolean => classIndex[row] === (count > 1 ? question : 1);
+  const questions = { matrix, weights, count, isYes };
+  return {
+    styles: 1,
+    givesLogits: false,
+    tryOn: async (splits, _, onShare) => [await heldOutAnswers(questions, splits, options, onShare)],
+    async finish(_, onShare) {
+      const { decision, converged } = await fitQuestions(questions, options, onShare);
+      const parameters = isPacked ? packedByDefault(decision, set.preparation) : decision;
+      return { fitted: { kind: 'linear', parameters }, warnings: converged ? [] : [NOT_CONVERGED] };
+    },
   };
 }
 
@@ -64,9 +85,7 @@ export function linearLearner({ set: all, seed, options }: Lesson): Learner {
       }).then((answers) => [concatenatedNumbers(answers)]),
     async finish(_, onShare) {
       const { decision, converged } = await run((workspace) => fitRows(workspace, all, onShare));
-      const warnings = converged
-        ? []
-        : ["The linear fit did not converge. Give `model: 'svm'` to choose its settings."];
+      const warnings = converged ? [] : [NOT_CONVERGED];
       return { fitted: { kind: 'linear', parameters: withoutLoners(decision, all) }, warnings };
     },
   };

@@ -1,3 +1,4 @@
+import { toBfloat16 } from '../../base/bfloat16.ts';
 import { deriveSeed } from '../../base/random.ts';
 import { addScaled, dot, range } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
@@ -15,7 +16,7 @@ import { changedSet } from '../../model/training-set.ts';
 import type { TextProjection } from '../text-columns.ts';
 import { isText, project, projectedWidth, withTextAsNumbers } from '../text-columns.ts';
 import type { Lesson, OnShare } from './learner.ts';
-import { linearLearner } from './linear.ts';
+import { linearLearner, wordsLearner } from './linear.ts';
 
 type Grams = SparseMatrix<Float64Array, Int32Array>;
 
@@ -65,7 +66,7 @@ function* directionsOf({ data, indices, indptr, shape }: Grams, rank: number, se
     basis = next.map((_, at) => done[at % rank][Math.floor(at / rank)]);
     yield;
   }
-  return Float32Array.from(basis);
+  return Float32Array.from(basis, toBfloat16);
 }
 
 /** A text's projection, and its numbers for the training rows. Each row's scores come from a fit without it. */
@@ -84,19 +85,21 @@ async function learnText(
     { weights: new Float64Array(0), intercepts: new Float64Array(0) },
   ];
   if (splits.length > 0 && grams.data.length > 0) {
-    const learner = linearLearner({ ...lesson, set: changedSet(set, { views: viewsOfMatrix(grams) }) });
+    const alone = { ...lesson, set: changedSet(set, { views: viewsOfMatrix(grams) }) };
+    const learner = set.task === 'regression' ? linearLearner(alone) : wordsLearner(alone, false);
     [heldOut] = await learner.tryOn(splits, [0], onShare);
     linear = (await learner.finish(Float64Array.of(1), () => {})).fitted.parameters as LinearDecision;
   }
   const { weights, intercepts } = linear;
   const rank = Math.min(RANK, grams.shape[1], Math.floor(set.owners().total / ROWS_A_DIRECTION));
   const projection = {
-    weights: new Float32Array(weights.length).map(
-      (_, at) => weights[(at % outputs) * grams.shape[1] + Math.floor(at / outputs)],
+    weights: new Float32Array(weights.length).map((_, at) =>
+      toBfloat16(weights[(at % outputs) * grams.shape[1] + Math.floor(at / outputs)]),
     ),
     intercepts,
     directions: await compute({ threads: 1, signal: options.signal }, () => directionsOf(grams, rank, seed)),
     rank,
+    lengthUnit: 1,
   };
   const [numbers, width] = [project(projection, column, rows), projectedWidth(projection)];
   for (const [at, row] of heldOutRows(splits).entries())

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { type Command, Option } from 'commander';
 import { optionError } from '../../base/errors.ts';
-import type { EvaluateOptions, Evaluation } from '../../inspection/evaluate.ts';
+import type { EvaluateOptions, Evaluation, TagEvaluation } from '../../inspection/evaluate.ts';
 import { worstRows } from '../../inspection/worst-rows.ts';
 import { evaluateValues } from '../../model/evaluation.ts';
 import { isShare, METRIC_NAMES, METRICS } from '../../model/metrics.ts';
@@ -13,7 +13,7 @@ import { checkFiles, readLabelled, readModelWithRange } from '../files.ts';
 import type { CommonFlags, ReadFlags } from '../flags.ts';
 import { addCommonFlags, addForceFlag, addRangeFlag, addReadFlags, gathered, numberFlag } from '../flags.ts';
 import { figure, percent, table } from '../format.ts';
-import { describeConfusion, describeMetrics } from '../metric-lines.ts';
+import { describeConfusion, describeMetrics, describeTagMetrics, describeTags } from '../metric-lines.ts';
 import { type Session, withSession } from '../session.ts';
 import { costsFrom } from '../spec-flags.ts';
 import { worded } from '../wording.ts';
@@ -83,9 +83,10 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
     versus: flags.versus === undefined ? undefined : await readModelWithRange(session, flags.versus),
   });
   session.warn(evaluation.warnings);
-  const verdict = versusSentence(evaluation, flags.versus);
+  const [ofTags, ofOthers] = model.task === 'tags' ? [evaluation as unknown as TagEvaluation] : [undefined, evaluation];
+  const verdict = ofOthers && versusSentence(ofOthers, flags.versus);
   if (flags.report !== undefined) {
-    const { evaluationReport, residualReport } = await import('../../report/index.ts');
+    const { evaluationReport, residualReport, tagsReport } = await import('../../report/index.ts');
     const subject = { model, file: basename(modelPath), data: basename(path) };
     const title = `Evaluation on ${subject.data}`;
     const ofValues = async (): Promise<string> => {
@@ -93,15 +94,21 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
       const assessment = worded(assessResiduals(model.spec.model, model, outcome));
       return residualReport(title, subject, assessment, worstRows(outcome, data), verdict);
     };
-    const content =
-      model.task === 'regression'
+    const content = ofTags
+      ? tagsReport(title, subject, ofTags)
+      : model.task === 'regression'
         ? await ofValues()
         : evaluationReport(title, subject, worded(evaluation as Evaluation), verdict);
     await writeOutputs([{ ...output, path: flags.report, content }], policy);
   }
   await session.finish(evaluation, () => [
-    ...table([['Rows', String(evaluation.rows)], ...describeMetrics(evaluation), ...describeThresholds(evaluation)]),
-    ...describeConfusion(evaluation),
+    ...table([
+      ['Rows', String(evaluation.rows)],
+      ...(ofTags
+        ? describeTagMetrics(ofTags.metrics)
+        : [...describeMetrics(evaluation), ...describeThresholds(evaluation)]),
+    ]),
+    ...(ofTags ? describeTags(ofTags.tags) : describeConfusion(evaluation)),
     ...(verdict ? ['', verdict] : []),
     ...(flags.report ? ['', `Report: ${flags.report}`] : []),
   ]);

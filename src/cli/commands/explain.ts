@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { optionError } from '../../base/errors.ts';
 import { counted, describeValue } from '../../base/messages.ts';
-import { range } from '../../base/vectors.ts';
+import { positionsByKey, range } from '../../base/vectors.ts';
 import { type Dataset, pickRows } from '../../data/dataset.ts';
 import type { ExplainedRow, Explanation } from '../../inspection/explain.ts';
 import { reasonsBySize } from '../../inspection/reasons.ts';
@@ -90,9 +90,11 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
       ? all
       : pickRows(all, [...new Set([...range(Math.min(flags.rows, all.x.shape[0])), ...asked])]);
   const explanation = await explain(model, data, session.options);
-  const byRow = new Map(explanation.rows.map((row) => [row.row - 1, row]));
+  const placesOf = positionsByKey(explanation.rows.map(({ row }) => row - 1));
   const shown = (first: number): ExplainedRow[] =>
-    asked.length > 0 ? asked.map((row) => byRow.get(row) as ExplainedRow) : explanation.rows.slice(0, first);
+    asked.length > 0
+      ? asked.flatMap((row) => placesOf.get(row) ?? []).map((at) => explanation.rows[at])
+      : explanation.rows.slice(0, first);
   if (flags.report !== undefined) {
     const { explanationReport } = await import('../../report/index.ts');
     const content = explanationReport(
@@ -102,7 +104,12 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
     );
     await writeOutputs([{ ...output, path: flags.report, content }], policy);
   }
-  const direction = model.classes.length === 2 ? [`A positive score speaks for ${model.classes[1]}.`] : [];
+  const direction =
+    model.task === 'tags'
+      ? ['A row gets the tags whose scores are positive.']
+      : model.classes.length === 2
+        ? [`A positive score speaks for ${model.classes[1]}.`]
+        : [];
   await session.finish(explanation, () => [
     ...describe(explanation, shown(FIRST_ROWS.printed)),
     ...direction,

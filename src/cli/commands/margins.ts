@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { InputError, optionError } from '../../base/errors.ts';
+import { notForTags } from '../../data/tags.ts';
 import { readForeignScores } from '../../inspection/foreign-scores.ts';
 import { worstRows } from '../../inspection/worst-rows.ts';
 import type { MarginProfile } from '../../margin/describe.ts';
@@ -52,6 +53,7 @@ async function gatherScores(session: Session, paths: string[], flags: Flags): Pr
 }
 
 async function gatherMargins(session: Session, model: Model, path: string, flags: Flags): Promise<Source> {
+  if (model.task === 'tags') throw notForTags('Measuring margins');
   if (model.task === 'anomaly')
     throw new InputError('A detector has no margins. For its scores, use marginkit predict.');
   const outcome = await evaluateClasses(model, await readLabelled(session, path, flags, model), session.options);

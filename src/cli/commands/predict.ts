@@ -24,7 +24,7 @@ import { type Session, withSession } from '../session.ts';
 type Flags = CommonFlags &
   ReadFlags & { range?: string | false; out?: string; jsonl?: boolean } & Pick<
     DecideOptions,
-    'threshold' | 'positive' | 'top' | 'coverage' | 'strict'
+    'threshold' | 'positive' | 'top' | 'coverage' | 'abstain' | 'strict'
   >;
 
 async function run(session: Session, modelPath: string, path: string, flags: Flags): Promise<void> {
@@ -33,8 +33,8 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
     kind: KINDS.predictions,
   });
   const model = await readModelWithRange(session, modelPath, flags.range);
-  const { threshold, positive, top, coverage } = flags;
-  const { relabel, answers } = decider(model, { ...session.options, threshold, positive, top, coverage });
+  const { threshold, positive, top, coverage, abstain } = flags;
+  const { relabel, answers } = decider(model, { ...session.options, threshold, positive, top, coverage, abstain });
   const data = await readToPredict(session, path, flags, model);
   const options = { ...session.options, strict: flags.strict };
   const start = performance.now();
@@ -50,7 +50,12 @@ async function run(session: Session, modelPath: string, path: string, flags: Fla
   const measured = figures && reported(session, figures, 'these rows');
   const predictions = answers(found);
   const rows = counted(found.predicted.length, 'row');
-  const summary = `${task === 'regression' ? 'Predicted' : 'Labelled'} ${rows}${measured ? `; ${figuresText(measured).join(' ')}` : ''}.`;
+  const without = predictions.labels?.filter((label) => label === null).length;
+  const abstained =
+    abstain === undefined
+      ? ''
+      : ` ${without} of them fit no class${measured ? ', and count here with their best one' : ''}.`;
+  const summary = `${task === 'regression' ? 'Predicted' : 'Labelled'} ${rows}${measured ? `; ${figuresText(measured).join(' ')}` : ''}.${abstained}`;
   if (flags.out !== undefined || !flags.json) {
     const { answerColumns, answersText, namesJsonLines } = await import('../../report/answers.ts');
     const text = answersText(answerColumns(predictions, data), flags.jsonl ?? namesJsonLines(flags.out));
@@ -87,6 +92,11 @@ export function addPredict(program: Command): void {
     .option(
       '--coverage <share>',
       'also give a set of classes, or an interval, that holds the truth this often',
+      numberFlag,
+    )
+    .option(
+      '--abstain <share>',
+      'give no class to a row that fits none, and to this share of ordinary rows',
       numberFlag,
     )
     .option('--strict', 'refuse a gap where training had none, an unknown category, or a number far out of range')

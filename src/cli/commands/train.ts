@@ -128,6 +128,8 @@ function describeChoices(spec: Spec): string[][] {
 function describeEstimate({ estimate }: Pick<FitSummary, 'estimate'>): string[][] {
   if (!estimate) return [];
   const { metric, value, rows, knownGroups, isForLaterRows } = estimate;
+  if (metric === 'micro-f1')
+    return [['Estimate', `micro F1 ${percent(value)} on new rows, from ${rows} that were held out`]];
   const [later, unseen] = isForLaterRows ? ['later rows of ', 'later rows'] : ['', 'new rows'];
   const cases =
     knownGroups === undefined ? unseen : `${later}new groups and ${metricText(metric, knownGroups)} on known ones`;
@@ -140,8 +142,10 @@ function describeEstimate({ estimate }: Pick<FitSummary, 'estimate'>): string[][
 }
 
 function describeTargets({ task, classes }: Model, label: string | null): string[][] {
-  if (task === 'classification')
-    return [['Classes', `${listed(classes.map(String), 12)}${label ? ` (from ${label})` : ''}`]];
+  if (task === 'classification' || task === 'tags')
+    return [
+      [task === 'tags' ? 'Tags' : 'Classes', `${listed(classes.map(String), 12)}${label ? ` (from ${label})` : ''}`],
+    ];
   return label === null ? [] : [[task === 'regression' ? 'Predicts' : 'Not used', label]];
 }
 
@@ -190,7 +194,7 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
     rows,
     features,
     task: model.task,
-    classes: model.task === 'classification' ? classes : null,
+    classes: model.task === 'classification' || model.task === 'tags' ? classes : null,
     label,
     schema: model.schema,
     spec: model.spec,

@@ -1,14 +1,16 @@
 import type { Command } from 'commander';
 import { counted } from '../../base/messages.ts';
 import { labelsOf } from '../../data/classes.ts';
-import { checkSpec } from '../../families/registry.ts';
+import { withTags } from '../../data/schema/apply.ts';
+import { notForTags } from '../../data/tags.ts';
+import { checkSpec, isForTags } from '../../families/registry.ts';
 import { KINDS } from '../../node/output/kinds.ts';
 import { writeOutputs } from '../../node/output/write.ts';
 import { checkFiles, readLabelled } from '../files.ts';
 import type { CommonFlags, ReadFlags, SearchFlags } from '../flags.ts';
 import { addCommonFlags, addForceFlag, addMemoryFlag, addReadFlags, countFlag } from '../flags.ts';
 import { table } from '../format.ts';
-import { describeConfusion, describeMetrics } from '../metric-lines.ts';
+import { describeConfusion, describeMetrics, describeTagMetrics, describeTags } from '../metric-lines.ts';
 import type { QueueFlags } from '../queue.ts';
 import { addQueueFlags, placeText, withRunner } from '../queue.ts';
 import { type Session, withSession } from '../session.ts';
@@ -23,19 +25,19 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
   const policy = await checkFiles([...paths, flags.labels], flags, { path: out, kind: KINDS.heldOut });
   const data = await readLabelled(session, paths, flags);
   const start = performance.now();
-  const validation = await withRunner(session, flags, (runner) =>
-    validateOn(runner, data, spec, { ...session.options, folds, positive }),
-  );
+  const options = { ...session.options, folds, positive };
+  if (isForTags(spec, data) && flags.queue) throw notForTags('--queue');
+  const validation = isForTags(spec, data)
+    ? await (await import('../../selection/validate-tags.ts')).validateTags(data, spec, options)
+    : await withRunner(session, flags, (runner) => validateOn(runner, data, spec, options));
   const seconds = (performance.now() - start) / 1000;
   session.note(validation.notices);
   session.warn(validation.warnings);
   if (out !== undefined) {
     const { answerColumns, answersText, namesJsonLines } = await import('../../report/answers.ts');
-    const columns = answerColumns(validation, data);
-    const content = answersText(
-      [...columns, ['actual', labelsOf(data)], ['fold', validation.fold]],
-      namesJsonLines(out),
-    );
+    const columns = answerColumns({ scores: null, values: null, ...validation }, data);
+    const actual = 'tags' in validation ? withTags(data).tags : labelsOf(data);
+    const content = answersText([...columns, ['actual', actual], ['fold', validation.fold]], namesJsonLines(out));
     await writeOutputs([{ path: out, kind: KINDS.heldOut, content }], policy);
   }
   const rows = counted(validation.fold.filter(Boolean).length, 'row');
@@ -45,10 +47,10 @@ async function run(session: Session, paths: string[], flags: Flags): Promise<voi
         'Held out',
         `${rows} in ${counted(validation.folds, 'fold')}, in ${seconds.toFixed(2)} s on ${placeText(flags)}`,
       ],
-      ...describeMetrics(validation),
+      ...('tags' in validation ? describeTagMetrics(validation.metrics) : describeMetrics(validation)),
       ...(out === undefined ? [] : [['Saved', out]]),
     ]),
-    ...describeConfusion(validation),
+    ...('tags' in validation ? describeTags(validation.tags) : describeConfusion(validation)),
   ]);
 }
 

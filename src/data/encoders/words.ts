@@ -1,5 +1,6 @@
-import { nonZeroPositions, pick, range, sum } from '../../base/vectors.ts';
-import type { TextColumn } from '../table.ts';
+import { toBfloat16 } from '../../base/bfloat16.ts';
+import { largest, nonZeroPositions, pick, range, sum } from '../../base/vectors.ts';
+import type { Column, TextColumn } from '../table.ts';
 import { categoryCounts, spelledOut } from '../table.ts';
 import type { SparseMatrix } from '../types.ts';
 import type { Encoder } from './encoder.ts';
@@ -14,7 +15,7 @@ export interface WordsEncoding {
   readonly salt: number;
   /** Whether optional marks, such as Arabic's vowels, make no difference. */
   readonly dropsMarks: boolean;
-  /** Each one's inverse document frequency. */
+  /** Each one's inverse document frequency, rounded so that it is small in a file. */
   readonly idf: Float64Array;
 }
 
@@ -95,6 +96,31 @@ function vectorsOf(
   };
 }
 
+/**
+ * How much of each row's length, from 0 to 1, is in n-grams that have a column. An unknown one weighs as the rarest
+ * known one does. A training text's rarest are known only thanks to it, so they count as unknown.
+ */
+export function familiarShares(learnt: WordsEncoding, column: Column, isTraining: boolean): Float64Array {
+  const [{ categories, codes }, index, rarest] = [spelledOut(column), indexOf(learnt), largest(learnt.idf)];
+  const { starts, grams, hashes } = countNGrams(categories, learnt.dropsMarks);
+  return Float64Array.from(codes, (code) => {
+    let [known, all] = [0, 0];
+    for (let at = starts[code]; at < starts[code + 1]; at++) {
+      const idf = learnt.idf[index.find(salted(hashes[grams[at]], learnt.salt))];
+      all += (idf ?? rarest) ** 2;
+      if (isTraining ? idf < rarest : idf !== undefined) known += idf * idf;
+    }
+    return Math.sqrt(known / all) || 0;
+  });
+}
+
+/** About each n-gram's mean square in a row: a share p of the rows have it, as its idf tells, and those of a kind sum to 1. */
+export function meanSquaresOf({ hashes, idf }: WordsEncoding): Float64Array {
+  const [squares, totals] = [idf.map((own) => Math.exp(1 - own) * own * own), [0, 0]];
+  for (const [gram, square] of squares.entries()) totals[isOfCharacters(hashes[gram])] += square;
+  return squares.map((square, gram) => square / totals[isOfCharacters(hashes[gram])]);
+}
+
 export const wordsEncoder: Encoder<WordsEncoding> = {
   fit(column, { data }) {
     const { categories } = column as TextColumn;
@@ -125,7 +151,7 @@ export const wordsEncoder: Encoder<WordsEncoding> = {
       hashes: pick(hashes, kept),
       salt,
       dropsMarks: true,
-      idf: pick(rows, kept).map((count) => 1 + Math.log((1 + total) / (1 + count))),
+      idf: pick(rows, kept).map((count) => toBfloat16(1 + Math.log((1 + total) / (1 + count)))),
     };
   },
 

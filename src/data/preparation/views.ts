@@ -1,5 +1,7 @@
+import { addScaled } from '../../base/vectors.ts';
 import type { Dataset } from '../dataset.ts';
 import { pickRows } from '../dataset.ts';
+import { familiarShares } from '../encoders/words.ts';
 import { selectMatrixRows } from '../matrix.ts';
 import type { TextColumn } from '../table.ts';
 import { isTable } from '../table.ts';
@@ -7,7 +9,7 @@ import type { Matrix } from '../types.ts';
 import { codedOf, matrixOf } from './apply.ts';
 import type { CodedColumn } from './coded.ts';
 import { codeMatrix } from './coded.ts';
-import { groupColumnOf } from './match.ts';
+import { groupColumnOf, matchColumns } from './match.ts';
 import type { Preparation } from './shape.ts';
 
 /** Some rows, in the forms that models take. Each is made when it is first asked for, and may share the data's arrays. */
@@ -18,6 +20,8 @@ export interface Views {
   readonly coded: readonly CodedColumn[];
   /** The column of a guessed group whose values may get offsets, if the rows have one. */
   readonly group?: TextColumn;
+  /** For rows of free text alone: how much of each the preparation knows, from 0 to 1. */
+  familiarity?(areTraining: boolean): Float64Array | undefined;
   select(rows: Int32Array): Views;
   /** The same rows under another preparation, where they came from one. */
   under?(preparation: Preparation): Views;
@@ -57,6 +61,17 @@ export class PreparedRows implements Views {
     return isTable(x) ? groupColumnOf(this.preparation.schema, x) : undefined;
   }
 
+  familiarity(areTraining: boolean): Float64Array | undefined {
+    const [{ preparation }, { x }] = [this, this.#data];
+    const words = preparation.encodings.filter((encoding) => encoding.kind === 'words');
+    if (words.length < preparation.width || !isTable(x)) return undefined;
+    const columns = matchColumns(preparation, x, this.#data);
+    return words.reduce<Float64Array>(
+      (total, own) => addScaled(total, 1 / words.length, familiarShares(own, columns[own.column], areTraining)),
+      new Float64Array(this.count),
+    );
+  }
+
   under(preparation: Preparation): Views {
     return new PreparedRows(preparation, this.#data, this.notices);
   }
@@ -78,6 +93,7 @@ export class PreparedRows implements Views {
       get group() {
         return alone().group;
       },
+      familiarity: (areTraining) => alone().familiarity?.(areTraining),
       under: (preparation) => new PreparedRows(preparation, pickRows(this.#data, rows)),
       select: (some) => this.select(some.map((at) => rows[at])),
     };

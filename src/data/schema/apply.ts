@@ -1,5 +1,6 @@
 import { dataError, errorInCell } from '../../base/errors.ts';
 import { aboutData, describeColumn, describeValue, positionalName } from '../../base/messages.ts';
+import { labelsOf } from '../classes.ts';
 import type { Dataset } from '../dataset.ts';
 import { leadingColumn } from '../disclosure.ts';
 import { trusted } from '../features.ts';
@@ -8,7 +9,9 @@ import type { Preparation } from '../preparation/shape.ts';
 import type { Source } from '../sources/source.ts';
 import { groupsFrom, timesFrom } from '../splits/keys.ts';
 import type { Column, Table } from '../table.ts';
-import { allColumns, cellText, isTable, ownSchema } from '../table.ts';
+import { allColumns, cellText, isTable, ownSchema, textColumn } from '../table.ts';
+import { separatorIn, tagsInColumn } from '../tags.ts';
+import type { Label } from '../types.ts';
 import { columnNamed, findColumns } from './column-list.ts';
 import type { Inferred } from './infer.ts';
 import { inferSchema } from './infer.ts';
@@ -25,7 +28,8 @@ import { withGuessedTime } from './time-order.ts';
 import type { Sheet } from './typing.ts';
 import { asText, typed } from './typing.ts';
 
-export function labelsOfRoles(sheet: Sheet, { label, guess }: Partial<Roles>, { like, text }: SchemaOptions): Labels {
+export function labelsOfRoles(sheet: Sheet, { label, guess }: Partial<Roles>, options: SchemaOptions): Labels {
+  const { like, text, tagSeparator = like?.schema?.find(({ role }) => role === 'label')?.tagSeparator } = options;
   if (guess?.doubt) return { whyNoLabels: aboutData(sheet, guess.doubt) };
   if (!label) {
     const expected = like?.labelName ? ` (in training it was ${describeColumn(like.labelName)})` : '';
@@ -39,8 +43,13 @@ export function labelsOfRoles(sheet: Sheet, { label, guess }: Partial<Roles>, { 
     : like?.hasSpeltLabels
       ? spelt
       : undefined;
-  return labelsFrom(label, sheet, { kind, isTraining: !like });
+  return labelsFrom(label, sheet, { kind, isTraining: !like, tagSeparator });
 }
+
+const ownLabels = (y: Label[], { tagSeparator }: SchemaOptions): Labels =>
+  tagSeparator === undefined
+    ? { y }
+    : { y, tags: tagsInColumn(textColumn('y', 0, y.map(String)), y.length, tagSeparator) };
 
 export function weightsFrom(given: Column, sheet: Sheet): Float64Array {
   const kind = numberKind(given, sheet);
@@ -67,7 +76,7 @@ export function withSchema(data: Source & Dataset, options: SchemaOptions): Data
   if (rows === 0 && !like && source) throw dataError(`${source} has a header but no rows of data.`);
   const sheet = { ...data, decimal };
   const roles = assignRoles(sheet, options);
-  const labels = data.y ? { y: data.y } : labelsOfRoles(sheet, roles, options);
+  const labels = data.y ? ownLabels(data.y, options) : labelsOfRoles(sheet, roles, options);
   const weights = roles.weight ? weightsFrom(roles.weight, sheet) : data.weights;
   const plain: Inferred[] = like ? [] : inferSchema({ ...sheet, ...labels, weights }, roles, options);
   const guessesTime = options.time === undefined && !data.times && !data.groups;
@@ -120,6 +129,20 @@ export function withLabelKind(data: Dataset, kind: 'number' | 'category', why?: 
       : entry,
   );
   return { ...data, x: trusted<Table>({ ...data.x, schema }) };
+}
+
+/** The rows with their tags. Labels that are no lists are split at `separator`, or at the one that they have. */
+export function withTags(data: Dataset, separator?: string): Dataset & { tags: string[][] } {
+  if (data.tags) return { ...data, tags: data.tags };
+  const { x, labelName } = data;
+  const column =
+    (isTable(x) && x.setAside?.find(({ name }) => name === labelName)) ||
+    textColumn('y', 0, labelsOf(data).map(String));
+  const tagSeparator = separator ?? separatorIn(column, data);
+  const tags = tagsInColumn(column, x.shape[0], tagSeparator) as string[][];
+  const schema = isTable(x) && x.schema?.map((entry) => (entry.role === 'label' ? { ...entry, tagSeparator } : entry));
+  const y = tags.map((own) => own.join(tagSeparator));
+  return { ...data, x: schema ? trusted<Table>({ ...(x as Table), schema }) : x, y, tags, someLabels: undefined };
 }
 
 /** The rows of a table that needs no label. A column that was only guessed to be one is a feature again, unless its name leaves no doubt. */

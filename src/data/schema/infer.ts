@@ -15,7 +15,7 @@ import { NO_VALUES } from './schema.ts';
 import type { Sheet } from './typing.ts';
 import { asText, typed } from './typing.ts';
 
-type Verdict = Partial<Pick<ColumnSchema, 'role' | 'reason' | 'overruledBy' | 'hasOffsets'>>;
+type Verdict = Partial<Pick<ColumnSchema, 'role' | 'reason' | 'overruledBy' | 'hasOffsets' | 'tagSeparator'>>;
 
 /** A column's entry in the schema, and the column as that reads it. */
 export interface Inferred {
@@ -122,7 +122,10 @@ export function inferSchema(rows: Rows, roles: Roles, options: ColumnOptions): I
     });
     let verdict = verdicts.get(source.position);
     if (source === label)
-      verdict = guess ? { role: 'label', reason: guess.reason, overruledBy: 'label' } : by('label', 'label');
+      verdict = {
+        ...(guess ? { role: 'label', reason: guess.reason, overruledBy: 'label' } : by('label', 'label')),
+        tagSeparator: options.tagSeparator,
+      };
     else if (source === weight) verdict = by('weight', 'weightColumn');
     else if (source === group) verdict = by('group', 'group');
     else if (ignored.has(source)) verdict = by('ignored', 'ignore');

@@ -2,7 +2,8 @@ import { aboutData, columnArgument, describeColumn, describeRow, describeValue }
 import { isNumeric } from '../cells/numbers.ts';
 import { parsePlainNumber } from '../cells/plain.ts';
 import type { Column } from '../table.ts';
-import { cellsOf, distinctCount } from '../table.ts';
+import { cellsOf, cellText, distinctCount } from '../table.ts';
+import { tagsInColumn } from '../tags.ts';
 import type { Label } from '../types.ts';
 import type { Kind } from './kinds.ts';
 import { gapsOf, numberKind } from './kinds.ts';
@@ -11,6 +12,7 @@ import { asText, typed } from './typing.ts';
 
 export interface Labels {
   readonly y?: Label[];
+  readonly tags?: string[][];
   /** Why a table gave no `y`. It is an error only once labels are needed. */
   readonly whyNoLabels?: string;
   /** In place of `y`, where the label column has gaps. */
@@ -44,9 +46,11 @@ function areNames(column: Column, isTraining: boolean): boolean | string {
 export function labelsFrom(
   given: Column,
   sheet: Sheet,
-  { kind, isTraining = true }: { kind?: Kind; isTraining?: boolean } = {},
+  { kind, isTraining = true, tagSeparator }: { kind?: Kind; isTraining?: boolean; tagSeparator?: string } = {},
 ): Labels {
   if (given.fault) return { whyNoLabels: given.fault };
+  const tags = tagsInColumn(given, sheet.x.shape[0], tagSeparator);
+  if (tags) return { tags, y: tags.map((_, row) => cellText(given, row) ?? '') };
   const isDeclaredText = given.kind === 'text' && (given.declared === 'strings' || given.declared === 'categories');
   const number = kind || isDeclaredText ? undefined : numberKind(given, sheet);
   const verdict = number?.kind !== 'number' || areNames(given, isTraining);

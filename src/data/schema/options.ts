@@ -33,6 +33,8 @@ export interface ColumnOptions extends ColumnKinds {
   time?: string | number | false;
   /** The column of row weights, by name or by number from 1. */
   weightColumn?: string | number;
+  /** Each label is a list of tags, which this parts. Lists in JSON, Parquet, Arrow and records need none. */
+  tagSeparator?: string;
   /** The decimal mark; the other of the two then marks thousands. Detected by default. */
   decimal?: '.' | ',';
 }
@@ -48,6 +50,7 @@ export const COLUMN_OPTIONS = [
   'group',
   'time',
   'weightColumn',
+  'tagSeparator',
   'decimal',
 ] as const satisfies (keyof ColumnOptions)[];
 
@@ -60,7 +63,9 @@ export interface SchemaOptions extends ColumnOptions {
   weightsOptional?: boolean;
 }
 
-export function checkColumnOptions({ decimal, dateOrder }: ColumnOptions): void {
+export function checkColumnOptions({ decimal, dateOrder, tagSeparator }: ColumnOptions): void {
+  if (tagSeparator !== undefined && (typeof tagSeparator !== 'string' || tagSeparator === ''))
+    throw optionError(`\`tagSeparator\`: expected a text such as ";" but found ${describeValue(tagSeparator)}.`);
   checkDateOrder(dateOrder);
   if (decimal !== undefined && decimal !== '.' && decimal !== ',')
     throw optionError(`\`decimal\` must be "." or ",", but it is ${describeValue(decimal)}.`);

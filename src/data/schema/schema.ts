@@ -36,6 +36,8 @@ export interface ColumnSchema extends Reading {
   readonly overruledBy?: 'label' | 'keep' | 'words' | 'ignore';
   /** For a group: whether it was guessed and names no person, so that a model may learn something of each value. */
   readonly hasOffsets?: boolean;
+  /** For a label of tags: what parts them in a cell. */
+  readonly tagSeparator?: string;
 }
 
 /** One entry for each column of a table, in its order. It is plain JSON. */
@@ -80,8 +82,9 @@ export function isSchema(stored: unknown): stored is Schema {
     unit = '',
     dateOrder = 'day-first',
     gaps = [],
+    tagSeparator = '',
   }: ColumnSchema): boolean =>
-    isTexts([name, reason, unit, dateOrder]) &&
+    isTexts([name, reason, unit, dateOrder, tagSeparator]) &&
     isTexts(gaps) &&
     ['number', 'category', 'date', 'words'].includes(kind) &&
     ['feature', 'label', 'id', 'group', 'time', 'weight', 'ignored'].includes(role) &&

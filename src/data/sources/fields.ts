@@ -3,9 +3,10 @@ import { checkTableSize } from '../../base/limits.ts';
 import type { Provenance } from '../../base/messages.ts';
 import { describeValue, positionalName } from '../../base/messages.ts';
 import { isoText } from '../cells/dates.ts';
-import type { Cell } from '../cells/numbers.ts';
+import { type Cell, tidyCell } from '../cells/numbers.ts';
 import type { Column, Table } from '../table.ts';
 import { isEmpty } from '../table.ts';
+import { LIST_JOINT } from '../tags.ts';
 import type { Capacity } from './column-builder.ts';
 import { ColumnBuilder } from './column-builder.ts';
 
@@ -40,6 +41,7 @@ export interface Field {
   convert?: (value: never) => unknown;
   inner?: Map<string | number, Field>;
   declared?: Column['declared'];
+  lists?: Map<string, string[]>;
   fault?: string;
 }
 
@@ -86,6 +88,13 @@ export class Fields {
     }
   }
 
+  #putTexts(field: Field, row: number, items: string[]): void {
+    const joined = items.join(LIST_JOINT);
+    field.lists ??= new Map();
+    if (items.some((item) => item.includes(',') || item.trim() === '')) field.lists.set(tidyCell(joined), items);
+    this.put(field, row, joined);
+  }
+
   #putObject(field: Field, row: number, value: object, depth: number): void {
     if (depth > DEEPEST) throw errorInRow(this.#place, row, `it is nested more than ${DEEPEST} deep. Flatten it.`);
     const putEach = (entries: Iterable<[string | number, unknown]>): void => {
@@ -96,7 +105,7 @@ export class Fields {
     else if (typeof Object(value).toJSON === 'function') this.put(field, row, Object(value).toJSON(), depth + 1);
     else if (Symbol.iterator in value) {
       const items = Array.from(value as Iterable<unknown>);
-      if (items.every((item) => typeof item === 'string')) this.put(field, row, items.join(', '));
+      if (items.every((item) => typeof item === 'string')) this.#putTexts(field, row, items);
       else putEach(items.entries());
     } else if (typeof value.toString === 'function' && value.toString() !== '[object Object]')
       // Decimals, ids and dates of database drivers are objects that spell themselves.
@@ -107,9 +116,10 @@ export class Fields {
   table(): Table {
     const columns: Column[] = [];
     let mayClash = false;
-    const add = ({ name, cells, inner, declared, fault }: Field): void => {
+    const add = ({ name, cells, inner, declared, lists, fault }: Field): void => {
       const column = cells.finish(name, columns.length);
-      if (!inner || !isEmpty(column)) columns.push(declared || fault ? { ...column, declared, fault } : column);
+      if (!inner || !isEmpty(column))
+        columns.push(declared || lists || fault ? { ...column, declared, lists, fault } : column);
       mayClash ||= name === '' || inner !== undefined;
       if (inner) for (const field of inner.values()) add(field);
     };

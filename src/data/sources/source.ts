@@ -43,7 +43,17 @@ export function stacked(parts: readonly Source[], source: string): Source {
       throw dataError(
         `${lacking.source} lacks ${describeColumn(name)}, which ${[...holders][0].source} has. Files that are one table need the same columns.`,
       );
-    return { ...cells.finish(name, position), declared: first.declared, role: first.role, fault: first.fault };
+    const { declared, role, fault } = first;
+    const listsOf = ({ x }: Source): [string, readonly string[]][] => [
+      ...(x.columns.find((column) => column.name === name)?.lists ?? []),
+    ];
+    return {
+      ...cells.finish(name, position),
+      declared,
+      role,
+      fault,
+      lists: first.lists && new Map(parts.flatMap(listsOf)),
+    };
   });
   const weightsOf = ({ weights, x }: Source): number[] => Array.from(weights ?? new Float64Array(x.shape[0]).fill(1));
   return {

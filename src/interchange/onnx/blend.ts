@@ -1,6 +1,7 @@
 import type { Blend } from '../../auto/blend.ts';
 import type { Additive } from '../../auto/members/additive.ts';
 import type { Member } from '../../auto/members/all.ts';
+import { unpacked } from '../../auto/members/packed-weights.ts';
 import type { Combination, CombinedForest } from '../../auto/members/trees.ts';
 import { codedShapes } from '../../data/preparation/coded.ts';
 import type { Preparation } from '../../data/preparation/shape.ts';
@@ -106,7 +107,7 @@ export function addBlend(
   function addMember({ kind, parameters }: Member): Value {
     if (kind === 'linear' || kind === 'kernel') {
       rows ??= addInputs(graph, preparation, type, notices);
-      return kind === 'linear' ? addLinear(graph, rows, parameters) : addKernelSum(graph, rows, parameters);
+      return kind === 'linear' ? addLinear(graph, rows, unpacked(parameters)) : addKernelSum(graph, rows, parameters);
     }
     columnOf ??= addCodedInputs(graph, preparation, notices, type);
     return kind === 'trees'

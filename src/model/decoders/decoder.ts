@@ -64,14 +64,16 @@ export class Decoder {
     this.present = new Uint8Array(classCount).fill(1);
     for (const index of absent) this.present[index] = 0;
     this.predictions = emptyPredictions(rows, classCount, sigmoids !== undefined);
+    if (multiclass === 'one-vs-rest') this.predictions.best = new Float64Array(rows);
   }
 
   /** The row's outputs start at `outputs[from]`. */
   add(row: number, outputs: Float64Array, from = 0): void {
     const { task, classCount, sigmoids } = this.decoding;
-    const { predicted, scores, probabilities } = this.predictions;
+    const { predicted, scores, probabilities, best } = this.predictions;
     if (classCount > 2) {
       predicted[row] = this.#scheme.choose(outputs, from, this.present, scores, row * classCount);
+      if (best) best[row] = this.#leadOverMean(outputs, from, predicted[row]);
     } else {
       scores[row] = outputs[from];
       // A row on a detector's threshold is normal.
@@ -81,6 +83,14 @@ export class Decoder {
     const line = probabilities.subarray(row * classCount, (row + 1) * classCount);
     this.#scheme.probabilities(sigmoids, outputs.subarray(from), this.present, line);
     this.labelByProbability(row);
+  }
+
+  #leadOverMean(outputs: Float64Array, from: number, winner: number): number {
+    const [{ present }, { absent }] = [this, this.decoding];
+    let lead = 0;
+    for (let index = 0; index < present.length; index++)
+      if (present[index]) lead += outputs[from + winner] - outputs[from + index];
+    return lead / (present.length - absent.length);
   }
 
   /** Once the row's probabilities are known, they overrule its vote unless the decoding says otherwise. */
