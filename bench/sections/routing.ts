@@ -115,13 +115,13 @@ export async function benchTags(): Promise<void> {
   const row = show.startTable('Tags', ['Set', 'Model', 'Micro F1', 'Macro F1', 'Seconds', 'Bytes']);
   for (const path of pathsOf('', ['tags']).filter((file) => file.includes('.jsonl'))) {
     const { name, train: rows, test } = await splitTable(path);
-    for (const model of ['auto', 'svm', 'odm'] as const) {
+    for (const spec of [{ model: 'auto' }, { model: 'svm' }] as const) {
       const start = performance.now();
-      const tagger: Tagger = await train(rows, { model, task: 'tags' });
+      const tagger: Tagger = await train(rows, { ...spec, task: 'tags' });
       const [seconds, { metrics }] = [(performance.now() - start) / 1000, await evaluate(tagger, test)];
       row(
         name,
-        model,
+        spec.model,
         ...[metrics.microF1, metrics.macroF1].map(show.percent),
         show.seconds(seconds),
         tagger.toBytes().length,

@@ -41,7 +41,10 @@ await Promise.all([
   bundleCommonJs(PUBLIC_ENTRIES),
   bundle({
     ...modules,
-    entryPoints: ['index.html', 'style.css', 'main.ts', 'worker.ts'].map((name) => `src/playground/${name}`),
+    entryPoints: [
+      ...['index.html', 'style.css', 'main.ts', 'worker.ts'].map((name) => `src/playground/${name}`),
+      ...['index.html', 'main.ts'].map((name) => ({ in: `src/playground/messages/${name}`, out: 'messages' })),
+    ],
     outdir: 'dist/playground',
     loader: { '.html': 'copy' },
     minify: true,

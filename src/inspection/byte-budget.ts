@@ -4,7 +4,7 @@ import { mended } from '../auto/small/mend.ts';
 import type { FilledAutoSpec } from '../auto/spec.ts';
 import { TrainedAuto } from '../auto/trained-auto.ts';
 import { optionError } from '../base/errors.ts';
-import { range } from '../base/vectors.ts';
+import { pick, range, sum } from '../base/vectors.ts';
 import type { Resources } from '../compute/pool.ts';
 import { type Dataset, pickRows } from '../data/dataset.ts';
 import { PreparedRows } from '../data/preparation/views.ts';
@@ -55,14 +55,14 @@ function rebuilt(original: Model, { preparation, sums }: Learnt): Model {
   return model;
 }
 
-/** Moves each of some best margins of one model by as much as the other's differ at about that rank, on the same rows. */
+/** Scales each of one model's best margins by as much as the other's differ at about that rank, on the same rows. */
 function movedMargins(margins: Float64Array, before: Float64Array, after: Float64Array): Float64Array {
   const [from, to, reach] = [before.toSorted(), after.toSorted(), Math.ceil(before.length / 50)];
   return margins
     .map((margin) => {
       const rank = Math.min(from.length - 1, from.filter((other) => other < margin).length);
       const near = range(from.length).subarray(Math.max(0, rank - reach), rank + reach + 1);
-      return margin + near.reduce((total, at) => total + to[at] - from[at], 0) / near.length;
+      return margin * (sum(pick(to, near)) / sum(pick(from, near)) || 1);
     })
     .sort();
 }
@@ -105,8 +105,8 @@ export async function withinBudget(
     const small = cutTo(2 ** low);
     const own = small.preparation === preparation ? views : new PreparedRows(small.preparation, data);
     const sums = [];
-    for (const [at, sum] of small.sums.entries())
-      sums.push(await mended({ sum, views: own }, { sum: whole.sums[at], views }, resources));
+    for (const [at, each] of small.sums.entries())
+      sums.push(await mended({ sum: each, views: own }, { sum: whole.sums[at], views }, resources));
     const model = rebuilt(original, { ...small, sums });
     const found = { ...(await internalsOf(model).predictViewsAsync(own, resources)), views: own };
     if (sizeOf(model) <= maxBytes && !(best && best.distance <= distance(found, wanted)))

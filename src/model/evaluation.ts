@@ -1,7 +1,7 @@
 import { dataError } from '../base/errors.ts';
 import { aboutData, describeValue, listed } from '../base/messages.ts';
 import { largest } from '../base/vectors.ts';
-import { classIndices, labelsOf } from '../data/classes.ts';
+import { classIndices } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { withOwnLabels, withTags } from '../data/schema/apply.ts';
 import type { Label } from '../data/types.ts';
@@ -68,7 +68,6 @@ export async function evaluateTags(
 ): Promise<ReturnType<typeof tagQualityOf> & { predictions: Predictions }> {
   const { preparation, predictions: predict } = internalsOf(model);
   const data = withOwnLabels(given, preparation);
-  if (!data.y) labelsOf(data);
   const separator = model.schema.find(({ role }) => role === 'label')?.tagSeparator;
   const [{ tags }, predictions] = [withTags(data, separator), await predict(data, options)];
   const answers = tagsIn(predictions.scores, model.classes as string[]);

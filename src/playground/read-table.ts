@@ -1,5 +1,4 @@
 import { InputError } from '../base/errors.ts';
-import { MAX_TEXT_BYTES } from '../base/limits.ts';
 import { positionalName } from '../base/messages.ts';
 import { shuffled } from '../base/random.ts';
 import { range } from '../base/vectors.ts';
@@ -13,6 +12,7 @@ import type { Column, NumberColumn } from '../data/table.ts';
 import { cellsOf, cellText, textColumn } from '../data/table.ts';
 import type { DenseMatrix } from '../data/types.ts';
 import { firstGreatest } from '../model/decoders/scheme.ts';
+import { unpacked } from './unpack.ts';
 
 /** Some rows of a user's file: the columns that could be an axis, and those that could be the label. */
 export interface Sample {
@@ -32,24 +32,6 @@ const MAX_CLASSES = 30;
 const LEAST_PER_CLASS = 5;
 /** Of a matrix, only the first columns are offered. */
 const MOST_COLUMNS = 200;
-
-async function unpacked(file: File): Promise<FileBytes> {
-  const { name: source } = file;
-  const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
-  const stream =
-    first === 0x1f && second === 0x8b ? file.stream().pipeThrough(new DecompressionStream('gzip')) : file.stream();
-  const [reader, parts]: [ReadableStreamDefaultReader<Uint8Array>, BlobPart[]] = [stream.getReader(), []];
-  for (let size = 0; size <= MAX_TEXT_BYTES; ) {
-    const { value } = await reader
-      .read()
-      .catch(() => Promise.reject(new InputError(`${source} is cut off or damaged.`)));
-    if (!value) return { source, bytes: new Uint8Array(await new Blob(parts).arrayBuffer()) };
-    parts.push(value as BlobPart);
-    size += value.length;
-  }
-  await reader.cancel();
-  throw new InputError(`${source} holds more than ${MAX_TEXT_BYTES / 2 ** 20} MB.`);
-}
 
 async function columnsIn(file: FileBytes): Promise<Column[]> {
   if (!['libsvm', 'npy', 'npz', 'idx'].includes((await detect(file)).format)) {

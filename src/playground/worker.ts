@@ -1,12 +1,14 @@
 import { optionsNamedIn, rewordOptions } from '../base/messages.ts';
+import { type Learnt, type Lesson, learn, type Message, readMessages } from './messages/learn.ts';
 import { readSample, type Sample } from './read-table.ts';
 import { MODELS, type ModelName } from './scene.ts';
 import { type Fit, type Problem, solve } from './solve.ts';
 
-export type Request = { problem: Problem } | { file: File };
+export type Request = { problem: Problem } | { file: File } | { messagesIn: File } | { lesson: Lesson };
 /** One model's answer to a problem: its fit, or why it has none. */
 export type Answer = { problem: Problem; model: ModelName; fit?: Fit; failure?: string };
 export type Reply = Answer | { sample: Sample } | { refusal: string };
+export type MessagesReply = { messages: Message[] | string } | { learnt: Learnt } | { refusal: string };
 
 /** A fit that takes longer than this gives way to a newer request. A quicker one ends, so a drag shows frames. */
 const PATIENCE_MILLISECONDS = 250;
@@ -21,7 +23,7 @@ function withoutOptions(message: string): string {
   ].join(' ');
 }
 
-const reply = (message: Reply): void => postMessage(message);
+const reply = (message: Reply | MessagesReply): void => postMessage(message);
 let waiting: Problem | undefined;
 let running: AbortController | undefined;
 
@@ -43,10 +45,16 @@ async function solveLatest(): Promise<void> {
   running = undefined;
 }
 
+async function answerTo(request: Exclude<Request, { problem: Problem }>): Promise<Reply | MessagesReply> {
+  if ('file' in request) return { sample: await readSample(request.file) };
+  return 'lesson' in request
+    ? { learnt: await learn(request.lesson) }
+    : { messages: await readMessages(request.messagesIn) };
+}
+
 self.onmessage = async ({ data: request }: MessageEvent<Request>): Promise<void> => {
-  if ('file' in request) {
-    const failed = ({ message }: Error): Reply => ({ refusal: withoutOptions(message) });
-    reply(await readSample(request.file).then((sample) => ({ sample }), failed));
+  if (!('problem' in request)) {
+    reply(await answerTo(request).catch(({ message }: Error) => ({ refusal: withoutOptions(message) })));
     return;
   }
   waiting = request.problem;

@@ -78,13 +78,20 @@ export class RowRule {
     const first = cells.find((cell) => cell !== '');
     if (!isWord(first) || this.#width < 2) return undefined;
     const fits = this.fits(cells);
-    if ((fits && !this.#needsLabels) || this.#recurs(cells)) return undefined;
+    if ((fits && (!this.#needsLabels || this.#hasLoneTexts())) || this.#recurs(cells)) return undefined;
     if (/^(?:grand )?totals?:?$/i.test(first)) {
       return !fits || (cells.includes('') && cells.filter(isWord).length === 1) ? 'a row of totals' : undefined;
     }
     // Where the line fits, its cell may be a value such as "San Luis Obispo".
     const wording = fits ? /:|(?:\s+\S+){3}/ : /[:\s]/;
     return filledCount(cells) === 1 && (line > previous.line + 1 || wording.test(first)) ? 'a note' : undefined;
+  }
+
+  /** Whether a table of a text and its label has rows without one, as it does where the labels are tags. */
+  #hasLoneTexts(): boolean {
+    const isLone = ({ cells }: Line): boolean => cells[1] === '' && isWord(cells[0]) && !looksLikeComment(cells);
+    const lastFull = this.#lines.findLastIndex(({ cells }) => filledCount(cells) === 2);
+    return this.#width === 2 && this.#lines.slice(1, Math.max(0, lastFull)).some(isLone);
   }
 
   #hasWidth(cells: readonly Cell[]): boolean {

@@ -135,6 +135,8 @@ export function withLabelKind(data: Dataset, kind: 'number' | 'category', why?: 
 export function withTags(data: Dataset, separator?: string): Dataset & { tags: string[][] } {
   if (data.tags) return { ...data, tags: data.tags };
   const { x, labelName } = data;
+  // A cell may be empty, which is no fault here.
+  if (!data.someLabels) labelsOf(data);
   const column =
     (isTable(x) && x.setAside?.find(({ name }) => name === labelName)) ||
     textColumn('y', 0, labelsOf(data).map(String));
