@@ -18,6 +18,7 @@ import { benchPeak } from './sections/peak.ts';
 import { benchQueue } from './sections/queue.ts';
 import { benchReading } from './sections/reading.ts';
 import { benchByteBudgets, benchLabelling, benchSmallModels, benchTags } from './sections/routing.ts';
+import { benchDrift, benchSets, benchVersus } from './sections/service.ts';
 import { benchBackground, benchOwnModel } from './sections/serving.ts';
 import {
   benchMillion,
@@ -64,6 +65,9 @@ const SECTIONS: typeof USUAL = {
   'trees-at-scale': benchTreesAtScale,
   'tree-defaults': benchTreeDefaults,
   decisions: benchDecisions,
+  drift: benchDrift,
+  sets: benchSets,
+  versus: benchVersus,
   suspects: benchSuspects,
   honesty: benchHonesty,
   tables: benchTables,
@@ -96,6 +100,7 @@ const WITHOUT_DATA = [
   'browser',
   'queue',
   'honesty',
+  'versus',
   'charts',
   'background',
   'own-model',

@@ -2,11 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { deriveSeed, shuffled } from '../../src/base/random.ts';
 import { range } from '../../src/base/vectors.ts';
 import { type Dataset, pickRows } from '../../src/data/dataset.ts';
-import type { NumberColumn, Table } from '../../src/data/table.ts';
+import { type NumberColumn, ownSchema, type Table } from '../../src/data/table.ts';
 import { train } from '../../src/families/train.ts';
 import { drift } from '../../src/inspection/drift.ts';
 import { explain } from '../../src/inspection/explain.ts';
-import { predict } from '../../src/inspection/predict.ts';
 import { suspects } from '../../src/inspection/suspects.ts';
 import { sortedClasses } from '../../src/margin/classes.ts';
 import { marginQuantile } from '../../src/margin/order.ts';
@@ -17,12 +16,11 @@ import { hasPython, PYTHON, PYTHON_ENV, run, scratch } from '../processes.ts';
 import * as show from '../table.ts';
 import { tablesOf } from '../tables.ts';
 
-const COVERAGES = [0.8, 0.9, 0.95];
 const deviationOf = (values: ArrayLike<number>): number =>
   Math.sqrt(momentsOf(Float64Array.from(values).filter(Number.isFinite)).variance);
 
 function withColumns(data: Dataset, columns: Table['columns']): Dataset {
-  return { ...data, x: { columns, named: true, shape: [data.x.shape[0], columns.length] } };
+  return { ...data, x: { columns, named: true, shape: [data.x.shape[0], columns.length], schema: ownSchema(columns) } };
 }
 
 /** With a last column of noise. */
@@ -42,28 +40,18 @@ export async function benchDecisions(): Promise<void> {
       const some = pickRows(table.train, shuffled(table.train.x.shape[0], 0).subarray(0, 2000));
       const [model, test] = [await train(planted(some, 1), { task }), planted(table.test, 2)];
       const y = test.y ?? [];
-      for (const coverage of COVERAGES) {
-        const { sets, intervals } = await predict(model, test, { coverage });
-        const held =
-          sets?.map((set, row) => set.includes(y[row])) ??
-          intervals?.map(([low, high], row) => low <= Number(y[row]) && Number(y[row]) <= high);
-        note(`${task}: coverage at ${coverage}`, meanOf(held?.map(Number) ?? []));
-        if (sets) note(`${task}: classes in a set at ${coverage}`, meanOf(sets.map(({ length }) => length)));
-        if (intervals)
-          note(
-            `${task}: width in deviations at ${coverage}`,
-            (intervals[0][1] - intervals[0][0]) / deviationOf(y as number[]),
-          );
-      }
-
-      note('drift: false alarms', (await drift(model, test)).drifted);
       const { columns } = test.x as Table;
       const numbers = columns.filter(
         (column): column is NumberColumn => column.kind === 'number' && deviationOf(column.values) > 0,
       );
       const chosen = numbers[deriveSeed(y.length) % numbers.length];
       const step = deviationOf(chosen.values);
-      const shifted = { ...chosen, values: chosen.values.map((value) => value + step), spellings: undefined };
+      const shifted = {
+        ...chosen,
+        values: chosen.values.map((value) => value + step),
+        texts: undefined,
+        decimals: undefined,
+      };
       const found = await drift(
         model,
         withColumns(
@@ -71,7 +59,10 @@ export async function benchDecisions(): Promise<void> {
           columns.map((column) => (column === chosen ? shifted : column)),
         ),
       );
-      note('drift: a shifted column found and named first', found.drifted && found.columns[0].column === chosen.name);
+      note(
+        'drift: a shifted column found and named first',
+        found.columns[0].drifted && found.columns[0].column === chosen.name,
+      );
 
       const { importance } = await explain(model, pickRows(test, shuffled(y.length, 0).subarray(0, 30)));
       note(

@@ -6,7 +6,7 @@ import { type Content, type Html, html } from './html.ts';
 import { callout, clipped, messages, note, page, table } from './page.ts';
 import { type Subject, subjectLine } from './subject.ts';
 
-const SOURCES = { given: 'that you gave', stored: 'stored in the model', usual: 'that is usual' };
+const SOURCES = { given: 'your threshold', stored: 'the model’s own threshold', usual: 'the usual threshold' };
 
 /** A threshold is written in full and with a plain minus, so that it can be pasted after --threshold. */
 const pasteable = (threshold: number | null): Html => html`<code>${String(threshold)}</code>`;
@@ -32,7 +32,7 @@ function metricsTable({ metrics, baseline, positive }: Evaluation): Html {
 
 function ruleSentence({ decision }: Evaluation): Html {
   return typeof decision?.threshold === 'number'
-    ? html`at the threshold ${SOURCES[decision.source]}, ${pasteable(decision.threshold)}`
+    ? html`at ${SOURCES[decision.source]}, ${pasteable(decision.threshold)}`
     : html`for the model’s own answers`;
 }
 
