@@ -12,7 +12,6 @@ import { linearLearner, wordsLearner } from './learners/linear.ts';
 import { treesLearner } from './learners/trees.ts';
 import type { MemberName } from './members/all.ts';
 import { WIDEST } from './spec.ts';
-import { isText } from './text-columns.ts';
 
 const FOLDS = 5;
 /** A large table holds out about this many rows, and trains on the rest. */
@@ -46,8 +45,8 @@ export function stagesOf(
 }
 
 /** Rows of free text alone, or of very many columns, which a linear model suits best. */
-export function isForLinearAlone({ preparation, views }: TrainingSet<Labelled>): boolean {
-  return preparation.width > WIDEST || views.coded.every(isText);
+export function isForLinearAlone({ preparation: { width, encodings } }: TrainingSet<Labelled>): boolean {
+  return width > WIDEST || encodings.filter(({ kind }) => kind === 'words').length === width;
 }
 
 /** The members to try. The first is the one to trust where no rows can be held out. */

@@ -45,8 +45,8 @@ export interface Drift {
 
 /** The chances of a false alarm from any column, and from the scores. */
 const [COLUMNS_CHANCE, SCORES_CHANCE] = [0.025, 0.01];
-/** Held-out scores come from models that had fewer rows, so they differ a little from the final model's. */
-const SCORES_ALLOWANCE = 0.15;
+/** Held-out scores come from models that had fewer rows, so they differ a little from the final model's: in so large a share of the rows, and by so many deviations. */
+const [SCORES_ALLOWANCE, SCORES_SLACK] = [0.15, 0.5];
 const LEAST_ROWS = 10;
 
 function sampled(model: Model, given: FeatureInput | DataInput): Dataset {
@@ -150,7 +150,7 @@ export async function drift(model: Model, x: FeatureInput | DataInput, options: 
   let scores: Shift | null = null;
   if (reference.heldOut && !old && !isExcused) {
     const signals = scoreSignals(await predictViewsAsync(views, options), model.classes.length);
-    const { values, limitAt } = distancesFrom(reference.heldOut.scores, signals, data.weights);
+    const { values, limitAt } = distancesFrom(reference.heldOut.scores, signals, data.weights, SCORES_SLACK);
     const value = largest(values);
     scores = { value, drifted: value > SCORES_ALLOWANCE + limitAt(SCORES_CHANCE / values.length) };
   }

@@ -24,6 +24,8 @@ export interface Versus {
 /** A model's answers, and what missing each of its classes costs. */
 export type Measured = (Outcome & { costs?: readonly number[] }) | ValueOutcome;
 
+/** Under 5%, since the t-distribution is a little too narrow for differences with a long tail. */
+const LEVEL = 0.04;
 const MOST_BLOCKS = 100;
 /** The metric is worked out once a block, over about this many rows in all. */
 const MOST_WORK = 4e6;
@@ -58,7 +60,7 @@ export async function versus(ours: Measured, theirs: Measured, data: Dataset, gi
   const squares = without.map((value) => (value - mean) ** 2);
   const spread = sum(squares);
   const freedom = Math.min(blocks - 1, 1 / sum(squares.map((square) => (square / spread) ** 2)));
-  const reach = spread > 0 ? (await criticalT(SIGNIFICANCE, freedom)) * Math.sqrt((spread * (blocks - 1)) / blocks) : 0;
+  const reach = spread > 0 ? (await criticalT(LEVEL, freedom)) * Math.sqrt((spread * (blocks - 1)) / blocks) : 0;
   const lead = difference * (metric === 'cost' ? -1 : METRICS[metric].sign);
   // Equal results reached by different sums differ in their last bits. Under six blocks, even all of them could agree by chance.
   const isTie =

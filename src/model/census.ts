@@ -1,5 +1,5 @@
 import { mix } from '../base/random.ts';
-import { dot, pick, range, sum } from '../base/vectors.ts';
+import { dot, pick, range, sum, zeroed } from '../base/vectors.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { Encoding } from '../data/encoders/all.ts';
 import { ENCODERS } from '../data/encoders/all.ts';
@@ -50,26 +50,25 @@ function aspectsOfWords(encoding: WordsEncoding, column: Column, input: number, 
   const { indptr, indices } = encoded.vectors;
   const mostIdf = 1 + Math.log((1 + rows) / (1 + Math.max(20, rows / 100)));
   const { categories: texts } = spelledOut(column);
-  const each = (measure: (common: Int32Array, text: string) => number): Float64Array =>
-    Float64Array.from(encoded.codes, (code) =>
-      code < 0
-        ? Number.NaN
-        : measure(
-            indices.subarray(indptr[code], indptr[code + 1]).filter((gram) => encoding.idf[gram] <= mostIdf),
-            texts[code],
-          ),
-    );
-  // The least hash is a random choice among a text's words, and the same choice in every text that has that word.
-  const leastHash = (common: Int32Array): number =>
-    common.reduce(
-      (least, gram) =>
-        isOfCharacters(encoding.hashes[gram]) ? least : Math.min(least, mix(encoding.hashes[gram]) >>> 0),
-      2 ** 32,
-    );
+  const [length, familiarity, vocabulary] = zeroed(3, encoded.codes.length).map((cells) => cells.fill(Number.NaN));
+  const { idf, hashes } = encoding;
+  for (const [row, code] of encoded.codes.entries()) {
+    if (code < 0) continue;
+    // The least hash is a random choice among a text's words, and the same choice in every text that has that word.
+    let [common, leastHash] = [0, 2 ** 32];
+    for (let at = indptr[code]; at < indptr[code + 1]; at++) {
+      if (idf[indices[at]] > mostIdf) continue;
+      common++;
+      if (!isOfCharacters(hashes[indices[at]])) leastHash = Math.min(leastHash, mix(hashes[indices[at]]) >>> 0);
+    }
+    length[row] = texts[code].length;
+    familiarity[row] = common / texts[code].length;
+    vocabulary[row] = leastHash % VOCABULARY_BINS;
+  }
   return [
-    { input, name: 'length', cells: each((_, text) => text.length) },
-    { input, name: 'familiarity', cells: each((common, text) => common.length / text.length) },
-    { input, name: 'vocabulary', cells: each((common) => leastHash(common) % VOCABULARY_BINS), size: VOCABULARY_BINS },
+    { input, name: 'length', cells: length },
+    { input, name: 'familiarity', cells: familiarity },
+    { input, name: 'vocabulary', cells: vocabulary, size: VOCABULARY_BINS },
   ];
 }
 

@@ -23,11 +23,12 @@ export interface Profile {
 /** A row for each example, and a column for each signal. */
 export type Signals = DenseMatrix<Float64Array>;
 
-/** For each signal, the share of the rows at or below each of the cuts that `figures` sets. */
+/** For each signal, the share of the rows at or below each of the cuts that `figures` sets, once they are moved by so many deviations. */
 function sharesAt(
   figures: Float64Array,
   { data, shape: [rows, width] }: Signals,
   weights?: Float64Array,
+  move = 0,
 ): Float64Array {
   const shares = new Float64Array(width * PROFILE_LENGTH);
   const unit = 1 / (weights ? sum(weights) : rows);
@@ -35,7 +36,7 @@ function sharesAt(
     const weight = unit * (weights ? weights[row] : 1);
     for (let from = 0; from < shares.length; from += PROFILE_LENGTH) {
       // The nudge keeps a value that equals the mean on one side, however that was rounded.
-      const z = (data[at++] - figures[from]) / figures[from + 1] - 1e-3;
+      const z = (data[at++] - figures[from]) / figures[from + 1] - 1e-3 - move;
       const cut =
         Number(z > CUTS[0]) +
         Number(z > CUTS[1]) +
@@ -79,9 +80,15 @@ export interface Distances {
   limitAt(chance: number): number;
 }
 
-/** Kolmogorov and Smirnov's distance on the profile's cuts, so that their bound holds. */
-export function distancesFrom({ rows, figures }: Profile, signals: Signals, weights?: Float64Array): Distances {
-  const differences = addScaled(sharesAt(figures, signals, weights), -1, figures).map(Math.abs);
+/** Kolmogorov and Smirnov's distance on the profile's cuts, so that their bound holds. Moving by `slack` deviations counts for nothing. */
+export function distancesFrom(
+  { rows, figures }: Profile,
+  signals: Signals,
+  weights?: Float64Array,
+  slack = 0,
+): Distances {
+  const [least, most] = [-slack, slack].map((move) => sharesAt(figures, signals, weights, move));
+  const differences = figures.map((share, at) => Math.max(0, least[at] - share, share - most[at]));
   const values = Float64Array.from(range(signals.shape[1]), (signal) =>
     largest(differences.subarray(signal * PROFILE_LENGTH + 2, (signal + 1) * PROFILE_LENGTH)),
   );

@@ -1,6 +1,6 @@
 import type { Blend, MemberSum } from '../auto/blend.ts';
 import { NOT_CONVERGED } from '../auto/learners/linear.ts';
-import { fitQuestions, heldOutAnswers } from '../auto/learners/words.ts';
+import { fitQuestions } from '../auto/learners/words.ts';
 import type { Linear } from '../auto/members/linear.ts';
 import { isForLinearAlone } from '../auto/plan.ts';
 import { packedByDefault } from '../auto/small/weight-table.ts';
@@ -93,8 +93,7 @@ async function fitWords(given: TagSet, options: TrainOptions, onShare: (share: n
   const [{ set, has }, splits] = [given, splitsOf(given, options.seed ?? 0)];
   const [{ matrix, weights }, count, rows] = [set, has.length, heldOutRows(splits)];
   const questions = { matrix, weights, count, isYes: (tag: number, row: number) => has[tag][row] > 0 };
-  const outputs = await heldOutAnswers(questions, splits, options, (share) => onShare(0.8 * share));
-  const { decision, converged } = await fitQuestions(questions, options, (share) => onShare(0.8 + 0.2 * share));
+  const { heldOut: outputs, decision, converged } = await fitQuestions(questions, splits, options, onShare);
   return {
     sums: [linearSum(packedByDefault(decision, set.preparation))],
     heldOut: has.map((_, tag) =>

@@ -35,8 +35,8 @@ test('problems in lanes reach the optimum that ODM does with the same loss, on a
   const [classes, weights] = [[...new Set(y)], Float64Array.from(y, (_, row) => (row % 2 ? 0.5 : 1.5))];
   const questions = { matrix: toCsr(rows), weights, count: 19, isYes: (at, row) => y[row] === classes[at] };
   const [one, two] = [
-    await fitQuestions(questions, { threads: 1 }, () => {}),
-    await fitQuestions(questions, { threads: 2 }, () => {}),
+    await fitQuestions(questions, [], { threads: 1 }, () => {}),
+    await fitQuestions(questions, [], { threads: 2 }, () => {}),
   ];
   expect([one.converged, two]).toEqual([true, one]);
   for (const at of [0, 15, 18]) {

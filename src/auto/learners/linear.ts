@@ -18,7 +18,7 @@ import type { TrainingSet } from '../../model/training-set.ts';
 import { outputsOf } from '../members/member.ts';
 import { packedByDefault } from '../small/weight-table.ts';
 import type { Learner, Lesson, OnShare } from './learner.ts';
-import { fitQuestions, heldOutAnswers } from './words.ts';
+import { type Answers, fitQuestions } from './words.ts';
 
 /** Sets to 0 the weights of the columns that only one row has, since they would show its values. N-grams are hashed, and stay. */
 function withoutLoners(decision: LinearDecision, set: TrainingSet<Labelled>): LinearDecision {
@@ -40,12 +40,16 @@ export function wordsLearner({ set, outputs: count, options }: Lesson, isPacked:
   const { matrix, weights, classIndex } = set as TrainingSet;
   const isYes = (question: number, row: number): boolean => classIndex[row] === (count > 1 ? question : 1);
   const questions = { matrix, weights, count, isYes };
+  let answers: Answers | undefined;
   return {
     styles: 1,
     givesLogits: false,
-    tryOn: async (splits, _, onShare) => [await heldOutAnswers(questions, splits, options, onShare)],
+    async tryOn(splits, _, onShare) {
+      answers = await fitQuestions(questions, splits, options, onShare);
+      return [answers.heldOut];
+    },
     async finish(_, onShare) {
-      const { decision, converged } = await fitQuestions(questions, options, onShare);
+      const { decision, converged } = answers ?? (await fitQuestions(questions, [], options, onShare));
       const parameters = isPacked ? packedByDefault(decision, set.preparation) : decision;
       return { fitted: { kind: 'linear', parameters }, warnings: converged ? [] : [NOT_CONVERGED] };
     },

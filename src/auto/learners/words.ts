@@ -19,64 +19,47 @@ export interface Questions {
 /** What a squared shortfall of the margin costs, for a row of the usual weight. */
 const COST = 1;
 
-/** Fits a linear SVM with the squared hinge loss to each question, on each list of rows. All of them run side by side. */
-function fitAll(
+export interface Answers {
+  /** The outputs of the splits' test rows, row after row. */
+  heldOut: Float64Array;
+  /** The fit to all the rows. */
+  decision: LinearDecision;
+  converged: boolean;
+}
+
+/** Fits a linear SVM with the squared hinge loss to each question, on each split and on all the rows. They all run side by side. */
+export async function fitQuestions(
   { matrix, weights, count, isYes }: Questions,
-  lists: readonly Int32Array[],
-  receive: (list: number, question: number, scores: Float32Array, weights: Float32Array) => void,
+  splits: readonly Split[],
   options: TrainOptions,
   onShare: OnShare,
-): Promise<boolean> {
-  const unit = (COST * weights.length) / sum(weights);
+): Promise<Answers> {
+  const [[rows, width], unit] = [matrix.shape, (COST * weights.length) / sum(weights)];
+  checkWeightCount(count, width);
+  const [all, firsts] = [range(rows), splits.map((_, at) => heldOutRows(splits.slice(0, at)).length)];
+  const heldOut = new Float64Array(heldOutRows(splits).length * count);
+  const decision = { weights: new Float64Array(count * width), intercepts: new Float64Array(count) };
   const problems: LaneProblems = {
-    count: lists.length * count,
+    count: (splits.length + 1) * count,
     costsOf(problem, costs) {
-      for (const row of lists[Math.floor(problem / count)])
-        costs[row] = (isYes(problem % count, row) ? unit : -unit) * weights[row];
+      const own = splits[Math.floor(problem / count)]?.train ?? all;
+      for (let at = 0; at < own.length; at++)
+        costs[own[at]] = (isYes(problem % count, own[at]) ? unit : -unit) * weights[own[at]];
     },
-    receive: (problem, ...found) => receive(Math.floor(problem / count), problem % count, ...found),
+    receive(problem, scores, found) {
+      const [split, question] = [Math.floor(problem / count), problem % count];
+      splits[split]?.test.forEach((row, at) => {
+        heldOut[(firsts[split] + at) * count + question] = scores[row];
+      });
+      if (split < splits.length) return;
+      decision.weights.set(found.subarray(0, width), question * width);
+      decision.intercepts[question] = found[width];
+    },
   };
-  return computeTraining(
+  const converged = await computeTraining(
     options,
     (workspace) => solveInLanes(workspace, matrix, problems, { seed: 1 + ((options.seed ?? 0) >>> 1), onShare }),
     bytesToTrainOn(matrix, options, true),
   );
-}
-
-/** The outputs of the splits' test rows, row after row. */
-export async function heldOutAnswers(
-  questions: Questions,
-  splits: readonly Split[],
-  options: TrainOptions,
-  onShare: OnShare,
-): Promise<Float64Array> {
-  const outputs = new Float64Array(heldOutRows(splits).length * questions.count);
-  const firsts = splits.map((_, at) => heldOutRows(splits.slice(0, at)).length);
-  const gather = (split: number, question: number, scores: Float32Array): void => {
-    for (const [at, row] of splits[split].test.entries())
-      outputs[(firsts[split] + at) * questions.count + question] = scores[row];
-  };
-  await fitAll(
-    questions,
-    splits.map(({ train }) => train),
-    gather,
-    options,
-    onShare,
-  );
-  return outputs;
-}
-
-export async function fitQuestions(
-  questions: Questions,
-  options: TrainOptions,
-  onShare: OnShare,
-): Promise<{ decision: LinearDecision; converged: boolean }> {
-  const [[rows, width], { count }] = [questions.matrix.shape, questions];
-  checkWeightCount(count, width);
-  const decision = { weights: new Float64Array(count * width), intercepts: new Float64Array(count) };
-  const keep = (_: number, question: number, __: Float32Array, weights: Float32Array): void => {
-    decision.weights.set(weights.subarray(0, width), question * width);
-    decision.intercepts[question] = weights[width];
-  };
-  return { decision, converged: await fitAll(questions, [range(rows)], keep, options, onShare) };
+  return { heldOut, decision, converged };
 }

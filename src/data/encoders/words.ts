@@ -1,5 +1,5 @@
 import { toBfloat16 } from '../../base/bfloat16.ts';
-import { largest, nonZeroPositions, pick, range, sum } from '../../base/vectors.ts';
+import { largest, nonZeroPositions, pick, placeAmong, range, sum } from '../../base/vectors.ts';
 import type { Column, TextColumn } from '../table.ts';
 import { categoryCounts, spelledOut } from '../table.ts';
 import type { SparseMatrix } from '../types.ts';
@@ -54,46 +54,89 @@ export function wordsBehind(learnt: WordsEncoding, text: string): Map<number, st
   return behind;
 }
 
-/** TF-IDF with 1 + log(count) as the frequency. A text's words have length 1 together, and so have its characters. */
-function vectorsOf(
+type Vectors = SparseMatrix<Float64Array, Int32Array>;
+
+/** Sorts each row's entries by their columns. Many rows are dealt out by column and gathered again, which compares nothing. */
+function sortRows(entries: Int32Array, indptr: Int32Array, width: number): void {
+  const rows = indptr.length - 1;
+  if (entries.length < width) {
+    for (let row = 0; row < rows; row++)
+      if (indptr[row] < indptr[row + 1]) entries.subarray(indptr[row], indptr[row + 1]).sort();
+    return;
+  }
+  const [next, dealt, owners] = [width + 1, entries.length, entries.length].map((length) => new Int32Array(length));
+  for (let at = 0; at < entries.length; at++) next[1 + (entries[at] >> COUNT_BITS)]++;
+  for (let column = 0; column < width; column++) next[column + 1] += next[column];
+  for (let row = 0; row < rows; row++) {
+    for (let at = indptr[row]; at < indptr[row + 1]; at++) {
+      const to = next[entries[at] >> COUNT_BITS]++;
+      dealt[to] = entries[at];
+      owners[to] = row;
+    }
+  }
+  const ends = indptr.slice();
+  for (let at = 0; at < dealt.length; at++) entries[ends[owners[at]]++] = dealt[at];
+}
+
+/** The used texts' known n-grams, each as its column and its count in one number. */
+function entriesOf(
   learnt: WordsEncoding,
   texts: readonly string[],
   isUsed: Uint8Array,
-): SparseMatrix<Float64Array, Int32Array> {
-  const { hashes, idf } = learnt;
+): { entries: Int32Array; indptr: Int32Array } {
   const index = indexOf(learnt);
-  const { starts, grams, counts, ...found } = countNGrams(texts, learnt.dropsMarks);
-  const columnOf = found.hashes.map((hash) => index.find(salted(hash, learnt.salt)));
+  const { starts, grams, counts, hashes } = countNGrams(texts, learnt.dropsMarks);
+  const columnOf = hashes.map((hash) => index.find(salted(hash, learnt.salt)));
   const most = texts.reduce((total, _, code) => total + isUsed[code] * (starts[code + 1] - starts[code]), 0);
-  const [data, columns, indptr] = [new Float64Array(most), new Int32Array(most), new Int32Array(texts.length + 1)];
-  const squares = new Float64Array(2);
+  const [entries, indptr] = [new Int32Array(most), new Int32Array(texts.length + 1)];
   for (let code = 0, end = 0; code < texts.length; code++) {
-    const start = end;
-    // A column and its count share one number while they are sorted.
-    for (let at = starts[code]; isUsed[code] && at < starts[code + 1]; at++) {
-      if (columnOf[grams[at]] >= 0)
-        columns[end++] = (columnOf[grams[at]] << COUNT_BITS) | Math.min(counts[at], MOST_COUNT);
+    for (let at = starts[code], last = isUsed[code] * starts[code + 1]; at < last; at++) {
+      const column = columnOf[grams[at]];
+      if (column >= 0) entries[end++] = (column << COUNT_BITS) | Math.min(counts[at], MOST_COUNT);
     }
-    columns.subarray(start, end).sort();
-    squares.fill(0);
-    for (let at = start; at < end; at++) {
-      const count = columns[at] & MOST_COUNT;
-      const column = columns[at] >> COUNT_BITS;
-      columns[at] = column;
-      data[at] = (count > 1 ? 1 + Math.log(count) : 1) * idf[column];
-      squares[isOfCharacters(hashes[column])] += data[at] * data[at];
-    }
-    for (let kind = 0; kind < 2; kind++) squares[kind] = Math.sqrt(squares[kind]);
-    for (let at = start; at < end; at++) data[at] /= squares[isOfCharacters(hashes[columns[at]])];
     indptr[code + 1] = end;
   }
-  const end = indptr[texts.length];
-  return {
-    data: data.subarray(0, end),
-    indices: columns.subarray(0, end),
-    indptr,
-    shape: [texts.length, hashes.length],
-  };
+  return { entries: entries.subarray(0, indptr[texts.length]), indptr };
+}
+
+/** Turns one text's entries into its columns, and writes its values. Its words have length 1 together, and so have its characters. */
+function weigh(
+  { hashes, idf }: WordsEncoding,
+  entries: Int32Array,
+  data: Float64Array,
+  start: number,
+  end: number,
+): void {
+  let ofWords = 0;
+  let ofCharacters = 0;
+  for (let at = start; at < end; at++) {
+    const count = entries[at] & MOST_COUNT;
+    const column = entries[at] >> COUNT_BITS;
+    const value = (count > 1 ? 1 + Math.log(count) : 1) * idf[column];
+    entries[at] = column;
+    data[at] = value;
+    if (isOfCharacters(hashes[column])) ofCharacters += value * value;
+    else ofWords += value * value;
+  }
+  ofWords = Math.sqrt(ofWords);
+  ofCharacters = Math.sqrt(ofCharacters);
+  for (let at = start; at < end; at++) data[at] /= isOfCharacters(hashes[entries[at]]) ? ofCharacters : ofWords;
+}
+
+/** The vectors of all of a column's texts, once they have been made. Its folds and its other views then share them. */
+const ofAllTexts = new WeakMap<readonly string[], { learnt: WordsEncoding; vectors: Vectors }>();
+
+/** TF-IDF with 1 + log(count) as the frequency. A text that is not used may be left empty. */
+function vectorsOf(learnt: WordsEncoding, texts: readonly string[], isUsed: Uint8Array): Vectors {
+  const known = ofAllTexts.get(texts);
+  if (known?.learnt === learnt) return known.vectors;
+  const { entries, indptr } = entriesOf(learnt, texts, isUsed);
+  sortRows(entries, indptr, learnt.hashes.length);
+  const data = new Float64Array(entries.length);
+  for (let code = 0; code < texts.length; code++) weigh(learnt, entries, data, indptr[code], indptr[code + 1]);
+  const vectors = { data, indices: entries, indptr, shape: [texts.length, learnt.hashes.length] as const };
+  if (!isUsed.includes(0)) ofAllTexts.set(texts, { learnt, vectors });
+  return vectors;
 }
 
 /**
@@ -121,6 +164,15 @@ export function meanSquaresOf({ hashes, idf }: WordsEncoding): Float64Array {
   return squares.map((square, gram) => square / totals[isOfCharacters(hashes[gram])]);
 }
 
+/** The n-grams that `least` texts have, by how many do and then by their hashes. Sorting plain numbers is several times as quick. */
+function inOrderOfUse(hashes: Int32Array, texts: Int32Array, least: number): Int32Array {
+  const used = range(hashes.length).filter((at) => texts[at] >= least);
+  const keys = new Float64Array(used.length).map((_, at) => hashes[used[at]] - texts[used[at]] * 2 ** 32);
+  const [sorted, order] = [keys.toSorted(), new Int32Array(used.length).fill(-1)];
+  for (let at = 0; at < used.length; at++) order[placeAmong(sorted, keys[at])] = used[at];
+  return order.filter((at) => at >= 0);
+}
+
 export const wordsEncoder: Encoder<WordsEncoding> = {
   fit(column, { data }) {
     const { categories } = column as TextColumn;
@@ -140,9 +192,7 @@ export const wordsEncoder: Encoder<WordsEncoding> = {
     // The commonest come first, so that a solver finds most of a row's weights in the processor's cache.
     // Two may share a salted hash, and then a column.
     const taken = new HashIndex();
-    const kept = range(hashes.length)
-      .filter((at) => texts[at] >= least)
-      .sort((a, b) => texts[b] - texts[a] || hashes[a] - hashes[b])
+    const kept = inOrderOfUse(hashes, texts, least)
       .filter((at) => taken.size === taken.add(hashes[at]))
       .subarray(0, MOST_GRAMS);
     const total = sum(counts);
