@@ -80,7 +80,12 @@ export async function rememberRows(
   const { reference } = internalsOf(model);
   reference.metadata = checkMetadata(options.metadata);
   reference.census = set.census();
-  reference.columns = columnProfile(watchedOf(originsOf(set.preparation)), set.views, set.weights);
+  reference.columns = columnProfile(
+    watchedOf(originsOf(set.preparation)),
+    set.views,
+    set.weights,
+    Boolean(reference.census),
+  );
   reference.meanScores = await meanScoresOf(model, set, options);
 }
 

@@ -11,8 +11,8 @@ import { FIVE, ownersOf, protectedOwners } from '../data/five-rows/owners.ts';
 import { matchColumns } from '../data/preparation/match.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import type { Column, Table } from '../data/table.ts';
-import { cellsOf, cellText, selectTableRows, spelledOut } from '../data/table.ts';
-import { rowsToWatch } from './signals.ts';
+import { cellsOf, selectTableRows, spelledOut } from '../data/table.ts';
+import { evenSample, rowsToWatch } from './signals.ts';
 
 // A census says how each column of a table was distributed, in bins that give no row away.
 
@@ -39,6 +39,7 @@ export interface Census {
 }
 
 const NUMBER_BINS = 10;
+const ROWS_TO_CUT = 400;
 /** Past so many categories, several share a bin. */
 const CATEGORY_BINS = 60;
 const VOCABULARY_BINS = 16;
@@ -92,7 +93,7 @@ export function aspectsOf(
     if (encoding?.kind === 'category') {
       const { codes, count } = knownCodes(encoding, column);
       const size = Math.min(count, CATEGORY_BINS);
-      const cells = Float64Array.from(codes, (code) =>
+      const cells = new Float64Array(codes).map((code) =>
         code === -1 ? Number.NaN : code < 0 || isNew?.(input, code) ? Number.POSITIVE_INFINITY : code % size,
       );
       return { input, name: 'categories', cells, size };
@@ -102,15 +103,15 @@ export function aspectsOf(
         input,
         name: 'gaps',
         size: 1,
-        cells: Float64Array.from(cellsOf(column), (_, row) => (cellText(column, row) === null ? Number.NaN : 0)),
+        cells: new Float64Array(cellsOf(column)).map((cell) =>
+          column.kind === 'text' && cell < 0 ? Number.NaN : 0 * cell,
+        ),
       };
     const [low, high] = [preparation.low?.[input] ?? 0, preparation.high?.[input] ?? Number.POSITIVE_INFINITY];
-    const isFar = (value: number): boolean => value < 2 * low - high || value > 2 * high - low;
-    return {
-      input,
-      name: 'values',
-      cells: Float64Array.from(cellsOf(column), (value) => (isFar(value) ? Number.POSITIVE_INFINITY : value)),
-    };
+    const cells = new Float64Array(cellsOf(column));
+    for (let row = 0; row < cells.length; row++)
+      if (cells[row] < 2 * low - high || cells[row] > 2 * high - low) cells[row] = Number.POSITIVE_INFINITY;
+    return { input, name: 'values', cells };
   });
 }
 
@@ -119,7 +120,8 @@ export function countsOf({ cells, size }: Aspect, cuts: readonly number[], weigh
   const bins = size ?? cuts.length + 1;
   const counts = new Float64Array(bins + 2);
   const unit = weights ? sum(weights) / dot(weights, weights) : 1;
-  for (const [row, cell] of cells.entries()) {
+  for (let row = 0; row < cells.length; row++) {
+    const cell = cells[row];
     let bin = Number.isNaN(cell) ? bins + 1 : cell === Number.POSITIVE_INFINITY ? bins : size === undefined ? 0 : cell;
     while (size === undefined && bin < cuts.length && cell > cuts[bin]) bin++;
     counts[bin] += unit * (weights?.[row] ?? 1);
@@ -139,13 +141,15 @@ export function censusOf(preparation: Preparation, data: Dataset & { x: Table },
     for (let row = 0; row < total; row++) if (codes[row] >= 0) own[codes[row]] += Math.ceil(data.weights?.[row] ?? 1);
     counts.set(encoding.column, own);
   }
-  const rows = rowsToWatch(total, preparation.width / 2);
+  const rows = rowsToWatch(total, 2 * preparation.width);
   const { columns } = selectTableRows({ columns: whole, shape: data.x.shape, named: false }, rows);
   const isNew = (input: number, code: number): boolean => (counts.get(input)?.[code] ?? total) <= leastRows(total);
   const [owners, weights] = [protectedOwners(data) ?? ownersOf(data), data.weights && pick(data.weights, rows)];
+  const some = evenSample(rows.length, ROWS_TO_CUT);
   const aspects = aspectsOf(preparation, columns, total, isNew).map((aspect): Bins => {
-    const known = aspect.cells.map((cell) => (Number.isFinite(cell) ? cell : Number.NaN));
-    const cuts = aspect.size === undefined ? Array.from(cutsOf(tallyOf(known, owners, rows), NUMBER_BINS)) : [];
+    const known = pick(aspect.cells, some).map((cell) => (Number.isFinite(cell) ? cell : Number.NaN));
+    const cuts =
+      aspect.size === undefined ? Array.from(cutsOf(tallyOf(known, owners, pick(rows, some)), NUMBER_BINS)) : [];
     return { cuts, fives: Array.from(countsOf(aspect, cuts, weights), (count) => Math.round(count / FIVE)) };
   });
   return { rows: total, aspects };

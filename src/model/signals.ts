@@ -10,6 +10,7 @@ import { profileOf } from './profile.ts';
 
 /** Past this many features, not counting words, only their sum is watched. */
 const MOST_WATCHED = 2048;
+const BACKGROUND_ROWS = 1000;
 
 /** What is watched of prepared rows: some features one by one, and then sums of the sizes of all the others. */
 export interface Watched {
@@ -61,8 +62,8 @@ export function scoreSignals({ scores, predicted }: Predictions, classCount: num
 }
 
 /** Enough rows for a profile, and few enough to cost a fit nothing. */
-export const rowsToWatch = (rows: number, signals: number): Int32Array =>
-  evenSample(rows, Math.max(250, Math.min(4000, Math.floor(1e5 / signals))));
+export const rowsToWatch = (rows: number, signals: number, most = 4000): Int32Array =>
+  evenSample(rows, Math.max(250, Math.min(most, Math.floor(1e5 / signals))));
 
 export function evenSample(rows: number, enough: number): Int32Array {
   // A mean of all rows but one, beside the mean of all, would give that one away.
@@ -71,7 +72,8 @@ export function evenSample(rows: number, enough: number): Int32Array {
   return range(count).map((at) => Math.floor((at * rows) / count) + ((mix(at) >>> 0) % Math.floor(rows / count)));
 }
 
-export function columnProfile(watched: Watched, views: Views, weights?: Float64Array): Profile {
-  const rows = rowsToWatch(views.count, watched.inputs.length);
+/** Beside a census, a profile serves only as the background of explanations, which needs few rows. */
+export function columnProfile(watched: Watched, views: Views, weights?: Float64Array, hasCensus = false): Profile {
+  const rows = rowsToWatch(views.count, watched.inputs.length, hasCensus ? BACKGROUND_ROWS : undefined);
   return profileOf(watched.signalsOf(views.select(rows).matrix), weights && pick(weights, rows));
 }
