@@ -18,9 +18,11 @@ const SLOW = [
   ...under('selection/honesty', 'robustness/fuzz', 'robustness/failures', 'kernel-machines/precision'),
   ...under('compute/threads', 'node/train-stream', 'deep/study', 'experiments/sweep-commands', 'experiments/verdicts'),
   ...under('conformance/formulations', 'conformance/endings', 'auto/columns', 'data/five-rows/reader', 'data/rows.'),
+  ...under('auto/small', 'deep/training', 'kernel-machines/optimality', 'data/real-tables', 'interchange/onnx.'),
   // Waits, and processes by the dozen.
   ...under('named-sets/fetch', 'robustness/places', 'robustness/limits', 'conformance/process'),
-  ...under('cli/reproduce', 'cli/outputs', 'cli/figures', 'cli/public-files'),
+  ...under('cli/reproduce', 'cli/outputs', 'cli/figures', 'cli/public-files', 'cli/experiments'),
+  ...under('named-sets/public-sets', 'named-sets/command'),
 ];
 /** These mock a module, count threads, set TensorFlow.js's backend, or import helpers that set up a folder. */
 const NEED_FRESH_MODULES = under('deep/', 'docs/', 'named-sets/', 'node/', 'compute/threads', 'data/files');

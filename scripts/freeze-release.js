@@ -27,8 +27,20 @@ const messageOf = (row) => ({
   colour: row === 3 ? 'teal' : ['red', 'Blue', null][row % 3],
 });
 const messages = { x: range(36).map(messageOf), y: range(36).map((row) => row % 2), words: ['note'] };
-const newRowsFor = (data) =>
-  range(8, 100).map(data === messages ? messageOf : data.x === table.x ? recordOf : numbersOf);
+const saleOf = (row) => ({ day: new Date(Date.UTC(2024, 0, 1 + row)).toJSON(), ...recordOf(row) });
+const sales = { x: range(150).map(saleOf), y: range(150).map((row) => Math.exp(row / 40 + wobble(row, 2) / 20)) };
+const wordOf = (number) => (number * 2654435761).toString(36).slice(-6);
+const requestOf = (row) => ({ note: [row % 20, 20 + (row % 40), 60 + (row % 67)].map(wordOf).join(' ') });
+const requests = { x: range(400).map(requestOf), y: range(400).map((row) => `team ${row % 20}`), words: ['note'] };
+const tagged = { ...table, y: range(36).map((row) => ['odd', 'third'].filter((_, at) => row % (at + 2) === 1)) };
+const ROW_MAKERS = new Map([
+  [messages.x, messageOf],
+  [table.x, recordOf],
+  [uneven.x, numbersOf],
+  [sales.x, saleOf],
+  [requests.x, requestOf],
+]);
+const newRowsFor = (data) => range(8, 1000).map(ROW_MAKERS.get(data.x));
 const kernel = (a, b) => Math.exp(-a.reduce((total, value, j) => total + Math.abs(value - b[j]), 0));
 const weighted = { classWeight: 'balanced', probability: true };
 const net = { model: 'net', layers: '4', learningRate: 0.03, batchSize: 10 };
@@ -44,6 +56,12 @@ const MODELS = {
   'encoders.json': [messages, { model: 'svm', kernel: 'linear' }],
   'auto.json': [table, {}],
   'auto-regression.safetensors': [quantity, {}],
+  'auto-trend.json': [sales, { effort: 'quick' }],
+  'auto-packed.safetensors': [requests, {}],
+  'tags.json': [tagged, {}],
+  'trees.safetensors': [table, { model: 'trees', rounds: 5 }],
+  'costs.json': [uneven, { model: 'trees', rounds: 5, cost: { 1: 9 } }],
+  'logarithms.json': [quantity, { model: 'svm', transform: 'log' }],
   'custom.json': [uneven, { model: 'svm', kernel: 'custom', C: 10 }, { kernel }],
 };
 

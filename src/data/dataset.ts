@@ -17,7 +17,7 @@ export interface Dataset extends Provenance {
   readonly times?: Float64Array;
   /** Whether to encode and split it as the papers do: a column for every category, and rows that are drawn one by one. */
   readonly asPublished?: boolean;
-  /** Whether to prepare it without the rule of five rows, as a run that is resumed may have begun. */
+  /** Whether to prepare it as the run of a checkpoint of format version 2 began: nothing is rounded or salted, and hours are UTC's. */
   readonly isExact?: boolean;
   /** What was decided on reading: which column is the label, which were left out. */
   readonly notices: string[];

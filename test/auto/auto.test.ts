@@ -88,12 +88,11 @@ test('words get a linear model, and an embedding keeps its scale', async () => {
   expect((await train(noise(40, 96))).spec.scale).toBe('none');
 });
 
-test('what it cannot do names the model that can', async () => {
+test('what it cannot do names what can', async () => {
   const data = blobs(30);
   const model = await train(data);
-  for (const action of [() => exportModel(model, 'libsvm'), () => compress(model, data, { basis: 5 })]) {
-    expect(await refusalOf(action)).toContain("`model: 'ldm'`");
-  }
+  expect(await refusalOf(() => exportModel(model, 'libsvm'))).toContain("`model: 'ldm'`");
+  expect(await refusalOf(() => compress(model, data, { basis: 5 }))).toContain('`maxBytes`');
 });
 
 test('a sparse column that one row alone has gets no weight', async () => {

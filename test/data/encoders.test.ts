@@ -88,7 +88,8 @@ describe('words', () => {
     const model = await train(alternating(['x', 'x y']), LINEAR);
     const words = model.prepare(['x y'])[0].filter((_, at) => model.featureNames[at].includes('words'));
     // x and the pair that it starts are in both texts; y and "x y" in one.
-    const rare = 1 + Math.log(3 / 2);
+    // The weight is rounded to eight binary digits.
+    const rare = Math.round(128 * (1 + Math.log(3 / 2))) / 128;
     expectClose(
       words.toSorted(),
       [1, 1, rare, rare].map((value) => value / Math.hypot(1, 1, rare, rare)),

@@ -1,7 +1,10 @@
 import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { gzipSync } from 'node:zlib';
+import { buildSync } from 'esbuild';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { stripes } from '../deep/examples.ts';
 import { lacksPrograms } from '../interchange/programs.ts';
@@ -126,16 +129,31 @@ test("the examples, and a strict user's program, compile against the published t
     module: 'nodenext',
     target: 'es2023',
     skipLibCheck: true,
+    resolveJsonModule: true,
     types: ['node'],
     typeRoots: [`${root}node_modules/@types`],
   };
   const cwd = readersFolder({
     ...Object.fromEntries(examples),
+    'small.json': '{}',
     'strict-user.mts': textOf('test/docs/strict-user.mts'),
     'tsconfig.json': JSON.stringify({ compilerOptions, include: ['*.mts'] }),
   });
   const { stdout } = await promisify(execFile)(`${root}node_modules/.bin/tsc`, [], { cwd }).catch((error) => error);
   expect([examples.length > 5, stdout]).toEqual([true, '']);
+});
+
+test("the guide's worker is under 300 KB gzipped, with 150,000 bytes of model that do not shrink", () => {
+  const cwd = readersFolder({
+    'worker.js': blocksOf('docs/guides/text.md').at(-1).code,
+    'small.json': JSON.stringify(randomBytes(150_000).toString('base64')),
+  });
+  const { outputFiles } = buildSync({
+    entryPoints: [join(cwd, 'worker.js')],
+    conditions: ['workerd', 'worker', 'browser'],
+    ...{ bundle: true, minify: true, format: 'esm', write: false },
+  });
+  expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(300_000);
 });
 
 test.each(pages)('the links and npm scripts of %s exist', (page) => {

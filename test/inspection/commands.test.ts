@@ -45,10 +45,8 @@ test('from a model to a decision, with files that a second run replaces', async 
   for (const name of ['evaluate', 'explain']) expect(readFileSync(folder.path(name), 'utf8')).not.toContain('<b>no');
   const moved = rowsOf(100, 2);
   for (const row of moved.x) row[2] = 60 * (row[2] + 9);
-  expect(await cliJson(['drift', model, folder.write('moved.csv', toCsv(moved))])).toMatchObject({
-    drifted: true,
-    scores: { drifted: true },
-  });
+  const { drifted, columns } = await cliJson(['drift', model, folder.write('moved.csv', toCsv(moved))]);
+  expect([drifted, columns.filter((shift) => shift.drifted).length]).toEqual([true, 1]);
   expect((await cliJson(['suspects', fresh, '--model', 'svm'])).suspects[0]).toMatchObject({
     row: expect.any(Number),
     margin: expect.any(Number),

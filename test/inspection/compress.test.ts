@@ -13,8 +13,13 @@ test.each([
   const stored = JSON.stringify(original);
   const { model, before, after, agreement } = await compress(original, { x, y }, { basis: 40 });
   const [was, now] = [original.predict(x), model.predict(x)];
-  expect(before).toEqual({ supportVectors: original.supportVectors?.length, accuracy: shareEqual(was, y) });
-  expect(after).toEqual({ supportVectors: 40, accuracy: shareEqual(now, y) });
+  const [bytesBefore, bytesAfter] = [original, model].map((each) => each.toBytes().length);
+  expect(before).toEqual({
+    supportVectors: original.supportVectors?.length,
+    bytes: bytesBefore,
+    accuracy: shareEqual(was, y),
+  });
+  expect(after).toEqual({ supportVectors: 40, bytes: bytesAfter, accuracy: shareEqual(now, y) });
   expect(model.supportVectors).toHaveLength(40);
   expect(agreement).toBe(shareEqual(was, now));
   expect(agreement).toBeGreaterThan(0.95);

@@ -54,3 +54,17 @@ test('of two columns that moved, the one that the model relies on comes first, a
   );
   expect(await Promise.all(statuses)).toEqual([0, 3, 0]);
 });
+
+test('the scores show a change that lies only in how the columns go together', async () => {
+  const pairs = (from) =>
+    Array.from({ length: 600 }, (_, at) => [1, 2].map((k) => Math.sin(k * (from + at) ** 2 + k * at)));
+  const x = pairs(0);
+  const model = await train({ x, y: x.map(([a, b]) => a * b > 0) });
+  const fresh = pairs(1000);
+  const { columns, scores } = await drift(
+    model,
+    fresh.map(([a, b]) => [a, Math.sign(a) * Math.abs(b)]),
+  );
+  expect([columns.some((shift) => shift.drifted), scores.drifted]).toEqual([false, true]);
+  expect((await drift(model, fresh)).drifted).toBe(false);
+});

@@ -12,7 +12,7 @@ const folder = temporaryFolder();
 const kernel = (a, b) => Math.exp(-a.reduce((total, value, j) => total + Math.abs(value - b[j]), 0));
 
 describe.each(readdirSync(releases))('what %s stored', (release) => {
-  const { models, checkpoint } = JSON.parse(readFileSync(`${releases}/${release}/answers.json`, 'utf8'));
+  const { models, checkpoint: first } = JSON.parse(readFileSync(`${releases}/${release}/answers.json`, 'utf8'));
 
   test.each(models)('$file answers as it did, and again once it is saved anew', async ({ file, x, ...wanted }) => {
     const options = file.startsWith('custom') ? { kernel } : {};
@@ -26,9 +26,13 @@ describe.each(readdirSync(releases))('what %s stored', (release) => {
     }
   });
 
-  test('its checkpoint resumes to the net that it would have trained', async () => {
+  // Any checkpoint but the first has its data and answers beside it.
+  const checkpoints = readdirSync(`${releases}/${release}`).filter((name) => name.endsWith('.checkpoint'));
+  test.each(checkpoints)('%s resumes to the net that it would have trained', async (name) => {
+    const path = `${releases}/${release}/${name}`;
+    const checkpoint = name === 'net.checkpoint' ? first : JSON.parse(readFileSync(`${path}.json`, 'utf8'));
     const notices: string[] = [];
-    copyFileSync(`${releases}/${release}/net.checkpoint`, folder.path(release));
+    copyFileSync(path, folder.path(release));
     const options = { checkpoint: checkpointFile(folder.path(release)), onNotice: (text) => notices.push(text) };
     const net = await train(checkpoint.data, checkpoint.spec, options);
     expect(notices).toEqual([expect.stringContaining('after epoch 3')]);

@@ -107,7 +107,14 @@ function clocksOf(
 export const dateEncoder: Encoder<DateEncoding> = {
   fit(column, { data }) {
     const order = (column as TextColumn).dateOrder;
-    const written = timesOf(column, order, data, true);
+    const written = timesOf(column, order, data, !data.isExact);
+    const hasGaps = written.includes(Number.NaN);
+    if (data.isExact) {
+      const times = written.filter(Number.isFinite).sort();
+      const knots = [times[0] ?? 0, times.at(-1) ?? 0];
+      const levels = [0, Number(knots[1] > knots[0])];
+      return { kind: 'date', order, clock: 'utc', knots, levels, cycles: cyclesOf(written, false), hasGaps };
+    }
     const hasDates = written.some(
       (time) => !Number.isNaN(time) && !BLANK_DAYS.some((day) => time >= day && time <= day + DAY),
     );
@@ -115,7 +122,7 @@ export const dateEncoder: Encoder<DateEncoding> = {
     const line = lineOf(hasDates && mayHaveOffsets(column) ? timesOf(column, order, data) : shown, data);
     const cycles = cyclesOf(shown, line.knots.length > 2);
     const clock = hasDates ? 'written' : 'time-of-day';
-    return { kind: 'date', order, clock, ...line, cycles, hasGaps: written.includes(Number.NaN) };
+    return { kind: 'date', order, clock, ...line, cycles, hasGaps };
   },
 
   apply(learnt, column, { data }) {

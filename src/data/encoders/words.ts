@@ -177,8 +177,9 @@ export const wordsEncoder: Encoder<WordsEncoding> = {
   fit(column, { data }) {
     const { categories } = column as TextColumn;
     const { counts } = categoryCounts(column as TextColumn, data.weights);
-    const { starts, grams, ...found } = countNGrams(categories, true);
-    const salt = saltOf(categories.filter((_, code) => counts[code] > 0));
+    const dropsMarks = !data.isExact;
+    const { starts, grams, ...found } = countNGrams(categories, dropsMarks);
+    const salt = data.isExact ? 0 : saltOf(categories.filter((_, code) => counts[code] > 0));
     const hashes = found.hashes.map((hash) => salted(hash, salt));
     /** For each n-gram: the rows that have it, and the different texts that do. */
     const [rows, texts] = [new Float64Array(hashes.length), new Int32Array(hashes.length)];
@@ -196,12 +197,13 @@ export const wordsEncoder: Encoder<WordsEncoding> = {
       .filter((at) => taken.size === taken.add(hashes[at]))
       .subarray(0, MOST_GRAMS);
     const total = sum(counts);
+    const idf = pick(rows, kept).map((count) => 1 + Math.log((1 + total) / (1 + count)));
     return {
       kind: 'words',
       hashes: pick(hashes, kept),
       salt,
-      dropsMarks: true,
-      idf: pick(rows, kept).map((count) => toBfloat16(1 + Math.log((1 + total) / (1 + count)))),
+      dropsMarks,
+      idf: data.isExact ? idf : idf.map(toBfloat16),
     };
   },
 

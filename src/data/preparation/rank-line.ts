@@ -67,9 +67,10 @@ function standardiser(values: Float64Array, { weights, holders }: Tally, isRound
   const centre = dot(shares, weights) / sum(weights);
   const squares = shares.map((share) => (share - centre) ** 2);
   const spread = Math.sqrt(dot(squares, weights) / sum(weights)) || 1;
+  if (!isRounded) return (value) => ((value - first) / span - centre) / spread;
   // How far the outermost row moves the mean, and the deviation.
   const outermost = Math.max(centre, 1 - centre);
-  const pull = isRounded ? outermost / sum(holders) : 0;
+  const pull = outermost / sum(holders);
   const mean = rounded(first + centre * span, pull * span);
   const deviation = rounded(spread * span, Math.min(spread / 2, (pull * outermost) / (2 * spread)) * span);
   return (value) => (value - mean) / deviation;
