@@ -28,7 +28,7 @@ import {
   benchTooManyThreads,
 } from './sections/shapes.ts';
 import { benchSvm, SVM_CASES } from './sections/svm.ts';
-import { benchAutoParts, benchBestEffort, benchLargeTables, benchSmallTables, benchTables } from './sections/tables.ts';
+import { benchAutoParts, benchBestEffort, benchSmallTables, benchTables } from './sections/tables.ts';
 import { benchAnomalies, benchRegression } from './sections/tasks.ts';
 import { benchText } from './sections/text.ts';
 import { benchTreeDefaults, benchTrees, benchTreesAtScale } from './sections/trees.ts';
@@ -75,7 +75,6 @@ const SECTIONS: typeof USUAL = {
   'auto-parts': benchAutoParts,
   'best-effort': benchBestEffort,
   'small-tables': benchSmallTables,
-  'large-tables': benchLargeTables,
   text: benchText,
   'small-models': benchSmallModels,
   'byte-budgets': benchByteBudgets,

@@ -1,6 +1,3 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { auto } from '../../src/auto/family.ts';
 import type { FilledAutoSpec } from '../../src/auto/spec.ts';
 import { trainAuto } from '../../src/auto/train.ts';
@@ -11,10 +8,8 @@ import { prepareTraining } from '../../src/model/training-set.ts';
 import { meanAndStd, meanOf } from '../../src/selection/statistics.ts';
 import type { Contender, Result } from '../contenders.ts';
 import { ours, resultOf } from '../contenders.ts';
-import { DATA } from '../datasets.ts';
 import { type FieldTable, fieldTables, of } from '../field.ts';
-import { hasPython, PYTHON, PYTHON_ENV, run, scratch, THREADS } from '../processes.ts';
-import { type Engine, engines, marginkit } from '../programs.ts';
+import { hasPython, THREADS } from '../processes.ts';
 import * as show from '../table.ts';
 import { geometricMean, thousandths } from '../table.ts';
 import { pathsOf } from '../tables.ts';
@@ -148,7 +143,7 @@ export async function benchAutoParts(): Promise<void> {
     'Error without it, over that with it',
     'At most',
   ]);
-  for (const kind of ['kernel', 'additive', 'linear', 'trees']) {
+  for (const kind of ['kernel', 'additive', 'linear']) {
     const ratios: number[] = [];
     let used = 0;
     for (const { path } of tables) {
@@ -157,59 +152,5 @@ export async function benchAutoParts(): Promise<void> {
       ratios.push(members.includes(kind) ? (await resultOf(`without ${kind}`, without(kind), path)).error / error : 1);
     }
     row(kind, `${used} of ${tables.length}`, ...[geometricMean(ratios), Math.max(...ratios)].map(thousandths));
-  }
-}
-
-export function benchLargeTables(): void {
-  const hasPeer = hasPython('LightGBM', 'lightgbm');
-  const engine = engines().at(-1) as Engine;
-  const row = show.startTable('auto on large tables', [
-    'Data',
-    'Rows',
-    'Accuracy',
-    'LightGBM',
-    's',
-    'LightGBM s',
-    'MB',
-    'A tenth of the rows, s',
-    'MB',
-  ]);
-  const linesOf = (name: string): string[] =>
-    gunzipSync(readFileSync(join(DATA, `libsvm/${name}.gz`)))
-      .toString()
-      .trimEnd()
-      .split('\n');
-  for (const name of ['a9a', 'letter', 'cod-rna.std', 'skin_nonskin']) {
-    const all = linesOf(name);
-    const [training, test] = ['a9a', 'letter'].includes(name)
-      ? [all, linesOf(`${name}.t`)]
-      : [false, true].map((isTest) => all.filter((_, at) => (at % 3 === 2) === isTest));
-    const paths = [training, test, training.filter((_, at) => at % 10 === 0)].map((lines, at) => {
-      writeFileSync(scratch(`${at}.svm`), lines.join('\n'));
-      return scratch(`${at}.svm`);
-    });
-    const [whole, tenth] = [paths[0], paths[2]].map((path) => {
-      const { stdout, megabytes } = marginkit(engine, ['train', path, '--test', paths[1]]);
-      const result = JSON.parse(stdout);
-      return {
-        accuracy: result.test.accuracy,
-        seconds: show.seconds(result.seconds.train),
-        megabytes: show.whole(megabytes),
-      };
-    });
-    const other = hasPeer
-      ? JSON.parse(run([PYTHON, 'bench/peers/large_table.py', paths[0], paths[1]], { env: PYTHON_ENV }).stdout)
-      : {};
-    row(
-      name,
-      training.length,
-      show.percent(whole.accuracy),
-      show.percent(other.accuracy),
-      whole.seconds,
-      show.seconds(other.seconds),
-      whole.megabytes,
-      tenth.seconds,
-      tenth.megabytes,
-    );
   }
 }
