@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { root } from '../routine-sources.js';
 import { bundle, licences, packages } from './common.js';
 import { bundleCommonJs, bundleProgram } from './commonjs.js';
+import { bundleEdge } from './edge.js';
 import { bundleLibraries, LIBRARIES, LIBRARY_ALIASES } from './libraries.js';
 
 const PUBLIC_ENTRIES = { index: 'index', node: 'node/index', deep: 'deep/index', report: 'report/public' };
@@ -38,6 +39,7 @@ await Promise.all([
   }),
   bundleProgram(),
   bundleLibraries(),
+  bundleEdge(),
   bundleCommonJs(PUBLIC_ENTRIES),
   bundle({
     ...modules,

@@ -72,10 +72,11 @@ export function timelineOf(set: TrainingSet<Labelled>, budget: Budget, seed: num
   const input = inputs.findIndex(({ role }) => role === 'time');
   const found = input < 0 ? -1 : set.views.coded.findIndex((own) => own.input === input && own.kind === 'numbers');
   const column = found < 0 ? undefined : found;
-  const times = named.times ?? (found < 0 ? undefined : withoutGaps(timesIn(set.views.coded, found, rows)));
+  // A trend must be in the coded column's unit, since predicting has only that.
+  const times = found < 0 ? named.times : withoutGaps(timesIn(set.views.coded, found, rows));
   if (!times) return undefined;
   // The later rows of a guessed group, such as a store, are just what the model will be asked about.
-  const splitter = byTime(strataOf(set, rows), times, named.times && named.units);
+  const splitter = byTime(strataOf(set, rows), named.times ?? times, named.times && named.units);
   if (splitter.mostFolds < SPANS - 1) return undefined;
   const splits = lastSpans(splitter, rows, budget, seed)
     .filter(

@@ -22,6 +22,13 @@ test.each([
   expect(mean(coverageByFifth(future.y, intervals, values))).toBeGreaterThan(0.8);
 });
 
+test.each(['date', 'day'])('a trend along a %s that is named as the time holds for rows in any order', async (key) => {
+  const { past, future } = dailySales(400, 50, (day) => 100 + day / 2, { key });
+  const order = past.y.map((_, row) => (row * 7) % 400);
+  const model = await train({ x: order.map((row) => past.x[row]), y: order.map((row) => past.y[row]), time: key });
+  expect([model.spec.chosen.trend, (await rmseOf(model, future)) < 6.5]).toEqual([true, true]);
+});
+
 test('growth by a share a day is carried on', async () => {
   const { x, y } = tableOf(500, 1, ({ normal, below }, day) => {
     const promo = below(2);

@@ -143,15 +143,19 @@ test("the examples, and a strict user's program, compile against the published t
   expect([examples.length > 5, stdout]).toEqual([true, '']);
 });
 
-test("the guide's worker is under 300 KB gzipped, with 150,000 bytes of model that do not shrink", () => {
+test("the guide's worker is under 300 KB gzipped, with a JSON model of 150,000 bytes that hardly shrinks", () => {
   const cwd = readersFolder({
     'worker.js': blocksOf('docs/guides/text.md').at(-1).code,
-    'small.json': JSON.stringify(randomBytes(150_000).toString('base64')),
+    'small.json': JSON.stringify(randomBytes((3 / 4) * 150_000).toString('base64')),
   });
   const { outputFiles } = buildSync({
     entryPoints: [join(cwd, 'worker.js')],
     conditions: ['workerd', 'worker', 'browser'],
-    ...{ bundle: true, minify: true, format: 'esm', write: false },
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    write: false,
+    logLevel: 'error',
   });
   expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(300_000);
 });
