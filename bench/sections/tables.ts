@@ -120,7 +120,9 @@ export async function benchSmallTables(): Promise<void> {
       const results: Result[] = [];
       for (const path of paths) results.push(await of(name, path));
       const gaps = known(results.map(({ estimate, accuracy, r2 }) => Number(estimate) - Number(accuracy ?? r2)));
-      const means = [...figures.map((figure) => known(results.map((result) => result[figure]))), gaps].map(meanOf);
+      const means = [...figures.map((figure) => known(results.map((result) => result[figure]))), gaps].map((own) =>
+        own.length > 0 ? meanOf(own) : undefined,
+      );
       row(collection, name, ...means.map(show.percent));
     }
   }
