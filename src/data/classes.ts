@@ -41,6 +41,17 @@ export function withUsualSpellings(y: Label[], { x, asPublished }: Dataset): { y
   };
 }
 
+/** The same for tags. */
+export function withUsualTags(data: Dataset & { tags: string[][] }): { tags: string[][]; notices: string[] } {
+  const all = data.tags.flat();
+  const distinct = [...new Set(all)];
+  if (new Set(distinct.map(spellingKey)).size === distinct.length) return { tags: data.tags, notices: [] };
+  const holders = data.tags.flatMap((own, row) => own.map(() => row));
+  const { y, notices } = withUsualSpellings(all, pickRows(data, holders));
+  const usual = new Map(all.map((tag, at) => [tag, y[at] as string]));
+  return { tags: data.tags.map((own) => [...new Set(own.map((tag) => usual.get(tag) as string))]), notices };
+}
+
 export function trainingLabels(data: Dataset): Label[] {
   if (data.x.shape[0] === 0) throw errorInData(data, 'there are no rows to train on.');
   return labelsOf(data);

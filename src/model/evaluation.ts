@@ -1,7 +1,7 @@
 import { dataError } from '../base/errors.ts';
 import { aboutData, describeValue, listed } from '../base/messages.ts';
 import { largest } from '../base/vectors.ts';
-import { classIndices } from '../data/classes.ts';
+import { classIndices, findAcrossTypes } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { withOwnLabels, withTags } from '../data/schema/apply.ts';
 import type { Label } from '../data/types.ts';
@@ -71,7 +71,11 @@ export async function evaluateTags(
   const separator = model.schema.find(({ role }) => role === 'label')?.tagSeparator;
   const [{ tags }, predictions] = [withTags(data, separator), await predict(data, options)];
   const answers = tagsIn(predictions.scores, model.classes as string[]);
-  return { ...tagQualityOf(tags, answers, model.classes, data.weights), predictions };
+  const asKnown = new Map(
+    Array.from(new Set(tags.flat()), (tag) => [tag, String(model.classes[findAcrossTypes(tag, model.classes)] ?? tag)]),
+  );
+  const truth = tags.map((own) => [...new Set(own.map((tag) => asKnown.get(tag) as string))]);
+  return { ...tagQualityOf(truth, answers, model.classes, data.weights), predictions };
 }
 
 /** How a model does on some rows. A detector needs no labels, and `flagged` is the share that it calls anomalies. */

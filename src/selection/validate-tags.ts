@@ -1,5 +1,6 @@
 import { optionError } from '../base/errors.ts';
 import { pick } from '../base/vectors.ts';
+import { withUsualTags } from '../data/classes.ts';
 import { type Dataset, pickRows } from '../data/dataset.ts';
 import { forTraining, withTags } from '../data/schema/apply.ts';
 import type { Spec } from '../families/registry.ts';
@@ -30,14 +31,16 @@ export async function validateTags(
   { folds, positive, ...options }: TrainOptions & { folds?: Folds; positive?: unknown },
 ): Promise<TagValidation> {
   if (positive !== undefined) throw optionError('`positive` is not for tags. Leave it out.');
-  const data = withTags(forTraining(given));
+  const read = withTags(forTraining(given));
+  const usual = withUsualTags(read);
+  const data = { ...read, tags: usual.tags };
   const [[count], classes] = [data.x.shape, [...new Set(data.tags.flat())].sort()];
   const splits = Array.isArray(folds)
     ? checkedFolds(folds, count)
     : kFolds(data, { folds: folds as number, seed: options.seed });
   const nothing = <Item>(): (Item | null)[] => new Array(count).fill(null);
   const [labels, probabilities, fold] = [nothing<string[]>(), nothing<number[]>(), nothing<number>()];
-  const [warnings, notices] = [new Set<string>(), new Set<string>()];
+  const [warnings, notices] = [new Set<string>(), new Set(usual.notices)];
   for (const [at, { train, test }] of splits.entries()) {
     const model = await trainTags(pickRows(data, train), spec, { ...options, onProgress: undefined });
     const found = await internalsOf(model).predictions(pickRows(data, test), { ...options, onNotice: undefined });

@@ -8,6 +8,7 @@ import { errorInData, limitError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import { deriveSeed } from '../base/random.ts';
 import { addScaled, concatenatedNumbers, pick } from '../base/vectors.ts';
+import { withUsualTags } from '../data/classes.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { Scale } from '../data/preparation/scaling.ts';
 import { splitterFor } from '../data/splits/relations.ts';
@@ -45,8 +46,9 @@ const forTag = ({ set, has }: TagSet, tag: number): TrainingSet =>
   Object.assign(changedSet(set, {}), { classIndex: has[tag] });
 
 export function prepareTags(data: Dataset & { tags: string[][] }, scale: Scale): TagSet {
-  const rows = prepareTraining(data, scale, { task: 'anomaly' });
-  const lists = data.tags.filter((_, row) => data.weights?.[row] !== 0);
+  const { tags: usual, notices } = withUsualTags(data);
+  const rows = prepareTraining(data, scale, { task: 'anomaly', notices });
+  const lists = usual.filter((_, row) => data.weights?.[row] !== 0);
   const tags = [...new Set(lists.flat())].sort();
   if (tags.length === 0) throw errorInData(data, 'no row has a tag.');
   if (tags.length > MAX_CLASSES)

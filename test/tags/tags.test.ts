@@ -191,3 +191,17 @@ test('the commands take a CSV in which an empty cell has no tags', async () => {
   expect(text.stdout).toMatch(/^billing \| delivery,/m);
   expect(readFileSync(report, 'utf8')).toContain('Macro F1');
 });
+
+test('spellings of a tag are one tag, in training and in measuring', async () => {
+  const sloppy = ({ x, y }) => ({
+    x,
+    y: y.map((tags, row) => tags.map((tag) => (tag === 'login' && ['LOGIN', 'login.', 'ｌｏｇｉｎ'][row % 20]) || tag)),
+  });
+  const [clean, model] = [await train(known), await train(sloppy(known))];
+  expect([model.scores(fresh.x), model.fit.notices.join()]).toEqual([
+    clean.scores(fresh.x),
+    expect.stringContaining('"LOGIN" as "login"'),
+  ]);
+  expect(await evaluate(model, sloppy(fresh))).toEqual(await evaluate(model, fresh));
+  expect((await validate(sloppy(known))).metrics).toEqual((await validate(known)).metrics);
+});
