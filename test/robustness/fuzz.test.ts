@@ -25,7 +25,9 @@ const file = (bytes: Uint8Array) => ({ source: 'f', bytes });
 
 function expectUsable(model: Model, x) {
   expect(model.scores(x).flat().some(Number.isNaN)).toBe(false);
-  expect(model.classes).toEqual(expect.arrayContaining(model.predict(x)));
+  // A changed digit may turn the labels into a quantity.
+  if (model.task === 'regression') expect(model.predict(x).every(Number.isFinite)).toBe(true);
+  else expect(model.classes).toEqual(expect.arrayContaining(model.predict(x)));
 }
 
 /** What was read must train, and the model must come back from its stored form. */

@@ -5,7 +5,13 @@ import { randomNumbers } from './data.ts';
 // Someone who has a model's file, knows its format, and tries every number in it as a cell of every column.
 
 const DAY = 86_400_000;
-const TYPES = { F64: Float64Array, F32: Float32Array, I32: Int32Array };
+const TYPES = { F64: Float64Array, F32: Float32Array, I32: Int32Array, I16: Int16Array, I8: Int8Array, U8: Uint8Array };
+
+function numbersIn({ dtype, base64 }): number[] {
+  const { buffer } = new Uint8Array(Buffer.from(base64, 'base64'));
+  if (dtype !== 'BF16') return [...new TYPES[dtype](buffer)];
+  return [...new Float32Array(Uint32Array.from(new Uint16Array(buffer), (half) => half << 16).buffer)];
+}
 
 /** The models that promise to hold nobody's values. */
 const PROMISING = [{}, { model: 'trees' }, { model: 'svm', kernel: 'linear' }];
@@ -67,12 +73,7 @@ function finder(cells: number[]) {
 /** Where the file has a cell, in words. */
 export function cellsIn(model, { x, y }): string[] {
   const { arrays: stored, checksums, ...head } = JSON.parse(JSON.stringify(model));
-  const arrays = Object.fromEntries(
-    Object.entries(stored).map(([name, { dtype, base64 }]) => [
-      name,
-      [...new TYPES[dtype](new Uint8Array(Buffer.from(base64, 'base64')).buffer)],
-    ]),
-  );
+  const arrays = Object.fromEntries(Object.entries(stored).map(([name, array]) => [name, numbersIn(array)]));
   const inHead = JSON.stringify(head)
     .match(/-?\d+(?:\.\d+)?(?:e[+-]?\d+)?/g)
     .map(Number);
