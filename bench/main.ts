@@ -21,6 +21,7 @@ import { benchByteBudgets, benchLabelling, benchSmallModels, benchTags } from '.
 import { benchDrift, benchSets, benchVersus } from './sections/service.ts';
 import { benchBackground, benchOwnModel } from './sections/serving.ts';
 import {
+  benchAutoMillion,
   benchMillion,
   benchPredicting,
   benchProbabilities,
@@ -62,6 +63,7 @@ const SECTIONS: typeof USUAL = {
   'large-ldm': benchLargeLdm,
   'ldm-60k': benchWholeMnistLdm,
   million: benchMillion,
+  'auto-million': benchAutoMillion,
   'trees-at-scale': benchTreesAtScale,
   'tree-defaults': benchTreeDefaults,
   decisions: benchDecisions,
@@ -91,6 +93,7 @@ const WITHOUT_DATA = [
   'predicting',
   'too-many-threads',
   'million',
+  'auto-million',
   'trees-at-scale',
   'peak',
   'start-up',

@@ -27,18 +27,25 @@ function drawAccuracy(): void {
     const dots = rows.map((row) => ({
       model: row[0],
       value: Number(row[column]),
-      colour: row[0] === 'auto' ? OURS : OTHERS,
+      colour: row[0].startsWith('auto') ? OURS : OTHERS,
     }));
     const at = { x: 'value', y: 'model' };
     const marks = [
       Plot.dot(dots, { ...at, r: 5, fill: 'colour' }),
-      Plot.text(dots, { ...at, text: ({ value }) => value.toFixed(1), dx: 24 }),
+      Plot.text(dots, { ...at, text: ({ value }) => value.toFixed(0), dx: 24 }),
     ];
     const y = { domain: dots.map(({ model }) => model), label: null, tickSize: 0 };
-    const x = { label: 'Mean, %', labelArrow: false, ticks: 2, nice: true, insetLeft: 8, insetRight: 36 };
+    const x = {
+      label: "% of CatBoost's; less is better",
+      labelArrow: false,
+      ticks: 2,
+      nice: true,
+      insetLeft: 8,
+      insetRight: 36,
+    };
     return { title: head[column], plot: { width: 290, height: 170, marginLeft: 112, marginTop: 6, x, y, marks } };
   });
-  write('accuracy', 'Mean test results on public tables', panels);
+  write('accuracy', 'Test error and training time on public tables', panels);
 }
 
 function drawSpeed(): void {

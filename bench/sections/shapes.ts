@@ -112,9 +112,9 @@ export async function benchPredicting(): Promise<void> {
   }
 }
 
-export function benchMillion(): void {
+function millionRows(columns: number, models: string[][]): void {
   const engine = engines().at(-1) ?? 'wasm';
-  const row = show.startTable('100,000 and 1,000,000 synthetic rows of ten columns', [
+  const row = show.startTable(`100,000 and 1,000,000 synthetic rows of ${columns} columns`, [
     'Model',
     'Rows',
     'Training s',
@@ -123,11 +123,8 @@ export function benchMillion(): void {
     'Accuracy',
   ]);
   for (const rows of [100_000, 1_000_000]) {
-    const path = written('million', clouds(even(2, rows / 2), 10, 0.4));
-    for (const flags of [
-      ['--model', 'auto'],
-      ...['svm', 'ldm'].map((model) => ['--model', model, '--solver', 'nystrom']),
-    ]) {
+    const path = written('million', clouds(even(2, rows / 2), columns, 0.4));
+    for (const flags of models) {
       const { stdout, seconds, megabytes } = marginkit(engine, ['train', path, ...flags]);
       const result = JSON.parse(stdout);
       row(
@@ -152,3 +149,10 @@ export function benchTooManyThreads(): void {
     row(threads, show.seconds(seconds), show.whole(megabytes));
   }
 }
+
+export const benchMillion = (): void =>
+  millionRows(
+    10,
+    ['svm', 'ldm'].map((model) => ['--model', model, '--solver', 'nystrom']),
+  );
+export const benchAutoMillion = (): void => millionRows(20, [['--model', 'auto']]);
