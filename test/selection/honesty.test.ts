@@ -95,7 +95,7 @@ const kernel = (a, b) => a[0] * b[0];
 
 test.each([
   ['"groups"', () => tune(data, {}, { groups: data.y })],
-  ['"group"', () => tune({ ...data, group: data.y })],
+  ['`group`', () => tune({ ...data, group: data.y })],
   ['"repeat"', () => compare(data, {}, { repeat: 2 })],
   ['"C"', () => train(data, {}, { C: 2 })],
   ['"lable"', () => readData(sample('iris'), { lable: 1 })],
