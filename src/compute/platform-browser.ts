@@ -27,6 +27,8 @@ export const platform: Platform = {
 
   startThread(entry, { data, onError }): Thread | undefined {
     if (entry !== 'routine-worker' || !globalThis.crossOriginIsolated) return undefined;
+    // In a worker of Firefox, `new Worker` now and then never returns.
+    if (typeof document === 'undefined' && navigator.userAgent.includes('Firefox/')) return undefined;
     try {
       scriptUrl ??= URL.createObjectURL(new Blob([ROUTINE_WORKER_SCRIPT], { type: 'text/javascript' }));
       const worker = new Worker(scriptUrl);
