@@ -48,7 +48,7 @@ export async function settingsOfRun(store: CheckpointStore): Promise<Begun & { s
   }
 }
 
-/** One run's saved state. A run may go on for more epochs than it first had, but nothing else may change. */
+/** One run's saved state. A run may go on for more epochs, or with more patience, than it first had, but nothing else may change. */
 export class Checkpoint {
   readonly #store: CheckpointStore;
   readonly #problem: NetProblem;
@@ -59,7 +59,7 @@ export class Checkpoint {
     if (typeof store?.read !== 'function' || typeof store.write !== 'function') {
       throw new InputError("checkpoint: expected a store, such as checkpointFile(path) from 'marginkit/node'.");
     }
-    const { epochs, probability, ...spec } = storedNetSpec(problem.spec);
+    const { epochs, patience, probability, ...spec } = storedNetSpec(problem.spec);
     this.#store = store;
     this.#problem = problem;
     this.#run = { ...spec, seed: problem.seed, data: fingerprint(problem) };

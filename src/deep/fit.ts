@@ -43,6 +43,12 @@ function initialState({ architecture, seed }: NetProblem): TrainingState {
   return { weights, first: zeros(), second: zeros(), best: [], bestEpoch: 0, losses: [], validationErrors: [] };
 }
 
+/** Whether the lowest validation error is `patience` epochs old. One that only equals it is no progress. */
+export function hasStalled(validationErrors: readonly number[], patience = Number.POSITIVE_INFINITY): boolean {
+  const lowest = validationErrors.reduce((best, error, at) => (error < validationErrors[best] ? at : best), 0);
+  return validationErrors.length - 1 - lowest >= patience;
+}
+
 /** Trains by Adam, and keeps the epoch with the lowest validation error; of equals, the last. */
 export async function fitNet(driver: Driver, problem: NetProblem, options: TrainOptions): Promise<FittedNet> {
   const { spec, architecture, matrix, classIndex, weights, training, validation } = problem;
@@ -73,11 +79,12 @@ export async function fitNet(driver: Driver, problem: NetProblem, options: Train
     if (validation.length > 0) validationErrors.push(error);
     return true;
   }
+  const isDone = (): boolean => losses.length >= spec.epochs || hasStalled(validationErrors, spec.patience);
   let savedEpochs = losses.length;
   try {
     let saved = Number.NEGATIVE_INFINITY;
-    while (losses.length < spec.epochs && (await runEpoch(losses.length))) {
-      if (!checkpoint || (losses.length < spec.epochs && performance.now() < saved + CHECKPOINT_MILLISECONDS)) continue;
+    while (!isDone() && (await runEpoch(losses.length))) {
+      if (!checkpoint || (!isDone() && performance.now() < saved + CHECKPOINT_MILLISECONDS)) continue;
       const tensors = [learner.network.weights, learner.moments.first, learner.moments.second];
       const [current, first, second] = await Promise.all(tensors.map((each) => driver.readAll(each)));
       await checkpoint.save({ ...state, weights: current, first, second });
@@ -98,6 +105,6 @@ export async function fitNet(driver: Driver, problem: NetProblem, options: Train
   const { best, bestEpoch } = state;
   const diverged = `Training diverged in epoch ${losses.length + 1}. Lower \`learningRate\`.`;
   if (bestEpoch === 0) throw new UntrainableError(diverged);
-  const warnings = losses.length < spec.epochs ? [`${diverged} The net of epoch ${bestEpoch} was kept.`] : [];
+  const warnings = isDone() ? [] : [`${diverged} The net of epoch ${bestEpoch} was kept.`];
   return { parameters: { architecture, centring, weights: best }, bestEpoch, losses, validationErrors, warnings };
 }

@@ -40,6 +40,7 @@ export const NET_OPTIONS: OptionTable = {
     default: 'halfway',
   },
   epochs: count(100_000, "a net's passes over the rows", '30, more on few rows'),
+  patience: count(100_000, 'stop a net after this many epochs without a lower validation error', 'all epochs run'),
   batchSize: count(1_000_000, "the most rows in a net's step", 500),
   learningRate: numeric(positive(), "Adam's rate", 0.001),
   validationFraction: numeric(belowOne(), "the share of rows that choose a net's epoch", 0.1),
@@ -84,6 +85,9 @@ export function fillNetSpec(spec: NetSpec, [rows, width]: readonly number[], ima
   const {
     validationFraction = rows >= LEAST_ROWS_TO_VALIDATE ? usual.validationFraction : spec.probability ? 0.25 : 0,
   } = spec;
+  if (spec.patience !== undefined && validationFraction === 0) {
+    throw optionError('`patience` needs validation rows. Give a `validationFraction` above 0.');
+  }
   const found = {
     ...spec,
     image: isConvolutional(layers) ? (spec.image ?? imageOf(layers, width, image)) : undefined,

@@ -32,6 +32,8 @@ export interface NetSpec {
   loss?: LossName | LossFunction | 'custom';
   /** Passes over the rows: by default 30, or as many as make 500 steps. */
   epochs?: number;
+  /** Stop once the validation error has had no new low for this many epochs. By default all `epochs` run. */
+  patience?: number;
   /** The most rows in a step; 500 by default. An epoch's batches differ in size by one row at most. */
   batchSize?: number;
   /** Adam's; 0.001 by default. */
@@ -46,4 +48,4 @@ export interface NetSpec {
   scale?: Scale;
 }
 
-export type FilledNetSpec = Required<Omit<NetSpec, 'image' | 'task'>> & Pick<NetSpec, 'image'>;
+export type FilledNetSpec = Required<Omit<NetSpec, 'image' | 'patience' | 'task'>> & Pick<NetSpec, 'image' | 'patience'>;

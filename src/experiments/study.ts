@@ -7,6 +7,8 @@ export interface StudySettings {
   /** How many random splits or trials. */
   repeats?: number;
   epochs?: number;
+  /** Train each net until its validation error has had no new low for this many epochs. */
+  patience?: number;
   /** The most training rows to take from each set. */
   rows?: number;
   /** Only these of the paper's data sets. */

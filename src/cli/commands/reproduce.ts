@@ -49,23 +49,12 @@ async function readOwnSets(session: Session, paths: string[], flags: Flags): Pro
 
 async function run(session: Session, name: string, paths: string[], flags: Flags): Promise<void> {
   const { reproduce } = await import('../../node/reproduce.ts');
-  const {
-    data,
-    quick,
-    repeats,
-    epochs,
-    rows,
-    sets,
-    nets,
-    losses,
-    full,
-    engine,
-    out = join('marginkit-results', name),
-  } = flags;
+  const { data, quick, out = join('marginkit-results', name) } = flags;
+  const { repeats, epochs, patience, rows, sets, nets, losses, full, engine } = flags;
   if (quick && full) throw optionError('--quick and --full ask for different sizes. Give only one.');
   const policy = await checkFiles([...paths.slice(1), ...trainingInputs(paths[0], flags)], flags);
   const own = await readOwnSets(session, paths, flags);
-  const settings = { repeats, epochs, rows, sets, nets, losses, full, engine };
+  const settings = { repeats, epochs, patience, rows, sets, nets, losses, full, engine };
   const options = { ...session.options, out, policy, data, own, quick, settings, word: asFlags };
   const result = await withRunner(session, flags, (runner) => reproduce(runner, name, options));
   session.warn(result.warnings);
@@ -94,6 +83,7 @@ export function addReproduce(program: Command): void {
     .option('--losses <names>', 'only these losses beside softmax and halfway, such as mse,odm', names)
     .option('--repeats <n>', 'how many random splits or trials', countFlag)
     .option('--epochs <n>', 'how long each network trains', countFlag)
+    .option('--patience <n>', 'train each network until this many epochs bring no lower validation error', countFlag)
     .option('--rows <n>', 'the most training rows to take from each set', countFlag)
     .option('--engine <name>', 'where networks train (default: auto)')
     .option('--test <data>', 'held-out rows for your own file', onlyOnce)

@@ -37,10 +37,11 @@ const TITLES = { small: 'FC-128-32', large: 'FC-500-500-2000', cnn: 'CNN' };
 const TEST_FRACTION = 0.2;
 const QUICK_ROWS = 50;
 
-function sizeOfRun(kind: NetKind, { full, quick }: StudyContext): { epochs: number; trials: number } {
+function sizeOfRun(kind: NetKind, { full, quick, patience }: StudyContext): { epochs: number; trials: number } {
   if (quick) return { epochs: kind === 'small' ? 3 : 1, trials: kind === 'small' ? 2 : 1 };
   if (full) return PAPER_PROTOCOL;
-  return kind === 'cnn' ? { epochs: 8, trials: 2 } : { epochs: 40, trials: 3 };
+  const usual = kind === 'cnn' ? { epochs: 8, trials: 2 } : { epochs: 40, trials: 3 };
+  return patience === undefined ? usual : { ...usual, epochs: PAPER_PROTOCOL.epochs };
 }
 
 function select(whole: ObjectData, rows: Int32Array): ObjectData {
@@ -86,7 +87,8 @@ export function planFor(set: NamedSet, context: StudyContext): SetPlan {
       const size = sizeOfRun(kind, context);
       const isTable = !image && !context.quick;
       const { epochs = isTable ? epochsFor(train.classIndex.length, batchSize, size.epochs) : size.epochs } = context;
-      const given = { model: 'net', layers: layers[kind], epochs, batchSize, validationFraction } as const;
+      const { patience } = context;
+      const given = { model: 'net', layers: layers[kind], epochs, patience, batchSize, validationFraction } as const;
       const losses: LossName[] = ['softmax', 'halfway', 'mse', 'odm'];
       if (kind === 'small') losses.push('halfway-one-sided');
       // With two classes every weight is 1 anyway.

@@ -38,7 +38,7 @@ function trialsOf(plans: SetPlan[], engine: HalfwayTask['engine'], { seed }: Stu
 
 /** Table 1 and Figures 4 and 5 of Szymanski et al. It goes trial by trial, so a run cut short has whole trials. */
 export const halfwayStudy: Study<HalfwayFindings> = {
-  settings: ['repeats', 'epochs', 'rows', 'sets', 'nets', 'losses', 'full', 'engine'],
+  settings: ['repeats', 'epochs', 'patience', 'rows', 'sets', 'nets', 'losses', 'full', 'engine'],
 
   async run(context) {
     const engine = await resolveEngine(context.engine);
