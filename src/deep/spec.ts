@@ -48,4 +48,5 @@ export interface NetSpec {
   scale?: Scale;
 }
 
-export type FilledNetSpec = Required<Omit<NetSpec, 'image' | 'patience' | 'task'>> & Pick<NetSpec, 'image' | 'patience'>;
+export type FilledNetSpec = Required<Omit<NetSpec, 'image' | 'patience' | 'task'>> &
+  Pick<NetSpec, 'image' | 'patience'>;

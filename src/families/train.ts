@@ -1,6 +1,7 @@
 import type { AutoSpec } from '../auto/spec.ts';
 import { optionError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
+import type { Dataset } from '../data/dataset.ts';
 import type { FileOptions } from '../data/formats/options.ts';
 import { type DataInput, openInput, type TableInput } from '../data/input.ts';
 import type { Label } from '../data/types.ts';
@@ -8,7 +9,7 @@ import { checkMetadata } from '../model/metadata.ts';
 import type { Model } from '../model/model.ts';
 import { checkOptionNames, RUN_OPTIONS, type TrainOptions } from '../model/options.ts';
 import type { Targets } from '../model/targets.ts';
-import { prepareTraining } from '../model/training-set.ts';
+import { prepareTraining, type TrainingSet } from '../model/training-set.ts';
 import type { Answering, DataWith, OnlyKeys, RecordOf } from '../model/typed.ts';
 import type { Tagger, TagsSpec } from '../tags/spec.ts';
 import { inBackground } from './background.ts';
@@ -60,6 +61,16 @@ export async function train(
   const asked = checkSpec(spec);
   if (options.background) return (await inBackground('train', data, spec, options)).model;
   if (isForTags(asked, data)) return (await import('./tags.ts')).trainTags(data, asked, options);
+  const { filled, set } = await prepareFit(data, asked, options);
+  return finalFit(filled, set, options);
+}
+
+/** The rows as a checked spec wants them, and the spec with its defaults. */
+export async function prepareFit(
+  data: Dataset,
+  asked: Spec,
+  options: TrainOptions,
+): Promise<{ filled: Spec; set: TrainingSet<Targets> }> {
   const family = familyOf(asked.model);
   const { scale, ...begun } = (options.checkpoint && (await family.settingsOfRun?.(options.checkpoint))) ?? {};
   const checked = scale ? { ...asked, scale: asked.scale ?? scale } : asked;
@@ -67,5 +78,5 @@ export async function train(
   const set = prepareTraining<Targets>(whole.data, family.scale(checked, whole.data), whole);
   const filled = family.fill(checked, set);
   checkEffects([checked], [filled], options);
-  return finalFit(filled, set, options);
+  return { filled, set };
 }

@@ -1,7 +1,7 @@
 import { limitError } from '../base/errors.ts';
 import { checkCells, MAX_CELLS } from '../base/limits.ts';
 import { counted } from '../base/messages.ts';
-import { nonZeroPositions, pick } from '../base/vectors.ts';
+import { concatenatedNumbers, nonZeroPositions, pick } from '../base/vectors.ts';
 import type { Precision } from '../compute/job.ts';
 import { addRow, isSparse, selectMatrixRows, toSparse } from '../data/matrix.ts';
 import type { Label, Matrix } from '../data/types.ts';
@@ -11,7 +11,6 @@ import type { Targets } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import type { Terms } from './gram/source.ts';
 import type { KernelName } from './spec.ts';
-import type { Boundary } from './training/trainer.ts';
 
 /** Output o is weights[o] · x + intercepts[o]. */
 export interface LinearDecision {
@@ -35,41 +34,64 @@ export type Decision = LinearDecision | Expansion;
 
 export const isLinear = (decision: Decision): decision is LinearDecision => 'weights' in decision;
 
-const interceptsOf = (boundaries: (Boundary | undefined)[]): Float64Array =>
-  Float64Array.from(boundaries, (boundary) => boundary?.intercept ?? 0);
-
-/** `matrix` is needed for boundaries that are sums of its rows. */
-export function linearDecision(boundaries: (Boundary | undefined)[], width: number, matrix?: Matrix): LinearDecision {
-  checkCells(boundaries.length, width, 'The table of weights');
-  const weights = new Float64Array(boundaries.length * width);
-  for (const [output, boundary] of boundaries.entries()) {
-    if (!boundary) continue;
-    const { rows, coefficients } = boundary;
-    const line = weights.subarray(output * width, (output + 1) * width);
-    if (rows && matrix) for (let i = 0; i < rows.length; i++) addRow(line, coefficients[i], matrix, rows[i]);
-    else line.set(coefficients);
-  }
-  return { weights, intercepts: interceptsOf(boundaries) };
+/** Output o has the coefficients from `starts[o]` up to `ends[o]`: of the training `rows`, or without those, of the columns. */
+export interface Boundaries {
+  starts: Int32Array;
+  ends: Int32Array;
+  rows: Int32Array | undefined;
+  coefficients: Float64Array;
+  intercepts: Float64Array;
+  /** Whether single precision was enough to train them, and so to predict with them. */
+  single: boolean;
 }
 
-/** Sparse where that takes less than half the room. */
-function compact(matrix: Matrix): Matrix {
-  if (isSparse(matrix)) return matrix;
+const interceptsOf = (all: readonly Boundaries[]): Float64Array =>
+  concatenatedNumbers(all.map(({ intercepts }) => intercepts));
+
+/** `matrix` is needed for boundaries that are sums of its rows. */
+export function linearDecision(all: readonly Boundaries[], width: number, matrix?: Matrix): LinearDecision {
+  const intercepts = interceptsOf(all);
+  checkCells(intercepts.length, width, 'The table of weights');
+  const weights = new Float64Array(intercepts.length * width);
+  let output = 0;
+  for (const { starts, ends, rows, coefficients } of all) {
+    for (let own = 0; own < starts.length; own++, output++) {
+      const line = weights.subarray(output * width, (output + 1) * width);
+      if (!rows || !matrix) line.set(coefficients.subarray(starts[own], ends[own]));
+      else for (let term = starts[own]; term < ends[own]; term++) addRow(line, coefficients[term], matrix, rows[term]);
+    }
+  }
+  return { weights, intercepts };
+}
+
+/** With its support vectors sparse, where that takes less than half the room. */
+export function compacted(decision: Decision): Decision {
+  if (isLinear(decision) || !decision.basis || isSparse(decision.basis)) return decision;
+  const { data } = decision.basis;
   let count = 0;
-  for (let at = 0; at < matrix.data.length; at++) count += Number(matrix.data[at] !== 0);
-  return 3 * count < matrix.data.length ? toSparse(matrix) : matrix;
+  for (let at = 0; at < data.length; at++) count += Number(data[at] !== 0);
+  return 3 * count < data.length ? { ...decision, basis: toSparse(decision.basis) } : decision;
+}
+
+/** Calls `visit` with each output's terms, and its place among those of all. */
+function eachOutput(
+  all: readonly Boundaries[],
+  visit: (output: number, rows: Int32Array, coefficients: Float64Array, start: number, end: number) => void,
+): void {
+  let output = 0;
+  for (const { starts, ends, rows, coefficients } of all)
+    for (let own = 0; own < starts.length; own++, output++)
+      if (rows) visit(output, rows, coefficients, starts[own], ends[own]);
 }
 
 /** Joins boundaries into one function with an output for each, so that each support vector is used once. */
-export function decisionOf(
-  boundaries: (Boundary | undefined)[],
-  set: TrainingSet<Targets>,
-  kernel: KernelName,
-): Decision {
-  if (kernel === 'linear') return linearDecision(boundaries, set.matrix.shape[1], set.matrix);
+export function decisionOf(all: readonly Boundaries[], set: TrainingSet<Targets>, kernel: KernelName): Decision {
+  if (kernel === 'linear') return linearDecision(all, set.matrix.shape[1], set.matrix);
 
   const uses = new Float64Array(set.weights.length);
-  for (const boundary of boundaries) for (const row of boundary?.rows ?? []) uses[row]++;
+  eachOutput(all, (_, rows, __, start, end) => {
+    for (let term = start; term < end; term++) uses[rows[term]]++;
+  });
   const support = nonZeroPositions(uses);
   const starts = new Int32Array(support.length + 1);
   const next = new Int32Array(uses.length);
@@ -79,18 +101,19 @@ export function decisionOf(
   }
   const outputs = new Int32Array(starts[support.length]);
   const coefficients = new Float64Array(outputs.length);
-  for (const [output, boundary] of boundaries.entries()) {
-    boundary?.rows?.forEach((row, i) => {
-      outputs[next[row]] = output;
-      coefficients[next[row]++] = boundary.coefficients[i];
-    });
-  }
+  eachOutput(all, (output, rows, values, start, end) => {
+    for (let term = start; term < end; term++) {
+      const place = next[rows[term]]++;
+      outputs[place] = output;
+      coefficients[place] = values[term];
+    }
+  });
   return {
-    basis: kernel === 'precomputed' ? undefined : compact(selectMatrixRows(set.matrix, support)),
+    basis: kernel === 'precomputed' ? undefined : selectMatrixRows(set.matrix, support),
     positions: pick(set.origin, support),
     terms: { starts, outputs, coefficients },
-    intercepts: interceptsOf(boundaries),
-    precision: boundaries.every((boundary) => boundary?.single ?? true) ? 'f32' : 'f64',
+    intercepts: interceptsOf(all),
+    precision: all.every(({ single }) => single) ? 'f32' : 'f64',
   };
 }
 

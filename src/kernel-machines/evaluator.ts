@@ -85,7 +85,11 @@ function asExpansion({ weights, intercepts }: LinearDecision): Expansion {
 /** Its rows are the support vectors, and its columns the given rows of the matrix. */
 type SourceFor = (matrix: Matrix, rows: Int32Array) => KernelSource;
 
-function loadBasis(workspace: Workspace, { basis, positions, precision }: Expansion, kernel: Kernel): SourceFor {
+export function loadBasis(
+  workspace: Workspace,
+  { basis, positions, precision }: Pick<Expansion, 'basis' | 'positions' | 'precision'>,
+  kernel: Kernel,
+): SourceFor {
   if (!basis || kernel.kind === 'precomputed') {
     return (matrix, rows) =>
       precomputedSource(0, positions, toDense(selectMatrixRows(matrix, rows)).data, matrix.shape[1]);

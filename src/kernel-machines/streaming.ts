@@ -18,8 +18,9 @@ import { kernelOf } from './gram/of-spec.ts';
 import type { AveragedSgd } from './solver/averaged-sgd.ts';
 import type { FilledMachineSpec } from './spec.ts';
 import { TrainedMachine } from './trained-machine.ts';
+import { Fits } from './training/fits.ts';
 import { sgdFit, startSgd } from './training/sgd-trainer.ts';
-import { boundariesOf, failureOf, summarizeFit, weightNormOf } from './training/summary.ts';
+import { failureOf, summarizeFit, weightNormOf } from './training/summary.ts';
 
 export interface Part {
   matrix: Matrix;
@@ -104,10 +105,11 @@ export function* trainOnParts(
     for (const sgd of learners.filter(isLearning)) sgd.endPass();
   }
 
-  const fits = { outputs: learners.map((sgd) => sgd && sgdFit(sgd)), decoding };
+  const fits = new Fits(decoding);
+  for (const [output, sgd] of learners.entries()) if (sgd) fits.add(output, sgdFit(sgd));
   const failure = failureOf(fits, classes);
   if (failure) throw new InputError(failure);
-  const decision = linearDecision(boundariesOf(fits), width);
+  const decision = linearDecision([fits], width);
   const parameters = { decision, decoding, weightNorm: weightNormOf(fits) };
   const kernel = kernelOf(spec, undefined);
   const fit = summarizeFit(fits, spec, notices);

@@ -10,7 +10,7 @@ import { checkClassCount } from '../model/pairs.ts';
 import type { Targets } from '../model/targets.ts';
 import { classesOf } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
-import { decisionOf } from './decision.ts';
+import { compacted, decisionOf } from './decision.ts';
 import { kernelOf } from './gram/of-spec.ts';
 import type { MachineParameters } from './parameters.ts';
 import type { FilledMachineSpec } from './spec.ts';
@@ -19,7 +19,7 @@ import { measureApproximation } from './training/approximation.ts';
 import { calibrate } from './training/calibration.ts';
 import type { FitOptions } from './training/outputs.ts';
 import { fitOutputs } from './training/outputs.ts';
-import { boundariesOf, failureOf, summarizeFit, weightNormOf } from './training/summary.ts';
+import { failureOf, summarizeFit, weightNormOf } from './training/summary.ts';
 import { findThreshold } from './training/threshold.ts';
 import { tryTogether } from './training/trials.ts';
 
@@ -77,9 +77,9 @@ export async function trainMachine(
       const [fits] = yield* workspace.scoped(fitOutputs(workspace, set, [spec], inStage('training')));
       const failure = failureOf(fits, classes);
       if (failure) throw new InputError(failure);
-      let fit = summarizeFit(fits, spec, set.notices, set.weights.length);
+      let fit = summarizeFit(fits, spec, set.notices);
       options.onProgress?.({ stage: 'training', fraction: 1, ...(fit.gap !== null && { gap: fit.gap }) });
-      const decision = decisionOf(boundariesOf(fits), set, spec.kernel);
+      const decision = compacted(decisionOf([fits], set, spec.kernel));
       const parameters: MachineParameters = { decision, decoding: fits.decoding, weightNorm: weightNormOf(fits) };
       if (set.task === 'anomaly') {
         const { threshold, warnings } = spec.contamination

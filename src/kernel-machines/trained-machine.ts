@@ -11,7 +11,7 @@ import type { ModelCore } from '../model/base-model.ts';
 import { Decoder, outputLabels } from '../model/decoders/decoder.ts';
 import { internalsOf } from '../model/internals.ts';
 import { MatrixModel } from '../model/matrix-model.ts';
-import type { AsyncPredictOptions, LinearWeights, Model, PredictOptions } from '../model/model.ts';
+import type { LinearWeights, Model, PredictOptions, ScoringOptions } from '../model/model.ts';
 import { nested, type Predictions } from '../model/predictions.ts';
 import type { StoredModel } from '../model/stored.ts';
 import { compressExpansion } from './compression.ts';
@@ -105,8 +105,12 @@ export class TrainedMachine extends MatrixModel<FilledMachineSpec> implements Ke
     return decoder.predictions;
   }
 
-  protected async predictMatrixAsync(matrix: Matrix, { threads, signal }: AsyncPredictOptions): Promise<Predictions> {
-    const decoder = new Decoder(this.#parameters.decoding, matrix.shape[0]);
+  protected async predictMatrixAsync(
+    matrix: Matrix,
+    { threads, signal, scoresOnly }: ScoringOptions,
+  ): Promise<Predictions> {
+    const { decoding } = this.#parameters;
+    const decoder = new Decoder(scoresOnly ? { ...decoding, sigmoids: undefined } : decoding, matrix.shape[0]);
     const work = (workspace: Workspace): Work => this.#load(workspace)(matrix, decoder);
     await compute({ threads, signal }, work);
     return decoder.predictions;

@@ -1,6 +1,6 @@
 import { describeValue, listed } from '../base/messages.ts';
 import { deriveSeed } from '../base/random.ts';
-import { positionsByKey, range } from '../base/vectors.ts';
+import { batchesOf, positionsByKey, range } from '../base/vectors.ts';
 import type { Work } from '../compute/job.ts';
 import { selectMatrixRows } from '../data/matrix.ts';
 import { independentRows } from '../data/splits/relations.ts';
@@ -17,8 +17,12 @@ const FOLDS = 5;
 /** With fewer rows than this, a class is hardly there once a fold is held out. */
 const LEAST_ROWS = 3;
 
-/** Visits each row of a matrix with its outputs. */
-export type OutputScorer = (matrix: Matrix, visit: (row: number, outputs: Float64Array) => void) => Work;
+/** Visits each row of a matrix with its outputs, of which only those that `wanted` lists need be right. */
+export type OutputScorer = (
+  matrix: Matrix,
+  visit: (row: number, outputs: Float64Array) => void,
+  wanted: (row: number) => readonly number[],
+) => Work;
 
 export interface Calibration {
   sigmoids: Sigmoids;
@@ -55,11 +59,16 @@ export function* calibrateOutputs(
   const perRow = outputsOf[0].length;
   const collected = new Float64Array(classIndex.length * perRow).fill(Number.NaN);
   function* collect(score: OutputScorer, rows: Int32Array, forRare: boolean): Work {
-    yield* score(selectMatrixRows(set.matrix, rows), (at, scores) => {
-      const own = outputsOf[classIndex[rows[at]]];
-      for (let place = 0; place < perRow; place++)
-        if (needsTrainingScores[own[place]] === forRare) collected[rows[at] * perRow + place] = scores[own[place]];
-    });
+    const wanted = (at: number): number[] => outputsOf[classIndex[rows[at]]];
+    yield* score(
+      selectMatrixRows(set.matrix, rows),
+      (at, scores) => {
+        const own = wanted(at);
+        for (let place = 0; place < perRow; place++)
+          if (needsTrainingScores[own[place]] === forRare) collected[rows[at] * perRow + place] = scores[own[place]];
+      },
+      wanted,
+    );
   }
 
   const warnings: string[] = [];
@@ -79,7 +88,8 @@ export function* calibrateOutputs(
   const sigmoids = new Float64Array(2 * contrasts.length);
   const members = positionsByKey(classIndex);
   const [examples, places] = [emptyExamples(classIndex.length), new Int32Array(classes.length)];
-  for (const [output, contrast] of contrasts.entries()) {
+  function fitOutput(output: number): void {
+    const contrast = contrasts[output];
     examples.count = 0;
     for (const index of contrast[0] === REST ? classes.keys() : contrast) {
       const place = places[index]++;
@@ -88,8 +98,13 @@ export function* calibrateOutputs(
         if (!Number.isNaN(score)) addExample(examples, score, index === contrast[1], weights[row]);
       }
     }
-    if (contrast.every((index) => counts[index] !== 0)) sigmoids.set(fitSigmoid(examples), 2 * output);
-    if (output % 64 === 0 || examples.count > 1000) yield;
+    if (counts[contrast[0]] === 0 || counts[contrast[1]] === 0) return;
+    [sigmoids[2 * output], sigmoids[2 * output + 1]] = fitSigmoid(examples);
+  }
+  const batch = Math.ceil((1e4 * contrasts.length) / collected.length);
+  for (const outputs of batchesOf(contrasts.length, batch)) {
+    outputs.forEach(fitOutput);
+    yield;
   }
   return { sigmoids, warnings };
 }

@@ -5,7 +5,7 @@ import type { Origins } from '../data/preparation/origins.ts';
 import type { Preparation } from '../data/preparation/shape.ts';
 import type { Views } from '../data/preparation/views.ts';
 import type { Contributions } from './contributions.ts';
-import type { AsyncPredictOptions, Model, PredictOptions } from './model.ts';
+import type { AsyncPredictOptions, Model, PredictOptions, ScoringOptions } from './model.ts';
 import type { Predictions } from './predictions.ts';
 import type { Reference } from './reference.ts';
 import type { Background } from './shapley.ts';
@@ -28,7 +28,7 @@ export interface ModelInternals<Parameters = unknown> {
   /** Whether it takes the coded view, which tells rare categories apart. */
   readsCodes(): boolean;
   predictViews(views: Views): Predictions;
-  predictViewsAsync(views: Views, options: AsyncPredictOptions): Promise<Predictions>;
+  predictViewsAsync(views: Views, options: ScoringOptions): Promise<Predictions>;
   /** Each row's contributions, from a model that can work them out itself. */
   contributions(views: Views, yardstick: Yardstick): ((row: number) => Contributions) | undefined;
   /** Labels, scores and probabilities from one pass. */

@@ -22,7 +22,7 @@ export async function meanScoresOf(
   // Beside cross-validation, predicting costs nothing. Beside one quick fit, it must be kept small.
   const affordable = reference.heldOut ? MOST_SAMPLED : Math.max(FEWEST_SAMPLED, Math.floor(views.count / 16));
   const rows = evenSample(views.count, Math.min(MOST_SAMPLED, affordable));
-  const { scores } = await predictViewsAsync(views.select(rows), { threads, signal });
+  const { scores } = await predictViewsAsync(views.select(rows), { threads, signal, scoresOnly: true });
   const [own, width] = [pick(weights, rows), scores.length / rows.length];
   const meanOf = (values: Float64Array): number => {
     const reach = rows.length < FEWEST_ROWS ? 0 : (largest(values) + largest(scaled(values, -1))) / rows.length;

@@ -18,6 +18,9 @@ export interface AsyncPredictOptions extends PredictOptions {
   signal?: AbortSignal;
 }
 
+/** For this package's own use: a model may leave its probabilities out. */
+export type ScoringOptions = AsyncPredictOptions & { scoresOnly?: boolean };
+
 /** A linear score over the encoded and scaled columns. */
 export interface LinearWeights {
   /** The score is positive for the second. One against the rest, the first is `rest`. A regression's are `lower` and `higher`. */

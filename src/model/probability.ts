@@ -27,13 +27,24 @@ export function addExample(examples: Examples, score: number, positive: boolean,
   examples.weights[examples.count++] = weight;
 }
 
-/** The cross-entropy at a sigmoid, and Newton's step from there with the fall that it promises. */
+function crossEntropy({ count, scores, targets, weights }: Examples, slope: number, offset: number): number {
+  let loss = 0;
+  for (let i = 0; i < count; i++) {
+    const logit = slope * scores[i] + offset;
+    loss += weights[i] * (softplus(logit) - targets[i] * logit);
+  }
+  return loss;
+}
+
+/** The curvature changes so little over a Newton step that moves no logit by more than this, that the loss must fall. */
+const SAFE_CHANGE = 1.7;
+
+/** Newton's step from a sigmoid, with the fall of the cross-entropy that it promises. */
 function newtonStep(
   { count, scores, targets, weights }: Examples,
   slope: number,
   offset: number,
-): Record<'loss' | 'slope' | 'offset' | 'fall', number> {
-  let loss = 0;
+): Record<'slope' | 'offset' | 'fall', number> {
   let g1 = 0;
   let g0 = 0;
   let h11 = 1e-12;
@@ -46,7 +57,6 @@ function newtonStep(
     const p = (logit > 0 ? 1 : odds) / (1 + odds);
     const error = weights[i] * (p - targets[i]);
     const curvature = weights[i] * p * (1 - p);
-    loss += weights[i] * (Math.max(logit, 0) + Math.log(1 + odds) - targets[i] * logit);
     g1 += error * x;
     g0 += error;
     h11 += curvature * x * x;
@@ -56,7 +66,7 @@ function newtonStep(
   const determinant = h11 * h00 - h10 * h10;
   const slopeStep = (h10 * g0 - h00 * g1) / determinant;
   const offsetStep = (h10 * g1 - h11 * g0) / determinant;
-  return { loss, slope: slopeStep, offset: offsetStep, fall: -(g1 * slopeStep + g0 * offsetStep) };
+  return { slope: slopeStep, offset: offsetStep, fall: -(g1 * slopeStep + g0 * offsetStep) };
 }
 
 /**
@@ -66,7 +76,12 @@ function newtonStep(
  */
 export function fitSigmoid(examples: Examples): [slope: number, offset: number] {
   const { count, scores, targets, weights } = examples;
-  let [totalWeight, positives, share, centre, variance, covariance] = [0, 0, 0, 0, 0, 0];
+  let totalWeight = 0;
+  let positives = 0;
+  let share = 0;
+  let centre = 0;
+  let variance = 0;
+  let covariance = 0;
   for (let i = 0; i < count; i++) {
     totalWeight += weights[i];
     positives += targets[i];
@@ -85,24 +100,29 @@ export function fitSigmoid(examples: Examples): [slope: number, offset: number] 
   const [prior, deviation] = [Math.log(share / (1 - share)), Math.sqrt(variance)];
   // The loss is convex, so its slope at the flat sigmoid tells on which side the best one lies.
   if (!(deviation > 1e-12 * Math.abs(centre)) || !(covariance > 0)) return [0, prior];
-  for (let i = 0; i < count; i++) scores[i] = (scores[i] - centre) / deviation;
+  let farthest = 0;
+  for (let i = 0; i < count; i++) {
+    scores[i] = (scores[i] - centre) / deviation;
+    farthest = Math.max(farthest, Math.abs(scores[i]));
+  }
 
-  let [slope, offset] = [covariance / deviation / (share * (1 - share)), prior];
-  let step = newtonStep(examples, slope, offset);
-  let length = 1;
-  for (let trial = 0; trial < 200 && length > 1e-6 && step.fall > 1e-8; trial++) {
-    const next = newtonStep(examples, slope + length * step.slope, offset + length * step.offset);
-    if (!(next.loss < step.loss)) {
+  let slope = covariance / deviation / (share * (1 - share));
+  let offset = prior;
+  for (let iteration = 0; iteration < 100; iteration++) {
+    const step = newtonStep(examples, slope, offset);
+    const change = Math.abs(step.slope) * farthest + Math.abs(step.offset);
+    if (!Number.isFinite(change)) break;
+    const before = change > SAFE_CHANGE ? crossEntropy(examples, slope, offset) : 0;
+    let length = 1;
+    while (
+      length * change > SAFE_CHANGE &&
+      !(crossEntropy(examples, slope + length * step.slope, offset + length * step.offset) < before)
+    )
       length /= 2;
-      continue;
-    }
     slope += length * step.slope;
     offset += length * step.offset;
-    step = next;
-    length = 1;
+    if (step.fall <= 1e-8) break;
   }
-  // So near the minimum, a whole step needs no check.
-  if (step.fall <= 1e-8) [slope, offset] = [slope + step.slope, offset + step.offset];
   const unitSlope = Math.max(0, slope) / deviation;
   return [unitSlope, offset - unitSlope * centre];
 }

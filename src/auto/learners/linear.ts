@@ -10,7 +10,7 @@ import { fill } from '../../kernel-machines/defaults.ts';
 import { LINEAR_KERNEL, loadEvaluator } from '../../kernel-machines/evaluator.ts';
 import type { MachineSpec } from '../../kernel-machines/spec.ts';
 import { fitOutputs } from '../../kernel-machines/training/outputs.ts';
-import { allConverged, boundariesOf } from '../../kernel-machines/training/summary.ts';
+import { allConverged } from '../../kernel-machines/training/summary.ts';
 import type { Fold } from '../../model/held-out.ts';
 import { answerFolds } from '../../model/held-out.ts';
 import type { Labelled } from '../../model/targets.ts';
@@ -71,7 +71,7 @@ export function linearLearner({ set: all, seed, options }: Lesson): Learner {
     onProgress: OnShare,
   ): Work<{ decision: LinearDecision; converged: boolean }> {
     const [fits] = yield* workspace.scoped(fitOutputs(workspace, set, [fill(given, set)], { seed, onProgress }));
-    const decision = linearDecision(boundariesOf(fits), set.matrix.shape[1], set.matrix);
+    const decision = linearDecision([fits], set.matrix.shape[1], set.matrix);
     return { decision, converged: allConverged(fits) };
   }
 

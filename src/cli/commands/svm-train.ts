@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
-import { train } from '../../families/train.ts';
 import { SVM_TYPES } from '../../interchange/libsvm/model-file.ts';
 import type { TrainingFile } from '../../interchange/libsvm/training.ts';
 import { KERNEL_OPTIONS } from '../../kernel-machines/common-options.ts';
@@ -116,7 +115,7 @@ async function run(session: Session, words: string[], common: CommonFlags): Prom
   if (values.v) return printValidation(session, file, await heldOut(values.v), flags);
 
   const only = training.onlyClass(file.data, spec);
-  const model = only === undefined ? await train(file.data, spec, options) : undefined;
+  const model = only === undefined ? await training.trainSvm(file.data, spec, options) : undefined;
   const label = file.labels[only ?? 0];
   const { objective, gap, converged, supportVectors, warnings } = model?.fit ?? {
     objective: null,

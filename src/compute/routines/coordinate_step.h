@@ -1,6 +1,6 @@
 // The exact step on one row's dual variables, shared by the kernel and the linear solver (see solver/problem.ts).
 // A row's `gradient` is its score less its floor, and its `norm` is x . x. Where the variance term has a level, the
-// sum of sign * u must stay 0, so each step on u is taken back along a direction d (see solver/level.ts). That part
+// sum of sign * u must stay 0, so each step on u is taken back along a direction d (see solver/variance.ts). That part
 // is not applied to the arrays, but counted in `shift`.
 #pragma once
 #include "simd.h"
@@ -65,6 +65,18 @@ INLINE Step penalty_step(const Penalties *rows, int i, double a, double gradient
   Step second = side_step(!(a > 0), 0, gradient - norm * a, norm, row);
   second.gain += first.gain;
   return second;
+}
+
+// How fast the dual rises as a moves the better way. It is negative for a row that rests on a bound or at 0.
+INLINE double steepest_slope(const Penalties *rows, int i, double a, double gradient) {
+  if (!rows->widths) {
+    const int rests = a == (gradient > 0 ? rows->lower[i] : rows->upper[i]);
+    return rests ? -__builtin_fabs(gradient) : __builtin_fabs(gradient);
+  }
+  if (rows->rise_curvatures) gradient += a * (a > 0 ? rows->rise_curvatures[i] : rows->fall_curvatures[i]);
+  const double rise = a < rows->upper[i] ? (a < 0 ? rows->widths[i] : 0) - gradient : -__builtin_inf();
+  const double fall = a > rows->lower[i] ? gradient - (a > 0 ? 0 : rows->widths[i]) : -__builtin_inf();
+  return rise > fall ? rise : fall;
 }
 
 // Eliminates u, steps in a, and then gives u its best value.

@@ -37,18 +37,6 @@ INLINE void dense_add(real *weights, real scale, const real *row, int width) {
   for (; k < width; k++) weights[k] += scale * row[k];
 }
 
-// How fast the dual rises as a moves the better way. It is negative for a row that rests on a bound or at 0.
-INLINE double steepest_slope(const Penalties *rows, int i, double a, double gradient) {
-  if (!rows->widths) {
-    const int rests = a == (gradient > 0 ? rows->lower[i] : rows->upper[i]);
-    return rests ? -__builtin_fabs(gradient) : __builtin_fabs(gradient);
-  }
-  if (rows->rise_curvatures) gradient += a * (a > 0 ? rows->rise_curvatures[i] : rows->fall_curvatures[i]);
-  const double rise = a < rows->upper[i] ? (a < 0 ? rows->widths[i] : 0) - gradient : -__builtin_inf();
-  const double fall = a > rows->lower[i] ? gradient - (a > 0 ? 0 : rows->widths[i]) : -__builtin_inf();
-  return rise > fall ? rise : fall;
-}
-
 ROUTINE(linear_sweeps, LinearSweepsJob) {
   ONLY_IN_TRAINING;
   ONLY_IN_DOUBLE;

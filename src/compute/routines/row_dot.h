@@ -2,6 +2,21 @@
 #pragma once
 #include "simd.h"
 
+INLINE real summed_lanes(vec a) {
+#if defined(__AVX512F__) && REAL_BITS == 32
+  return _mm512_reduce_add_ps(a);
+#elif defined(__AVX512F__)
+  return _mm512_reduce_add_pd(a);
+#else
+  UNROLLED for (int step = LANES / 2; step > 0; step /= 2) {
+    vec turned;
+    UNROLLED for (int lane = 0; lane < LANES; lane++) turned[lane] = a[lane ^ step];
+    a += turned;
+  }
+  return a[0];
+#endif
+}
+
 INLINE real dense_dot(const real *row, const real *weights, int width) {
   vec even = splat(0), odd = splat(0);
   int k = 0;

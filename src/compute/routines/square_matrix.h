@@ -25,6 +25,11 @@ INLINE const real *matrix_row(const SquareMatrix *matrix, int i) {
   return matrix->values + (size_t)(lines[i] - 1) * matrix->stride;
 }
 
+INLINE void add_to_scores(const SquareMatrix *matrix, double *scores, int i, double coefficient) {
+  const real *row = matrix_row(matrix, i);
+  for (int at = 0; at < matrix->stride; at += STRIP) add_scaled_strip(scores + at, coefficient, row + at);
+}
+
 // `diagonal` has room for `stride` values.
 INLINE void view_stored(SquareMatrix *matrix, real *values, int size, int stride, real *diagonal) {
   for (int i = 0; i < stride; i++) diagonal[i] = i < size ? values[(size_t)i * stride + i] : 0;

@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.ts';
-import { DIRECT_MAX_ROWS } from '../../kernel-machines/solver/kernel-space.ts';
+import { DIRECT_MAX_ROWS } from '../../kernel-machines/plan/methods.ts';
 import type { Study } from '../study.ts';
 import { claimsOf } from '../sweep/claims.ts';
 import type { SweepCurve } from '../sweep/result.ts';

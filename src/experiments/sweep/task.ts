@@ -6,7 +6,7 @@ import { applyPreparation } from '../../data/preparation/apply.ts';
 import { stratifiedFolds } from '../../data/splits/stratified.ts';
 import { totalVariance } from '../../data/statistics.ts';
 import { fill } from '../../kernel-machines/defaults.ts';
-import { DIRECT_MAX_ROWS } from '../../kernel-machines/solver/kernel-space.ts';
+import { DIRECT_MAX_ROWS } from '../../kernel-machines/plan/methods.ts';
 import type { FilledMachineSpec } from '../../kernel-machines/spec.ts';
 import type { TrainOptions } from '../../model/options.ts';
 import { positive, SCALE, share } from '../../model/spec-check.ts';

@@ -12,9 +12,9 @@ import type { Machine } from '../machine.ts';
 import { machineOf } from '../machine.ts';
 import { stampLine, writeLabels } from './companions.ts';
 import { writeRanges } from './range-file.ts';
-import { isIntLabel } from './text.ts';
+import { encodeLines, isIntLabel } from './text.ts';
 import { writeLiblinear } from './write-liblinear.ts';
-import { writeLibsvm } from './write-libsvm.ts';
+import { libsvmLines } from './write-libsvm.ts';
 
 /** The labels themselves where all are integers, or text that spells one; else undefined. */
 function integersOf(classes: Label[]): number[] | undefined {
@@ -82,7 +82,9 @@ export function exportText(model: Model, format: 'libsvm' | 'liblinear'): Export
   if (labelsByVote) machine.decoding = { ...machine.decoding, sigmoids: undefined };
   const written = used ? atFullWidth(machine, used) : machine;
   const bytes =
-    format === 'libsvm' ? writeLibsvm(written, { labels, firstIndex, ties: 'first' }) : writeLiblinear(written, labels);
+    format === 'libsvm'
+      ? encodeLines(libsvmLines(written, { labels, firstIndex, ties: 'first' }))
+      : writeLiblinear(written, labels);
 
   const beside: ExportedModel['beside'] = {};
   const notices: string[] = [];

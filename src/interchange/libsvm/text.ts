@@ -100,22 +100,25 @@ interface Header<Fields> {
 
 type FieldReaders<Fields> = { [Name in keyof Fields]: (header: Header<Fields>) => Fields[Name] };
 
-/** Text as bytes, without ever holding it as one string, whose length is limited. */
-export function encodeLines(lines: Iterable<string>): Uint8Array {
-  const chunks: Uint8Array[] = [];
+/** Text as runs of bytes, without ever holding it as one string, whose length is limited. */
+export function* encodedLines(lines: Iterable<string>): Iterable<Uint8Array> {
   let [text, size] = ['', 0];
-  const flush = (): void => {
-    size += chunks[chunks.push(new TextEncoder().encode(text)) - 1].length;
-    text = '';
-    if (size <= MAX_BYTES) return;
+  const flush = (): Uint8Array => {
+    const bytes = new TextEncoder().encode(text);
+    [text, size] = ['', size + bytes.length];
+    if (size <= MAX_BYTES) return bytes;
     throw limitError(`The file would have more than ${counted(MAX_BYTES, 'byte')}. Compress the model first.`);
   };
   for (const line of lines) {
     text += `${line}\n`;
-    if (text.length > 2 ** 16) flush();
+    if (text.length > 2 ** 18) yield flush();
   }
-  flush();
-  const bytes = new Uint8Array(size);
+  yield flush();
+}
+
+export function encodeLines(lines: Iterable<string>): Uint8Array {
+  const chunks = [...encodedLines(lines)];
+  const bytes = new Uint8Array(chunks.reduce((size, { length }) => size + length, 0));
   for (let i = 0, at = 0; i < chunks.length; at += chunks[i++].length) bytes.set(chunks[i], at);
   return bytes;
 }

@@ -8,17 +8,19 @@ import { type Dataset, pickRows } from '../../data/dataset.ts';
 import type { SparseFeatures } from '../../data/features.ts';
 import { atRandom, byClass } from '../../data/splits/stratified.ts';
 import type { Label } from '../../data/types.ts';
-import { train } from '../../families/train.ts';
+import { checkSpec } from '../../families/registry.ts';
+import { prepareFit } from '../../families/train.ts';
 import { UNKNOWN_DATA } from '../../kernel-machines/data-facts.ts';
 import { fillMachineSpec } from '../../kernel-machines/defaults.ts';
+import { kernelMachines } from '../../kernel-machines/family.ts';
 import type { KernelMachine } from '../../kernel-machines/kernel-machine.ts';
 import type { SvmSpec } from '../../kernel-machines/spec.ts';
 import type { TrainOptions } from '../../model/options.ts';
 import { errorsOf, momentsOf } from '../../model/regression-errors.ts';
 import type { TaskName } from '../../model/targets.ts';
 import { type Machine, machineOf } from '../machine.ts';
-import { encodeLines, isIntLabel } from './text.ts';
-import { headLines, writeLibsvm } from './write-libsvm.ts';
+import { encodedLines, encodeLines, isIntLabel } from './text.ts';
+import { headLines, libsvmLines } from './write-libsvm.ts';
 
 /** A LIBSVM data file as svm-train sees it. */
 export interface TrainingFile {
@@ -88,12 +90,19 @@ export function memoryFor({ data: { x } }: TrainingFile, cache: number): number 
   return cache + 64 + (48 * (x as SparseFeatures).data.length + 1024 * x.shape[0]) / MEGABYTE;
 }
 
+/** A LIBSVM file has no room for what a model remembers of its rows, so none of that is worked out. */
+export async function trainSvm(data: Dataset, spec: SvmSpec, options: TrainOptions): Promise<KernelMachine> {
+  const { filled, set } = await prepareFit(data, checkSpec(spec), options);
+  return kernelMachines.train(filled as SvmSpec, set, options);
+}
+
 export function modelText(
   model: KernelMachine,
   { labels, firstIndex, serials }: TrainingFile,
   laplaceScale?: number,
-): Uint8Array {
-  return writeLibsvm(machineOf(model) as Machine, { labels, firstIndex, serials, laplaceScale, ties: 'second' });
+): Iterable<Uint8Array> {
+  const layout = { labels, firstIndex, serials, laplaceScale, ties: 'second' } as const;
+  return encodedLines(libsvmLines(machineOf(model) as Machine, layout));
 }
 
 /** The place of the only class among the rows that has a weight above 0, if there is no other. */
@@ -132,7 +141,7 @@ export async function heldOutAnswers(
     const weights = Object.entries(spec.classWeight ?? {}).filter(([place]) => seen.has(Number(place)));
     const own = spec.classWeight ? { ...spec, classWeight: Object.fromEntries(weights) } : spec;
     const only = onlyClass(part, own);
-    const model = only === undefined ? await train(part, own, options) : undefined;
+    const model = only === undefined ? await trainSvm(part, own, options) : undefined;
     const predicted = model && (await answersOf(model, pickRows(data, split.test), options));
     for (const [at, row] of split.test.entries()) answers[row] = Number(predicted?.[at] ?? only);
     warnings.push(...(model?.fit.warnings ?? []));

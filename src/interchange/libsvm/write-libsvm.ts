@@ -4,12 +4,10 @@ import { isSparse } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
 import { type Decision, type Expansion, isLinear } from '../../kernel-machines/decision.ts';
 import type { FilledMachineSpec } from '../../kernel-machines/spec.ts';
-import { isTrained } from '../../model/decoders/decoder.ts';
-import { classPairs } from '../../model/pairs.ts';
+import { pairCount } from '../../model/pairs.ts';
 import type { Machine } from '../machine.ts';
 import type { SvmType } from './model-file.ts';
 import { KERNELS } from './model-file.ts';
-import { encodeLines } from './text.ts';
 
 export interface LibsvmLayout {
   /** One for each of the machine's classes. */
@@ -53,42 +51,58 @@ function entriesOf(matrix: Matrix, row: number, firstIndex: number): string {
   return text;
 }
 
+/** Finite numbers, with spaces between them. For millions, this is several times as quick as `join`. */
+const numbersText = (numbers: number[]): string => JSON.stringify(numbers).slice(1, -1).replaceAll(',', ' ');
+
 /** Just below `rho`, so that LIBSVM's test sum − rho > 0 also passes at equality. */
 const lowered = (rho: number): number => rho - Math.max(Math.abs(rho) * Number.EPSILON, 1e-300);
 
-interface Line {
-  row: number;
-  /** By rival class. */
-  coefficients: Map<number, number>;
+/** The two classes of each output, side by side. Both are −1 where one had no rows. */
+function playersOf({ classes, decoding }: Machine): Int32Array {
+  const players = new Int32Array(2 * pairCount(classes.length)).fill(-1);
+  const isAbsent = classes.map((_, index) => decoding.absent.includes(index));
+  for (let first = 0, at = 0; first < classes.length; first++) {
+    for (let second = first + 1; second < classes.length; second++, at += 2) {
+      if (isAbsent[first] || isAbsent[second]) continue;
+      players[at] = first;
+      players[at + 1] = second;
+    }
+  }
+  return players;
+}
+
+/** The class that is in every pair that a support vector takes part in, or −1. */
+function sharedClass({ terms }: Vectors, players: Int32Array, row: number): number {
+  let [one, other, isFirst] = [-1, -1, true];
+  for (let term = terms.starts[row]; term < terms.starts[row + 1]; term++) {
+    const first = players[2 * terms.outputs[term]];
+    const second = players[2 * terms.outputs[term] + 1];
+    if (first < 0) continue;
+    // An SVM's coefficient is positive where the vector is of the pair's second class.
+    if (isFirst) [one, other, isFirst] = terms.coefficients[term] > 0 ? [second, first, false] : [first, second, false];
+    if (one !== first && one !== second) one = -1;
+    if (other !== first && other !== second) other = -1;
+  }
+  return one >= 0 ? one : other;
 }
 
 /**
  * In LIBSVM a support vector belongs to a class, and takes part in that class's pairs alone. One that takes part in
- * others too, as after compression, is written once for each class that it needs.
+ * others too, as after compression, is written once for the first class of each pair.
  */
-function linesByClass({ terms, positions }: Vectors, machine: Machine): Line[][] {
-  const pairs = classPairs(machine.classes.length);
-  const lines = machine.classes.map((): Line[] => []);
-  const playing = pairs.map((pair) => pair.every((index) => !machine.decoding.absent.includes(index)));
-  for (let row = 0; row < positions.length; row++) {
-    const own = Array.from(terms.outputs.subarray(terms.starts[row], terms.starts[row + 1]), (output, at) => ({
-      output,
-      value: terms.coefficients[terms.starts[row] + at],
-    })).filter(({ output }) => playing[output]);
-    if (own.length === 0) continue;
-    // An SVM's coefficient is positive where the vector is of the pair's second class.
-    const candidates = own[0].value > 0 ? pairs[own[0].output].toReversed() : pairs[own[0].output];
-    const shared = candidates.find((index) => own.every(({ output }) => pairs[output].includes(index)));
-    for (const { output, value } of own) {
-      const [first, second] = pairs[output];
-      const owner = shared ?? first;
-      if (lines[owner].at(-1)?.row !== row) lines[owner].push({ row, coefficients: new Map() });
-      lines[owner].at(-1)?.coefficients.set(owner === first ? second : first, 0 - value);
+function rowsByClass(vectors: Vectors, machine: Machine, players: Int32Array, shared: Int32Array): number[][] {
+  const { starts, outputs } = vectors.terms;
+  const rows = machine.classes.map((): number[] => []);
+  for (const [row, own] of shared.entries()) {
+    if (own >= 0) rows[own].push(row);
+    for (let term = starts[row]; own < 0 && term < starts[row + 1]; term++) {
+      const owner = players[2 * outputs[term]];
+      if (owner >= 0 && rows[owner].at(-1) !== row) rows[owner].push(row);
     }
   }
   // LIBSVM's readers differ on a model with no support vector.
-  if (lines.every(({ length }) => length === 0)) lines[machine.present[0]].push({ row: -1, coefficients: new Map() });
-  return lines;
+  if (rows.every(({ length }) => length === 0)) rows[machine.present[0]].push(-1);
+  return rows;
 }
 
 function typeOf({ task, nu }: FilledMachineSpec & { nu?: number }): SvmType {
@@ -116,9 +130,11 @@ function* classifierLines(machine: Machine, vectors: Vectors, layout: LibsvmLayo
   const { present, decoding } = machine;
   const { labels, ties } = layout;
   const { intercepts } = vectors;
-  const owned = linesByClass(vectors, machine);
-  const trained = classPairs(labels.length).flatMap((pair, output) => (isTrained(pair, decoding) ? output : []));
-  const perPair = (value: (output: number) => number): string => trained.map(value).join(' ');
+  const players = playersOf(machine);
+  const shared = range(vectors.positions.length).map((row) => sharedClass(vectors, players, row));
+  const owned = rowsByClass(vectors, machine, players, shared);
+  const trained = Array.from(range(intercepts.length).filter((output) => players[2 * output] >= 0));
+  const perPair = (value: (output: number) => number): string => numbersText(trained.map(value));
   yield `nr_class ${present.length}\ntotal_sv ${owned.reduce((total, { length }) => total + length, 0)}`;
   yield `rho ${perPair((output) => (ties === 'first' ? lowered(intercepts[output]) : intercepts[output]))}`;
   yield `label ${present.map((index) => labels[index]).join(' ')}`;
@@ -126,11 +142,21 @@ function* classifierLines(machine: Machine, vectors: Vectors, layout: LibsvmLayo
   if (sigmoids)
     yield `probA ${perPair((output) => -sigmoids[2 * output])}\nprobB ${perPair((output) => sigmoids[2 * output + 1])}`;
   yield `nr_sv ${present.map((index) => owned[index].length).join(' ')}\nSV`;
-  for (const owner of present) {
-    const rivals = present.filter((index) => index !== owner);
-    for (const { row, coefficients } of owned[owner])
-      yield `${rivals.map((rival) => coefficients.get(rival) ?? 0).join(' ')}${vectorText(vectors, row, layout)} `;
+  const places = new Int32Array(labels.length);
+  for (const [place, index] of present.entries()) places[index] = place;
+  const { starts, outputs, coefficients } = vectors.terms;
+  const line = new Array<number>(present.length - 1);
+  function coefficientsText(row: number, owner: number): string {
+    line.fill(0);
+    for (let term = starts[row]; term < starts[row + 1]; term++) {
+      const first = players[2 * outputs[term]];
+      if (first < 0 || (shared[row] < 0 && first !== owner)) continue;
+      line[first === owner ? places[players[2 * outputs[term] + 1]] - 1 : places[first]] = -coefficients[term];
+    }
+    return numbersText(line);
   }
+  for (const owner of present)
+    for (const row of owned[owner]) yield `${coefficientsText(row, owner)}${vectorText(vectors, row, layout)} `;
 }
 
 /** A regression or a detector: sum − rho is its score. */
@@ -143,7 +169,7 @@ function* scoreLines(vectors: Vectors, layout: LibsvmLayout): Iterable<string> {
   for (const [row, coefficient] of coefficients.entries()) yield `${coefficient}${vectorText(vectors, row, layout)} `;
 }
 
-export function writeLibsvm(machine: Machine, layout: LibsvmLayout): Uint8Array {
+export function libsvmLines(machine: Machine, layout: LibsvmLayout): Iterable<string> {
   const { spec, decision, decoding } = machine;
   if (decoding.multiclass === 'one-vs-rest') {
     const format = isLinear(decision) ? 'liblinear' : 'onnx';
@@ -154,5 +180,5 @@ export function writeLibsvm(machine: Machine, layout: LibsvmLayout): Uint8Array 
     yield* headLines(spec);
     yield* spec.task === 'classification' ? classifierLines(machine, vectors, layout) : scoreLines(vectors, layout);
   }
-  return encodeLines(lines());
+  return lines();
 }

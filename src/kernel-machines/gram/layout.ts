@@ -1,5 +1,5 @@
-import { dot } from '../../base/vectors.ts';
-import { addRow, isSparse, rowNorm } from '../../data/matrix.ts';
+import { dot, largest } from '../../base/vectors.ts';
+import { addRow, isSparse } from '../../data/matrix.ts';
 import type { Matrix } from '../../data/types.ts';
 
 /** How rows are laid out for the routines. It follows from the values, not from the form in which they came. */
@@ -11,10 +11,14 @@ export interface Layout {
   byDifferences?: boolean;
   /** Whether a sparse row's norm is the sum of its absolute values. */
   absolute?: boolean;
+  /** The matrix that it was chosen for, and its rows' squared lengths. */
+  surveyed?: { matrix: Matrix; norms: Float64Array };
 }
 
 /** A sparse multiply-add costs about this many dense ones. */
 export const SPARSE_OVERHEAD = 2.5;
+/** Up to this many columns, skipping the zeros saves less than finding them costs. */
+const ALWAYS_DENSE = 32;
 /** Up to this many cells for each value that is not 0, dense rows are worth their room where they are more exact. */
 const DENSE_IF_NEEDED = 20;
 /** A row whose squared length is this many times the usual one would drag the centre away from all the others. */
@@ -24,35 +28,53 @@ interface Survey {
   /** Cells for each value that is not 0. */
   sparsity: number;
   largestNorm: number;
-  /** These two leave the outlying rows out. */
-  meanNorm: number;
-  mean: Float64Array;
+  /** Each row's squared length. */
+  norms: Float64Array;
 }
 
-function survey(matrix: Matrix): Survey {
+function surveyOf(matrix: Matrix): Survey {
   const [rows, width] = matrix.shape;
-  const sampled = Float64Array.from({ length: Math.min(rows, 31) }, (_, at) =>
-    rowNorm(matrix, Math.floor((at * rows) / Math.min(rows, 31))),
-  );
-  const limit = OUTLYING * sampled.sort()[sampled.length >> 1] || Number.POSITIVE_INFINITY;
-  const mean = new Float64Array(width);
   const { data } = matrix;
   const indptr = isSparse(matrix) ? matrix.indptr : undefined;
-  let [nonZeros, norms, largestNorm, usual] = [0, 0, 0, 0];
-  for (let row = 0, at = 0; row < rows; row++) {
-    let norm = 0;
-    for (const end = indptr ? indptr[row + 1] : at + width; at < end; at++) {
-      nonZeros += Number(data[at] !== 0);
-      norm += data[at] * data[at];
-    }
-    if (norm > largestNorm) largestNorm = norm;
-    if (norm > limit) continue;
+  const norms = new Float64Array(rows);
+  let nonZeros = 0;
+  for (let row = 0; row < rows; row++)
+    nonZeros += measureRow(
+      data,
+      indptr ? indptr[row] : row * width,
+      indptr ? indptr[row + 1] : (row + 1) * width,
+      norms,
+      row,
+    );
+  return { sparsity: (rows * width) / nonZeros, largestNorm: Math.max(0, largest(norms)), norms };
+}
+
+/** It gives the number of values that are not 0. As a function of its own, it is compiled after a few rows. */
+function measureRow(data: Float64Array, start: number, end: number, norms: Float64Array, row: number): number {
+  let norm = 0;
+  let nonZeros = 0;
+  for (let at = start; at < end; at++) {
+    if (data[at] !== 0) nonZeros++;
+    norm += data[at] * data[at];
+  }
+  norms[row] = norm;
+  return nonZeros;
+}
+
+/** It leaves the outlying rows out. */
+function usualRow(matrix: Matrix, norms: Float64Array): { mean: Float64Array; meanNorm: number } {
+  const count = Math.min(norms.length, 31);
+  const sampled = Float64Array.from({ length: count }, (_, at) => norms[Math.floor((at * norms.length) / count)]);
+  const limit = OUTLYING * sampled.sort()[count >> 1] || Number.POSITIVE_INFINITY;
+  const mean = new Float64Array(matrix.shape[1]);
+  let [total, usual] = [0, 0];
+  for (let row = 0; row < norms.length; row++) {
+    if (norms[row] > limit) continue;
     addRow(mean, 1, matrix, row);
-    norms += norm;
+    total += norms[row];
     usual++;
   }
-  for (let column = 0; column < width; column++) mean[column] /= Math.max(usual, 1);
-  return { sparsity: (rows * width) / nonZeros, largestNorm, meanNorm: norms / Math.max(usual, 1), mean };
+  return { mean: mean.map((sum) => sum / Math.max(usual, 1)), meanNorm: total / Math.max(usual, 1) };
 }
 
 function largestNormAbout(matrix: Matrix, centre: Float64Array): number {
@@ -71,11 +93,13 @@ function largestNormAbout(matrix: Matrix, centre: Float64Array): number {
  * some squared length are too long for their distances to be worked out from their lengths.
  */
 export function chooseLayout(matrix: Matrix, shiftable: boolean, cancels?: (norm: number) => boolean): Layout {
-  const { sparsity, largestNorm, meanNorm, mean } = survey(matrix);
-  const mayBeDense = sparsity < DENSE_IF_NEEDED;
+  const { sparsity, largestNorm, norms } = surveyOf(matrix);
   const isTooLong = cancels?.(largestNorm);
-  const needsCentre = shiftable && mayBeDense && (isTooLong || dot(mean, mean) > 0.99 * meanNorm);
-  if (sparsity > SPARSE_OVERHEAD && !needsCentre) return { sparse: true, byDifferences: isTooLong };
+  const sparse = { sparse: true, byDifferences: isTooLong, surveyed: { matrix, norms } };
+  if (sparsity >= DENSE_IF_NEEDED) return sparse;
+  const { mean, meanNorm } = usualRow(matrix, norms);
+  const needsCentre = shiftable && (isTooLong || dot(mean, mean) > 0.99 * meanNorm);
+  if (sparsity > SPARSE_OVERHEAD && matrix.shape[1] > ALWAYS_DENSE && !needsCentre) return sparse;
   // No one centre is near all such rows, and subtracting a far one would cost the others their digits.
   if (isTooLong && cancels?.(largestNormAbout(matrix, mean))) return { sparse: false, byDifferences: true };
   return { sparse: false, centre: shiftable ? mean : undefined };

@@ -1,7 +1,7 @@
 import type { Heap } from '../../compute/heap.ts';
 import { type Precision, type Reals, realsOf } from '../../compute/job.ts';
 import { isSparse, rowNorm } from '../../data/matrix.ts';
-import type { Matrix } from '../../data/types.ts';
+import type { Matrix, SparseMatrix } from '../../data/types.ts';
 import type { Layout } from './layout.ts';
 
 /** Data rows in the heap. `features` and `starts` are absent for dense rows. */
@@ -17,6 +17,17 @@ export interface RowStore {
   norms: Reals;
   /** The most values in one row. */
   longest: number;
+}
+
+/** It gives the copy's squared length. */
+function copyShifted(source: Float64Array, from: number, shift: Float64Array, values: Reals, to: number): number {
+  let norm = 0;
+  for (let column = 0; column < shift.length; column++) {
+    const value = source[from + column] - shift[column];
+    values[to + column] = value;
+    norm += value * value;
+  }
+  return norm;
 }
 
 function loadDense(
@@ -42,19 +53,42 @@ function loadDense(
       source = spread;
       from = 0;
     }
-    let norm = 0;
-    for (let column = 0, to = i * width; column < width; column++, to++) {
-      const value = source[from + column] - shift[column];
-      values[to] = value;
-      norm += value * value;
-    }
-    norms[i] = norm;
+    norms[i] = copyShifted(source, from, shift, values, i * width);
   }
   return { precision, count: rows.length, width, values, norms, longest: width };
 }
 
-function loadSparse(heap: Heap, matrix: Matrix, rows: Int32Array, precision: Precision, absolute = false): RowStore {
+/** All the rows of a sparse matrix that stores no zero, by copying its arrays. */
+function copySparse(
+  heap: Heap,
+  matrix: SparseMatrix<Float64Array, Int32Array>,
+  lengths: Float64Array,
+  precision: Precision,
+): RowStore {
+  const {
+    data,
+    indices,
+    indptr,
+    shape: [count, width],
+  } = matrix;
+  const [values, norms] = [data, lengths].map((each) => heap.copy<Reals>(realsOf(precision), each));
+  const [features, starts] = [indices, indptr].map((each) => heap.copy(Int32Array, each));
+  let longest = 0;
+  for (let i = 0; i < count; i++) longest = Math.max(longest, indptr[i + 1] - indptr[i]);
+  return { precision, count, width, values, features, starts, norms, longest };
+}
+
+function loadSparse(
+  heap: Heap,
+  matrix: Matrix,
+  rows: Int32Array,
+  precision: Precision,
+  { absolute, surveyed }: Layout,
+): RowStore {
   const { data } = matrix;
+  const isWhole = surveyed?.matrix === matrix && rows.length === matrix.shape[0] && rows.every((row, at) => row === at);
+  if (isWhole && !absolute && isSparse(matrix) && !data.includes(0))
+    return copySparse(heap, matrix, surveyed.norms, precision);
   const width = matrix.shape[1];
   const [indptr, indices] = isSparse(matrix) ? [matrix.indptr, matrix.indices] : [];
   const startOf = (row: number): number => (indptr ? indptr[row] : row * width);
@@ -86,7 +120,7 @@ function loadSparse(heap: Heap, matrix: Matrix, rows: Int32Array, precision: Pre
 
 export function loadRows(heap: Heap, matrix: Matrix, rows: Int32Array, layout: Layout, precision: Precision): RowStore {
   const store = layout.sparse
-    ? loadSparse(heap, matrix, rows, precision, layout.absolute)
+    ? loadSparse(heap, matrix, rows, precision, layout)
     : loadDense(heap, matrix, rows, precision, layout.centre);
   return { ...store, byDifferences: layout.byDifferences };
 }

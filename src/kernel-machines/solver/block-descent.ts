@@ -4,8 +4,8 @@ import { padded, type Reals, realsOf, type Work } from '../../compute/job.ts';
 import { type Gram, StoredGram } from '../gram/gram.ts';
 import { BlockSolver } from './block.ts';
 import { type Certificate, certify } from './certificate.ts';
-import { coefficientsOf, countInside, type DualPoint, hasSquaredLoss, type Problem } from './problem.ts';
-import { DescentProgress, LEAST_PATIENCE } from './progress.ts';
+import { coefficientsOf, countInside, type DualPoint, hasSquaredLoss, isHard, type Problem } from './problem.ts';
+import { DescentProgress, LEAST_PATIENCE, type Standing } from './progress.ts';
 import { ShrinkingSums } from './shrinking.ts';
 import { Slopes } from './slopes.ts';
 import type { KernelReached, SolverContext } from './solution.ts';
@@ -68,10 +68,10 @@ class BlockDescent {
     this.#context = context;
     this.#gram = gram;
     this.#problem = problem;
-    this.#point = { a: start.a.slice(), u: variance ? start.u.slice() : start.u };
-    this.#scores = new Float64Array(size);
+    this.#point = { a: heap.copy(Float64Array, start.a), u: heap.copy(Float64Array, start.u) };
+    this.#scores = heap.reserve(Float64Array, size);
     this.#sums = new ShrinkingSums(heap, gram);
-    this.#slopes = new Slopes(problem);
+    this.#slopes = new Slopes(heap, problem, this.#point, this.#scores);
     this.#variance = variance && new VarianceSteps(problem, variance);
     this.#workingSet = new WorkingSet(problem);
     this.#stored = gram instanceof StoredGram ? gram.values : undefined;
@@ -89,16 +89,18 @@ class BlockDescent {
     const progress = new DescentProgress(this.#context, problem, { budget, patience }, largest(gram.diagonal));
     yield* this.#scoreStart();
     for (let round = 0, isMoving = true; ; round++) {
-      let certificate = this.#certify();
+      let certificate = yield* this.#assess();
       const seemsDone = !isMoving || certificate.gap <= problem.tol;
       if (!sums.complete && (seemsDone || (round % 4 === 0 && sums.outdated(this.#slopes)))) {
-        certificate = yield* this.#certifyAllRows();
+        certificate = yield* this.#assessAllRows();
         isMoving = true;
       }
       const stop = progress.stopAt(certificate, sums.complete) ?? (isMoving ? undefined : 'stalled');
       if (stop) {
-        if (!sums.complete) certificate = yield* this.#certifyAllRows();
-        return { a: this.#point.a, u: this.#point.u, scores: this.#scores, certificate, stop };
+        if (!sums.complete) certificate = yield* this.#assessAllRows();
+        const { a, u } = this.#point;
+        const whole = 'objective' in certificate ? certificate : this.#certify();
+        return { a: a.slice(), u: u.slice(), scores: this.#scores.slice(), certificate: whole, stop };
       }
       const { moved, effort } = yield* this.#improve(round, certificate.intercept);
       isMoving = moved > 0;
@@ -116,19 +118,22 @@ class BlockDescent {
     }
   }
 
-  /** It also brings the scores and the slopes up to date. */
   #certify(): Certificate {
     const [problem, point, scores] = [this.#problem, this.#point, this.#scores];
-    scores.set(this.#sums.sums.subarray(0, problem.size));
-    const coefficients = problem.variance || problem.pull ? coefficientsOf(problem, point) : point.a;
-    const certificate = certify(problem, point, scores, dot(coefficients, scores));
-    this.#slopes.update(point.a, scores, certificate.intercept);
-    return certificate;
+    return certify(problem, point, scores, dot(coefficientsOf(problem, point), scores));
   }
 
-  *#certifyAllRows(): Work<Certificate> {
+  /** Brings the scores and the slopes up to date. The routine's quick figures serve until they say that it is solved. */
+  *#assess(): Work<Standing & { intercept: number }> {
+    const problem = this.#problem;
+    this.#scores.set(this.#sums.sums.subarray(0, problem.size));
+    const quick = yield* this.#slopes.update();
+    return isHard(problem) || (this.#sums.complete && !(quick.gap > problem.tol)) ? this.#certify() : quick;
+  }
+
+  *#assessAllRows(): Work<Standing & { intercept: number }> {
     yield* this.#sums.catchUp(this.#point.a);
-    return this.#certify();
+    return yield* this.#assess();
   }
 
   /** A block should hold the rows on a hinge and as many again. With a variance term every row moves. */
@@ -152,7 +157,7 @@ class BlockDescent {
     const movesU = this.#variance?.aim(point, scores) ?? false;
     if (!hasSquaredLoss(problem)) sums.shrink(point.a, this.#slopes);
     const { members, matrix, isWhole } = yield* this.#chooseBlock(movesU);
-    const { moved, changes, effort } = yield* this.#solver.improve(point, {
+    const { steps, effort } = yield* this.#solver.improve(point, {
       members,
       matrix,
       scores,
@@ -163,7 +168,8 @@ class BlockDescent {
       maxSteps: Math.ceil(Math.min(MAX_STEP_ENTRIES / members.length, (isWhole ? 50 : 10) * padded(members.length))),
       seed: deriveSeed(this.#context.seed, round),
     });
-    yield* sums.add(moved, changes);
+    const moved = nonZeroPositions(steps);
+    yield* sums.add(pick(members, moved), pick(steps, moved));
     if (movesU && this.#variance) addScaled(sums.sums, this.#variance.takeBack(point.u), scores);
     const entries = moved.length * sums.active.length + (isWhole ? 0 : members.length ** 2);
     return { moved: moved.length, effort: effort + entries * this.#gram.entryCost + 300 * problem.size };

@@ -19,9 +19,8 @@ export interface BlockTask {
 }
 
 export interface BlockResult {
-  /** The rows whose a + u moved, and by how much. */
-  moved: Int32Array;
-  changes: Float64Array;
+  /** How each member's a + u has changed. */
+  steps: Float64Array;
   /** In multiply-adds. */
   effort: number;
 }
@@ -30,7 +29,7 @@ export interface BlockResult {
 export const stepCost = ({ total }: Problem): number => (total === undefined ? 8 : 24);
 
 /** The arrays of coordinate_step.h that the problem has. */
-export function rowArrays(problem: Problem, variance?: VarianceSteps): [name: string, values: Float64Array][] {
+export function rowArrays(problem: Problem, variance?: VarianceSteps): Record<string, Float64Array> {
   const { lower, upper, curvature } = problem;
   const { signs, ridges, offsets, dots, ridgeDots } = variance ?? {};
   const penalties = {
@@ -41,7 +40,7 @@ export function rowArrays(problem: Problem, variance?: VarianceSteps): [name: st
     fallCurvatures: curvature?.fall,
   };
   const all = Object.entries({ ...penalties, signs, ridges, offsets, dots, ridgeDots });
-  return all.filter((entry): entry is [string, Float64Array] => entry[1] !== undefined);
+  return Object.fromEntries(all.filter((entry): entry is [string, Float64Array] => entry[1] !== undefined));
 }
 
 function gather(source: Float64Array, members: Int32Array, target: Float64Array): void {
@@ -69,7 +68,11 @@ export class BlockSolver {
     const reserve = (): Float64Array => heap.reserve(Float64Array, capacity);
     this.#problem = problem;
     this.#variance = variance;
-    this.#arrays = rowArrays(problem, variance).map(([name, whole]) => ({ name, whole, block: reserve() }));
+    this.#arrays = Object.entries(rowArrays(problem, variance)).map(([name, whole]) => ({
+      name,
+      whole,
+      block: reserve(),
+    }));
     this.#point = { a: reserve(), u: reserve() };
     this.#gradient = heap.reserve<Reals>(realsOf(precision), padded(capacity));
     this.#steps = heap.reserve(Float64Array, 1);
@@ -110,17 +113,13 @@ export class BlockSolver {
 
   #unload({ a, u }: DualPoint, members: Int32Array, effort: number): BlockResult {
     const block = this.#point;
-    const moved = new Int32Array(members.length);
-    const changes = new Float64Array(members.length);
-    let count = 0;
+    const steps = new Float64Array(members.length);
     for (let at = 0; at < members.length; at++) {
       const i = members[at];
-      if (block.a[at] === a[i] && block.u[at] === u[i]) continue;
-      moved[count] = i;
-      changes[count++] = block.a[at] - a[i] + (block.u[at] - u[i]);
+      steps[at] = block.a[at] - a[i] + (block.u[at] - u[i]);
       a[i] = block.a[at];
       u[i] = block.u[at];
     }
-    return { moved: moved.subarray(0, count), changes: changes.subarray(0, count), effort };
+    return { steps, effort };
   }
 }

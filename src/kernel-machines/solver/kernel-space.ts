@@ -1,23 +1,19 @@
 import { dot, largest } from '../../base/vectors.ts';
 import { cholesky, solveLower, solveUpper } from '../../compute/cholesky.ts';
-import { padded, type Work } from '../../compute/job.ts';
+import type { Work } from '../../compute/job.ts';
 import { type Gram, StoredGram } from '../gram/gram.ts';
+import { TiledGram } from '../gram/tiled.ts';
+import { kernelBudget, mayFactor, type RowBudget } from '../plan/methods.ts';
 import { blockDescent } from './block-descent.ts';
 import { boxKernel, copyWithDiagonal } from './box-form.ts';
 import type { NewtonSystem } from './newton-system.ts';
-import type { Budget } from './plan.ts';
-import { coefficientsOf, type DualPoint, type Problem, type VarianceTerm } from './problem.ts';
+import type { DualPoint, Problem, VarianceTerm } from './problem.ts';
 import { type SolveQP, solveWithQuadprog } from './quadprog.ts';
-import { isSpoilt } from './rounding.ts';
+import { exposureOf, isSpoilt } from './rounding.ts';
 import type { KernelReached, SolverContext } from './solution.ts';
 import { type RowSpace, Solver, withoutVariance } from './solver.ts';
+import { sweepDescent } from './sweep-descent.ts';
 import { bestU } from './variance.ts';
-
-/** The most rows for which a whole matrix is kept and factored. */
-export const DIRECT_MAX_ROWS = 2500;
-
-/** The matrix, the box form's kernel, and a factorisation twice as tall. */
-export const directBytes = (rows: number): number => 34 * rows * padded(rows);
 
 /** A kernel matrix, and the typical rounding error of its entries. */
 export interface RoundedGram {
@@ -36,12 +32,6 @@ export interface GramSupply {
   solveQP?: SolveQP;
 }
 
-/** What the methods that factor the matrix of so many rows cost. */
-export function factoringCosts(size: number): NonNullable<Budget['costs']> {
-  const inverse = 2 * size ** 3 + 600 * size ** 2;
-  return { elimination: inverse, newton: inverse, 'interior-point': 10 * size ** 3 + 6000 * size ** 2 };
-}
-
 /** Rows that are known by their kernel matrix. */
 export class KernelSpace implements RowSpace<KernelReached> {
   readonly #context: SolverContext;
@@ -56,7 +46,7 @@ export class KernelSpace implements RowSpace<KernelReached> {
     this.#context = context;
     this.#supply = supply;
     this.#matrix = supply.first;
-    const fits = size <= DIRECT_MAX_ROWS && directBytes(size) < context.workspace.heap.available;
+    const fits = mayFactor(size, context.workspace.heap.available);
     this.#isDirect = fits || !supply.exact || supply.solveQP !== undefined;
   }
 
@@ -65,20 +55,17 @@ export class KernelSpace implements RowSpace<KernelReached> {
     return this.#matrix.gram.precision === 'f32';
   }
 
-  budgetFor({ size }: Problem): ReturnType<RowSpace<KernelReached>['budgetFor']> {
-    const costs = factoringCosts(size);
+  budgetFor({ size }: Problem): RowBudget {
     const activeSet = this.#supply.solveQP !== undefined;
-    return {
-      single: this.single,
-      costs: this.#isDirect ? costs : undefined,
-      lastEffort: 2 * costs['interior-point'],
-      activeSet,
-    };
+    return kernelBudget(size, { isDirect: this.#isDirect, single: this.single, activeSet });
   }
 
   *descend(problem: Problem, start: DualPoint, effort: number, single: boolean): Work<KernelReached> {
     if (this.single && !single) yield* this.#makeExact(this.#isDirect);
-    const reached = yield* blockDescent(this.#context, this.#matrix.gram, problem, start, effort);
+    const { gram } = this.#matrix;
+    const reached = yield* gram instanceof TiledGram && problem.variance
+      ? sweepDescent(this.#context, gram, problem, start, effort)
+      : blockDescent(this.#context, gram, problem, start, effort);
     return reached.stop === 'converged' && this.#isSpoilt(problem, reached)
       ? { ...reached, stop: 'imprecise' }
       : reached;
@@ -158,7 +145,7 @@ export class KernelSpace implements RowSpace<KernelReached> {
 
   #isSpoilt(problem: Problem, reached: KernelReached): boolean {
     const rounding = { entryError: this.#matrix.entryError, single: this.single, scoresOnly: this.#supply.scoresOnly };
-    return isSpoilt(problem, reached, coefficientsOf(problem, reached), rounding);
+    return isSpoilt(problem, exposureOf(problem, reached), rounding);
   }
 
   *#makeExact(stored: boolean): Work {

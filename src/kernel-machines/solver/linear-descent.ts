@@ -58,7 +58,9 @@ export function* linearDescent(
   weights[width] = sum(start.a) - (total ?? 0);
   const round = heap.reserve(Float64Array, ROUND_LENGTH);
   const order = heap.reserve(Int32Array, size);
-  const arrays = Object.fromEntries(rowArrays(problem, variance).map(([name, values]) => [name, inHeap(values)]));
+  const arrays = Object.fromEntries(
+    Object.entries(rowArrays(problem, variance)).map(([name, values]) => [name, inHeap(values)]),
+  );
   // A free intercept is carried by a constant feature somewhat shorter than the rows.
   const constantSquared = freeIntercept ? (0.1 * sum(store.norms as Float64Array)) / size || 1 : rows.constant;
   const makeJob = jobMaker('linear_sweeps', 'f64', {

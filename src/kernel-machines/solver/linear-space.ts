@@ -2,19 +2,17 @@ import { addScaled, dot, sum } from '../../base/vectors.ts';
 import { type Block, blockAt, cholesky, solveLower, solveUpper } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
 import { denseStore } from '../gram/row-store.ts';
+import { avoidsWhitening, type LinearFacts, linearBudget, type RowBudget } from '../plan/methods.ts';
 import { certify, relativeGap } from './certificate.ts';
 import { largestNorm, linearDescent, visitCost } from './linear-descent.ts';
 import { LinearRows } from './linear-rows.ts';
 import type { NewtonSystem } from './newton-system.ts';
-import { coefficientsOf, type DualPoint, isPlainSoft, type Problem, type VarianceTerm } from './problem.ts';
+import { coefficientsOf, type DualPoint, type Problem, type VarianceTerm } from './problem.ts';
 import { provenStop } from './progress.ts';
 import { smoothedNewton } from './smoothed-newton.ts';
 import type { LinearReached, SolverContext } from './solution.ts';
 import { type RowSpace, Solver, withoutVariance } from './solver.ts';
 import { bestU } from './variance.ts';
-
-/** The most columns for which a columns × columns matrix is factored. */
-const DIRECT_MAX_WIDTH = 2500;
 
 /** The rows times L⁻ᵀ, where ½‖Lᵀw‖² is ½‖w‖² plus the quadratic part of a variance term. */
 interface Whitened {
@@ -36,24 +34,15 @@ export class LinearSpace implements RowSpace<LinearReached> {
     this.#rows = rows;
   }
 
-  budgetFor(problem: Problem): ReturnType<RowSpace<LinearReached>['budgetFor']> {
+  budgetFor(problem: Problem): RowBudget {
+    return linearBudget(problem, this.#facts);
+  }
+
+  get #facts(): LinearFacts {
     const rows = this.#rows;
-    const [{ size, variance }, { width, scatterCost }] = [problem, rows];
-    const bytes = 8 * width * (2 * width + (variance ? size : 0)) + 200 * size;
-    const fits = this.#buffers !== undefined || bytes < this.#context.workspace.heap.available;
-    const iteration = scatterCost + width ** 3 + size * (10 * visitCost(rows) + 4000);
-    // With a variance term, descent that is not done almost at once usually has far to go.
-    const elimination = this.#avoidsWhitening(problem)
-      ? width ** 3
-      : (scatterCost + width ** 3 + size * width * (width + 200)) / 3;
-    const costs = { elimination, newton: 3 * iteration, 'interior-point': 25 * iteration };
-    const isDirect = width <= DIRECT_MAX_WIDTH && fits;
-    return {
-      single: false,
-      costs: isDirect ? costs : undefined,
-      lastEffort: Number.POSITIVE_INFINITY,
-      activeSet: false,
-    };
+    const { width, scatterCost, store } = rows;
+    const availableBytes = this.#buffers ? Number.POSITIVE_INFINITY : this.#context.workspace.heap.available;
+    return { width, isSparse: store.starts !== undefined, visitCost: visitCost(rows), scatterCost, availableBytes };
   }
 
   descend(problem: Problem, start: DualPoint, effort: number): Work<LinearReached> {
@@ -107,7 +96,7 @@ export class LinearSpace implements RowSpace<LinearReached> {
   /** The variance term becomes part of ‖w‖²: in the Hessian of Newton's method, or by whitening the rows. */
   *eliminate(problem: Problem, variance: VarianceTerm, start: Float64Array): Work<LinearReached | undefined> {
     const rows = this.#rows;
-    if (this.#avoidsWhitening(problem)) {
+    if (avoidsWhitening(problem, this.#facts)) {
       const reached = yield* this.#context.workspace.scoped(smoothedNewton(this.#context, rows, problem));
       if (reached.stop === 'converged') return reached;
     }
@@ -135,11 +124,6 @@ export class LinearSpace implements RowSpace<LinearReached> {
       certificate,
       stop: stop === 'converged' && !(certificate.gap <= problem.tol) ? 'stalled' : stop,
     };
-  }
-
-  /** Whitened rows are dense. */
-  #avoidsWhitening(problem: Problem): boolean {
-    return this.#rows.store.starts !== undefined && isPlainSoft(problem) && problem.size > 10 * this.#rows.width;
   }
 
   *#whiten({ size, weights }: Problem, variance: VarianceTerm): Work<Whitened | undefined> {

@@ -23,12 +23,17 @@ function provesInseparable(problem: Problem, certificate: Certificate, largestNo
   return absoluteSum > 0 && dualNormSquared <= largestNorm * (THINNEST_MARGIN * absoluteSum) ** 2;
 }
 
+/** What a descent needs of a certificate. A hard margin needs all of it. */
+export type Standing = Pick<Certificate, 'gap' | 'dual' | 'normSquared'> | Certificate;
+
 /** What one certificate proves, if anything. Without `largestNorm` it is not asked whether a hard margin exists. */
-export function provenStop(problem: Problem, certificate: Certificate, largestNorm?: number): SolverStop | undefined {
+export function provenStop(problem: Problem, certificate: Standing, largestNorm?: number): SolverStop | undefined {
   const { gap, dual, normSquared } = certificate;
   if (!Number.isFinite(dual) || (hasSquaredLoss(problem) && normSquared < -1e-6 * Math.abs(dual))) return 'diverged';
   if (gap <= problem.tol) return 'converged';
-  return largestNorm !== undefined && provesInseparable(problem, certificate, largestNorm) ? 'inseparable' : undefined;
+  return largestNorm !== undefined && 'objective' in certificate && provesInseparable(problem, certificate, largestNorm)
+    ? 'inseparable'
+    : undefined;
 }
 
 /** Follows a descent from round to round, and decides when it stops. */
@@ -57,7 +62,7 @@ export class DescentProgress {
   }
 
   /** Undefined to go on. A certificate that is not `exact` rests on some scores that are out of date. */
-  stopAt(certificate: Certificate, exact = true): SolverStop | undefined {
+  stopAt(certificate: Standing, exact = true): SolverStop | undefined {
     const { gap, dual } = certificate;
     const proven = provenStop(this.#problem, certificate, exact ? this.#largestNorm : undefined);
     // The gap falls about geometrically.

@@ -1,4 +1,5 @@
 import { largest } from '../../base/vectors.ts';
+import type { Heap } from '../../compute/heap.ts';
 import type { Work } from '../../compute/job.ts';
 import type { StoredGram } from '../gram/gram.ts';
 import { blockDescent } from './block-descent.ts';
@@ -35,9 +36,10 @@ interface Move {
 }
 
 /** Every row inside its box, and those at a bound or at 0 that most want to leave. */
-function chooseMoves(problem: Problem, { a, scores, certificate }: KernelReached): Move[] {
-  const slopes = new Slopes(problem);
-  slopes.update(a, scores, certificate.intercept);
+function* chooseMoves(heap: Heap, problem: Problem, { a, u, scores }: KernelReached): Work<Move[]> {
+  const [ownA, ownU, ownScores] = [a, u, scores].map((values) => heap.copy(Float64Array, values));
+  const slopes = new Slopes(heap, problem, { a: ownA, u: ownU }, ownScores);
+  yield* slopes.update();
   const moveOf = (row: number, rises: boolean): Move => {
     const isAbove = a[row] > 0 || (a[row] === 0 && rises);
     const slope = rises ? slopes.rise[row] : -slopes.fall[row];
@@ -59,12 +61,12 @@ function improve(
   gram: StoredGram,
   problem: Problem,
   last: KernelReached,
+  moves: Move[],
   ridge: number,
   solveQP: SolveQP,
 ): Float64Array | undefined {
   const { a } = last;
   const freeIntercept = problem.total !== undefined;
-  const moves = chooseMoves(problem, last);
   const rows = moves.map(({ row }) => row);
   const size = rows.length;
   const unit = largest(gram.diagonal) || 1;
@@ -109,7 +111,8 @@ export function* solveWithQuadprog(
 ): Work<KernelReached> {
   let last = yield* blockDescent(context, gram, problem, start, 0);
   for (let round = 0, ridge = 1e-8; round < MAX_ROUNDS && ridge < 1e3 && last.stop === 'slow'; round++) {
-    const a = improve(gram, problem, last, ridge, solveQP);
+    const moves = yield* context.workspace.scoped(chooseMoves(context.workspace.heap, problem, last));
+    const a = improve(gram, problem, last, moves, ridge, solveQP);
     const next = a && (yield* blockDescent(context, gram, problem, { a, u: last.u }, 0));
     if (
       next &&

@@ -1,28 +1,51 @@
 import { dot, sum } from '../../base/vectors.ts';
-import type { Problem } from './problem.ts';
-import { isInside } from './problem.ts';
+import { coefficientsOf, isInside, type Problem } from './problem.ts';
 import type { KernelReached } from './solution.ts';
 
-/** The least difference between scores that matters: their deviation, and no more than the largest target. */
-function resolutionOf({ floor, ceiling, size }: Problem, scores: Float64Array): number {
-  const mean = sum(scores) / size;
-  let [squares, target] = [0, 0];
+/** What says how much a solution is exposed to errors in its kernel values. */
+export interface Exposure {
+  /** The problem's largest target, and its rows' total weight. */
+  target: number;
+  totalWeight: number;
+  /** The certificate's. */
+  scale: number;
+  coefficientSquares: number;
+  scoreDeviation: number;
+  /** Of the rows that lie on a hinge. */
+  weightOnHinge: number;
+}
+
+export function targetOf({ floor, ceiling, size }: Problem): number {
+  let target = 0;
+  for (let i = 0; i < size; i++) target = Math.max(target, ceiling[i], -floor[i]);
+  return target;
+}
+
+export function exposureOf(problem: Problem, reached: KernelReached): Exposure {
+  const { size, weights } = problem;
+  const { a, scores, certificate } = reached;
+  const [coefficients, mean] = [coefficientsOf(problem, reached), sum(scores) / size];
+  let [squares, weightOnHinge] = [0, 0];
   for (let i = 0; i < size; i++) {
     squares += (scores[i] - mean) ** 2;
-    target = Math.max(target, ceiling[i], -floor[i]);
+    if (isInside(problem, a, i)) weightOnHinge += weights[i];
   }
-  return Math.min(target || Number.POSITIVE_INFINITY, Math.sqrt(squares / size));
+  return {
+    target: targetOf(problem),
+    totalWeight: sum(weights),
+    scale: certificate.scale,
+    coefficientSquares: dot(coefficients, coefficients),
+    scoreDeviation: Math.sqrt(squares / size),
+    weightOnHinge,
+  };
 }
 
 /** Whether errors of that size in the scores could hide a gap above `tol`. */
-function hidesGap(problem: Problem, { a, certificate }: KernelReached, noise: number, tol: number): boolean {
-  const { weights, cost, curvature, size } = problem;
-  if (curvature) return !(cost * sum(weights) * noise ** 2 <= tol * certificate.scale);
+function hidesGap({ cost, curvature }: Problem, exposure: Exposure, noise: number, tol: number): boolean {
+  if (curvature) return !(cost * exposure.totalWeight * noise ** 2 <= tol * exposure.scale);
   if (cost === Number.POSITIVE_INFINITY) return !(noise <= tol);
-  let onHinge = 0;
-  for (let i = 0; i < size; i++) if (isInside(problem, a, i)) onHinge += weights[i];
   // Noise pushes half of the rows on a hinge over it.
-  return !((cost * onHinge * noise) / 2 <= tol * certificate.scale);
+  return !((cost * exposure.weightOnHinge * noise) / 2 <= tol * exposure.scale);
 }
 
 export interface Rounding {
@@ -37,14 +60,10 @@ export interface Rounding {
  * A certificate is no better than the kernel values that it came from. In single precision their errors must be
  * small beside the differences between scores too, which decide the labels however small they are.
  */
-export function isSpoilt(
-  problem: Problem,
-  reached: KernelReached,
-  coefficients: Float64Array,
-  { entryError, single, scoresOnly }: Rounding,
-): boolean {
-  const noise = entryError * Math.sqrt(dot(coefficients, coefficients));
-  if (!single) return hidesGap(problem, reached, noise, Math.max(problem.tol, 1e-3));
-  if (!(noise <= (resolutionOf(problem, reached.scores) * Math.sqrt(problem.tol)) / 4)) return true;
-  return !scoresOnly && hidesGap(problem, reached, noise, problem.tol);
+export function isSpoilt(problem: Problem, exposure: Exposure, { entryError, single, scoresOnly }: Rounding): boolean {
+  const noise = entryError * Math.sqrt(exposure.coefficientSquares);
+  if (!single) return hidesGap(problem, exposure, noise, Math.max(problem.tol, 1e-3));
+  const resolution = Math.min(exposure.target || Number.POSITIVE_INFINITY, exposure.scoreDeviation);
+  if (!(noise <= (resolution * Math.sqrt(problem.tol)) / 4)) return true;
+  return !scoresOnly && hidesGap(problem, exposure, noise, problem.tol);
 }

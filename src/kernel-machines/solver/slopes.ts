@@ -1,26 +1,32 @@
-import { zeroed } from '../../base/vectors.ts';
-import type { Problem } from './problem.ts';
+import type { Heap } from '../../compute/heap.ts';
+import { type Job, job, type Work } from '../../compute/job.ts';
+import type { Certificate } from './certificate.ts';
+import type { DualPoint, Problem } from './problem.ts';
+import { RESULT, storeProblems } from './stored-problem.ts';
 
 /** How fast the dual rises as each variable rises, and as it falls. It is −Infinity where a bound is in the way. */
 export class Slopes {
   readonly rise: Float64Array;
   readonly fall: Float64Array;
-  readonly #problem: Problem;
+  readonly #result: Float64Array;
+  readonly #job: Job;
 
-  constructor(problem: Problem) {
-    this.#problem = problem;
-    [this.rise, this.fall] = zeroed(2, problem.size);
+  /** The point and the scores lie in the heap. */
+  constructor(heap: Heap, problem: Problem, point: DualPoint, scores: Float64Array) {
+    const { size } = problem;
+    const [rise, fall, result] = [size, size, RESULT.length].map((length) => heap.reserve(Float64Array, length));
+    [this.rise, this.fall, this.#result] = [rise, fall, result];
+    const fields = { ...point, problem: storeProblems(heap, [problem]), result, size, scores, rise, fall };
+    this.#job = job('assess_rows', 'f64', fields);
   }
 
-  update(a: Float64Array, scores: Float64Array, intercept: number): void {
-    const { floor, ceiling, lower, upper, curvature, size } = this.#problem;
-    const { rise, fall } = this;
-    for (let i = 0; i < size; i++) {
-      let score = scores[i] + intercept;
-      if (curvature) score += a[i] * (a[i] > 0 ? curvature.rise[i] : curvature.fall[i]);
-      rise[i] = a[i] < upper[i] ? (a[i] < 0 ? ceiling[i] : floor[i]) - score : Number.NEGATIVE_INFINITY;
-      fall[i] = a[i] > lower[i] ? score - (a[i] > 0 ? floor[i] : ceiling[i]) : Number.NEGATIVE_INFINITY;
-    }
+  /** Brings them up to date. The figures that it gives on the way are right where the cost is finite. */
+  *update(): Work<Pick<Certificate, 'gap' | 'dual' | 'normSquared' | 'intercept'>> {
+    yield this.#job;
+    const [gap, dual, normSquared, intercept] = [RESULT.gap, RESULT.dual, RESULT.normSquared, RESULT.intercept].map(
+      (place) => this.#result[place],
+    );
+    return { gap, dual, normSquared, intercept };
   }
 
   /** By how much a row breaks optimality. It is negative for a row that rests on a bound, or at 0. */

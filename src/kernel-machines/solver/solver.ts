@@ -1,10 +1,10 @@
 import { addScaled, dot } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
+import { planMethods, type RowBudget, type Step, sharingOf, stiffness } from '../plan/methods.ts';
 import { searchWidth } from './absolute-total.ts';
 import { interiorPoint } from './interior-point.ts';
 import { newton } from './newton.ts';
 import type { NewtonSystem } from './newton-system.ts';
-import { type Budget, plan, type Step, stiffness } from './plan.ts';
 import {
   type DualPoint,
   feasibleStart,
@@ -18,7 +18,7 @@ import type { Reached, Solution } from './solution.ts';
 
 /** Some rows, as the methods reach them: through their kernel matrix, or with the linear kernel as they are. */
 export interface RowSpace<Result extends Reached> {
-  budgetFor(problem: Problem): Omit<Budget, 'slowFrom' | 'sharing'>;
+  budgetFor(problem: Problem): RowBudget;
   descend(problem: Problem, start: DualPoint, effort: number, single: boolean): Work<Result>;
   /** `use` runs while the system's memory is held. `last` is where an earlier method stopped. */
   withNewtonSystem(
@@ -67,7 +67,7 @@ export class Solver<Result extends Reached> {
   /** `problems` is how many it is expected to solve. */
   constructor(space: RowSpace<Result>, problems = 1) {
     this.#space = space;
-    this.#sharing = Math.min(4, problems);
+    this.#sharing = sharingOf(problems);
   }
 
   /** Where the objective has no minimum, it gives the solution of a bounded problem, and `stop` says so. */
@@ -92,8 +92,8 @@ export class Solver<Result extends Reached> {
     const budget = { ...this.#space.budgetFor(problem), slowFrom: this.#slowFrom, sharing: this.#sharing };
     let last: Result | undefined;
     let best: Solution<Result> | undefined;
-    for (const step of plan(problem, budget)) {
-      if (step.mendsRounding && last?.stop === 'slow') continue;
+    for (const step of planMethods(problem, budget)) {
+      if (step.isRetry && last?.stop === 'slow') continue;
       if (step.method !== 'descent' && hasSquaredLoss(problem))
         this.#slowFrom = Math.min(this.#slowFrom, stiffness(problem));
       const result = yield* this.#take(step, problem, last ?? start, last);

@@ -51,10 +51,17 @@ export class VarianceSteps {
     [this.dots, this.ridgeDots, this.#d] = [zeros(), zeros(), zeros()];
   }
 
-  /** Chooses d for the next steps. It returns false where u must wait, since w is still 0. */
-  aim(point: DualPoint, scores: Float64Array): boolean {
+  /**
+   * Chooses d for the next steps. It returns false where u must wait, since w is still 0. With ‖w‖² given, only the
+   * scores of the rows that will step need be up to date.
+   */
+  aim(
+    point: DualPoint,
+    scores: Float64Array,
+    coefficients: Float64Array = coefficientsOf(this.#problem, point),
+    normSquared: number = dot(coefficients, scores),
+  ): boolean {
     if (!this.#problem.variance?.signs) return true;
-    const coefficients = coefficientsOf(this.#problem, point);
     const total = dot(this.signs, coefficients);
     if (!(total > 0)) return false;
     this.#scale = 1 / total;
@@ -64,8 +71,8 @@ export class VarianceSteps {
       this.ridgeDots[i] = d[i] * this.ridges[i];
     }
     this.#d = d;
-    this.levelCurvature = dot(d, this.dots) + dot(d, this.ridgeDots);
-    this.level = dot(d, scores) + dot(this.ridgeDots, point.u);
+    this.levelCurvature = normSquared * this.#scale ** 2 + dot(d, this.ridgeDots);
+    this.level = normSquared * this.#scale + dot(this.ridgeDots, point.u);
     return true;
   }
 

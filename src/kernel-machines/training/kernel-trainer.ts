@@ -1,7 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { nonZeroPositions, pick, range, scaled, sum } from '../../base/vectors.ts';
-import { MEGABYTE } from '../../compute/heap.ts';
-import { type Precision, padded, STRIP, type Work } from '../../compute/job.ts';
+import { type Precision, realsOf, type Work } from '../../compute/job.ts';
 import { toDense } from '../../data/matrix.ts';
 import type { Targets } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
@@ -12,78 +11,93 @@ import { customSource, isBuiltIn, type Kernel, precomputedSource } from '../gram
 import { CachedGram, GroupCache } from '../gram/row-cache.ts';
 import { loadRows } from '../gram/row-store.ts';
 import type { KernelSource } from '../gram/source.ts';
-import type { RoundedGram } from '../solver/kernel-space.ts';
-import { DIRECT_MAX_ROWS, directBytes, KernelSpace } from '../solver/kernel-space.ts';
+import { TiledGram } from '../gram/tiled.ts';
+import { type MatrixFacts, type MatrixPlan, planBatch, planMatrices } from '../plan/matrices.ts';
+import { KernelSpace, type RoundedGram } from '../solver/kernel-space.ts';
 import { coefficientsOf } from '../solver/problem.ts';
 import type { SolveQP } from '../solver/quadprog.ts';
 import type { SolverContext } from '../solver/solution.ts';
 import { Solver } from '../solver/solver.ts';
-import { solveSideBySide } from './side-by-side.ts';
-import type { Part, Path, Route, Solve } from './trainer.ts';
-import { solved, type Trainer } from './trainer.ts';
-import type { Workload } from './workload.ts';
-import { largestPart } from './workload.ts';
+import { solveBatch } from './batch.ts';
+import type { Paths } from './trainer.ts';
+import { type Part, type Solve, solved, type Trainer } from './trainer.ts';
+import { largestProblem, type Workload } from './workload.ts';
 
-export interface KernelPlan {
+export interface KernelSetup
+  extends Pick<MatrixFacts, 'specs' | 'hasSquaredLoss' | 'varianceWeight' | 'hasMemoryLimit'> {
   kernel: Kernel;
   workload: Workload;
-  /** How many specs are tried. More than one make a grid, of which only the scores matter. */
-  specs: number;
-  tol: number;
-  /** Whether any of them has a squared loss, which makes nearly every row a support vector. */
-  everyRowCounts: boolean;
-  /** The megabytes that the user allowed, if any. */
-  memory?: number;
+  precision: Precision;
   /** Present for `solver: 'qp'`. */
   solveQP?: SolveQP;
 }
 
-const DEFAULT_CACHE_BYTES = 1024 * MEGABYTE;
-/** Below this many rows, double precision costs too little to avoid. */
-const SINGLE_FROM_ROWS = 1000;
-/** Up to this many rows, choosing blocks costs more than the kernel rows that it saves. */
-const ALWAYS_STORED_ROWS = 400;
-/** An entry that costs less than this is quicker to work out again, for the active rows alone, than to keep. */
-const CACHED_FROM_COST = 150;
-
-/** Solves problems on their kernel matrices, each held in the cheapest way. */
+/** Solves problems on their kernel matrices, each held as the plan says. */
 export class KernelTrainer implements Trainer {
   readonly #context: SolverContext;
   readonly #set: TrainingSet<Targets>;
-  readonly #plan: KernelPlan;
+  readonly #setup: KernelSetup;
   readonly #source: KernelSource;
-  readonly #dataBytes: number;
-  #caches: GroupCache[] | undefined;
+  readonly #facts: MatrixFacts;
+  readonly #plan: MatrixPlan;
+  #caches: GroupCache[] = [];
   #layout: Layout | undefined;
   #lastPart: Part | undefined;
 
-  constructor(context: SolverContext, set: TrainingSet<Targets>, plan: KernelPlan) {
+  constructor(context: SolverContext, set: TrainingSet<Targets>, setup: KernelSetup) {
     this.#context = context;
     this.#set = set;
-    this.#plan = plan;
+    this.#setup = setup;
     const { heap } = context.workspace;
+    const { kernel, workload, precision, solveQP, ...known } = setup;
     const before = heap.mark();
-    this.#source = this.#firstSource();
-    if (!diagonalOf(this.#source, range(set.weights.length)).every((value) => Math.abs(value) < 1e150)) {
+    const source = this.#firstSource();
+    if (!diagonalOf(source, range(set.weights.length)).every((value) => Math.abs(value) < 1e150)) {
       throw new InputError(
         "The kernel values overflow. Scale the columns (`scale: 'robust'`), or lower `gamma` or `degree`.",
       );
     }
-    this.#dataBytes = heap.mark() - before;
+    this.#source = source;
+    this.#facts = {
+      ...known,
+      groupSizes: workload.groups.map(({ length }) => length),
+      arePairs: workload.pairs !== undefined,
+      problems: workload.outputs.length,
+      largestProblem: largestProblem(workload),
+      activeSet: solveQP !== undefined,
+      values: isBuiltIn(kernel) ? 'built-in' : kernel.kind,
+      entryCost: source.entryCost,
+      entryBytes: realsOf(source.precision).BYTES_PER_ELEMENT,
+      packedWidth: source instanceof BuiltInSource ? source.packedWidth : undefined,
+      dataBytes: heap.mark() - before,
+      availableBytes: heap.available,
+    };
+    this.#plan = planMatrices(this.#facts);
   }
 
-  *solveTogether(route: Route, paths: Path[]): Work {
-    const [context, source] = [this.#context, this.#source];
-    const { workload, everyRowCounts, kernel, solveQP } = this.#plan;
-    const given = { context, source, workload, route, everyRowCounts, offset: kernel.offset };
-    if (!solveQP && !source.isFlat) yield* context.workspace.scoped(solveSideBySide(given, paths));
+  *solveTogether(paths: Paths): Work {
+    const [context, source, { cachedRows }] = [this.#context, this.#source, this.#plan];
+    const { workload, kernel } = this.#setup;
+    const batch = { context, source, workload, plan: planBatch(this.#facts), offset: kernel.offset };
+    if (!source.isFlat) yield* context.workspace.scoped(solveBatch(batch, paths));
     // The caches take what memory there is, so they come after.
-    if (paths.some(({ done }) => done < route.specs.length)) this.#caches = this.#makeCaches(this.#dataBytes);
+    if (cachedRows === 0 || paths.ended === paths.done.length * paths.specs.length) return;
+    const most = Math.max(...this.#facts.groupSizes);
+    this.#caches = workload.groups.map(
+      (rows) =>
+        new GroupCache(
+          context.workspace,
+          source,
+          workload.weights.length,
+          rows,
+          Math.min(cachedRows, rows.length + most),
+        ),
+    );
   }
 
   *begin(part: Part): Work<Solve> {
     const { rows } = part;
-    const { specs, solveQP, kernel } = this.#plan;
+    const { specs, solveQP, kernel } = this.#setup;
     const source = this.#source;
     const space = new KernelSpace(this.#context, {
       first: { gram: yield* this.#gramOf(part), entryError: source.entryError },
@@ -92,7 +106,6 @@ export class KernelTrainer implements Trainer {
       solveQP,
     });
     const solver = new Solver(space, specs);
-    const isFlat = source instanceof BuiltInSource && source.isFlat;
     return function* (problem, start) {
       const solution = yield* solver.solve(problem, start);
       const { rescale, intercept } = solution.certificate;
@@ -104,25 +117,20 @@ export class KernelTrainer implements Trainer {
         intercept: rescale * intercept + kernel.offset * sum(coefficients),
         single: space.single,
       };
-      return solved(isFlat ? { ...solution, stop: 'imprecise' } : solution, boundary);
+      return solved(source.isFlat ? { ...solution, stop: 'imprecise' } : solution, boundary);
     };
   }
 
   #firstSource(): KernelSource {
-    const { kernel, specs, solveQP, tol } = this.#plan;
+    const { kernel, precision } = this.#setup;
     const { matrix, origin } = this.#set;
     if (kernel.kind === 'custom') return customSource(kernel.value, kernel.offset, matrix, matrix);
     if (!isBuiltIn(kernel)) return precomputedSource(kernel.offset, origin, toDense(matrix).data, matrix.shape[1]);
     const { heap } = this.#context.workspace;
-    const rows = range(origin.length);
-    // A root or a tanh loses digits near 0, so those kernels always get double precision.
-    const smooth = ['rbf', 'laplacian', 'poly'].includes(kernel.kind);
-    if (smooth && !solveQP && tol >= 1e-6 && (rows.length > SINGLE_FROM_ROWS || specs > 1)) {
-      const mark = heap.mark();
-      const source = this.#builtInSource(kernel, rows, 'f32');
-      if (source.suitsSingle) return source;
-      heap.release(mark);
-    }
+    const [rows, mark] = [range(origin.length), heap.mark()];
+    const source = this.#builtInSource(kernel, rows, precision);
+    if (precision === 'f64' || source.suitsSingle) return source;
+    heap.release(mark);
     return this.#builtInSource(kernel, rows, 'f64');
   }
 
@@ -133,66 +141,30 @@ export class KernelTrainer implements Trainer {
     return new BuiltInSource(workspace, kernel, store, store);
   }
 
-  #isStored(size: number): boolean {
-    const { specs, everyRowCounts, solveQP, workload } = this.#plan;
-    if (size <= ALWAYS_STORED_ROWS || solveQP) return true;
-    const fits = size <= DIRECT_MAX_ROWS && directBytes(size) < this.#context.workspace.heap.available;
-    // Symmetry halves a whole matrix's cost, while blocks pay off only where many parts share a cache or need few rows.
-    return fits && (specs > 1 || workload.parts.length === 1 || (everyRowCounts && !this.#caches));
-  }
-
-  #makeCaches(dataBytes: number): GroupCache[] | undefined {
-    const { workspace } = this.#context;
-    const { workload, everyRowCounts, specs, memory, kernel } = this.#plan;
-    const { groups, parts } = workload;
-    const sizes = groups.map((rows) => rows.length).sort((a, b) => b - a);
-    const mostRows = largestPart(workload);
-    if (kernel.kind === 'precomputed' || ((parts.length === 1 || specs > 1) && this.#isStored(mostRows)))
-      return undefined;
-    // Room is left for the solver's own arrays, and for a second try in double precision.
-    const spare = 2 * dataBytes + 10 * MEGABYTE + 100 * mostRows + directBytes(Math.min(mostRows, DIRECT_MAX_ROWS));
-    const { available } = workspace.heap;
-    const bytes = Math.min(
-      memory === undefined ? DEFAULT_CACHE_BYTES : available,
-      Math.max(available - spare, available / 4),
-    );
-    const lineBytes =
-      sizes.reduce((total, size) => total + padded(size), 0) * (this.#source.precision === 'f32' ? 4 : 8);
-    const capacity = Math.max(STRIP, Math.floor(bytes / lineBytes));
-    const reused =
-      (everyRowCounts || parts[0].outputs.length > 1) && capacity >= mostRows && mostRows > DIRECT_MAX_ROWS;
-    if (this.#source.entryCost < CACHED_FROM_COST && !reused) return undefined;
-    return groups.map(
-      (rows) =>
-        new GroupCache(
-          workspace,
-          this.#source,
-          this.#set.weights.length,
-          rows,
-          Math.min(capacity, rows.length + sizes[0], mostRows),
-        ),
-    );
-  }
-
   *#gramOf(part: Part): Work<Gram> {
     const { groups, rows } = part;
-    if (this.#isStored(rows.length)) return yield* StoredGram.of(this.#context.workspace, this.#source, rows);
-    const caches = this.#caches;
-    if (!caches) return new StreamedGram(this.#source, rows);
+    const [{ workspace, seed }, source, plan, caches] = [this.#context, this.#source, this.#plan, this.#caches];
+    const holding = plan.holdingOf(rows.length);
+    if (holding === 'whole') return yield* StoredGram.of(workspace, source, rows);
+    if (holding === 'streamed') return new StreamedGram(source, rows);
+    if (holding === 'tiles') {
+      const tiling = { blockRows: plan.blockRowsOf(rows.length), bytes: plan.cacheBytes, seed };
+      return new TiledGram(workspace, source as BuiltInSource, rows, tiling);
+    }
     // Two groups meet in one part alone.
     const met = this.#lastPart?.groups ?? [];
     for (const one of met) for (const other of met) if (one !== other) caches[one].forget(caches[other].columns);
     this.#lastPart = part;
     return new CachedGram(
-      this.#context.workspace,
-      this.#source,
+      workspace,
+      source,
       rows,
       groups.map((group) => caches[group]),
     );
   }
 
   *#exactGram(partRows: Int32Array, stored: boolean): Work<RoundedGram> {
-    const { kernel } = this.#plan;
+    const { kernel } = this.#setup;
     const [source, rows] =
       isBuiltIn(kernel) && this.#source.precision === 'f32'
         ? [this.#builtInSource(kernel, partRows, 'f64'), range(partRows.length)]

@@ -11,8 +11,9 @@ import { LinearRows } from '../solver/linear-rows.ts';
 import { LinearSpace } from '../solver/linear-space.ts';
 import type { LinearReached, SolverContext } from '../solver/solution.ts';
 import { Solver } from '../solver/solver.ts';
+import type { Boundary } from './fits.ts';
 import type { Part, Solve } from './trainer.ts';
-import { type Boundary, solved, type Trainer } from './trainer.ts';
+import { solved, type Trainer } from './trainer.ts';
 
 /** `centre` is what was subtracted from the rows. */
 export function linearBoundary(
@@ -24,7 +25,7 @@ export function linearBoundary(
   return { coefficients, intercept: rescale * (intercept + w[w.length - 1]) - shift, single: false };
 }
 
-export interface LinearPlan {
+export interface LinearSetup {
   /** The value of a constant feature: 1 for a penalized intercept, else 0. */
   constant: number;
   /** Whether a free intercept absorbs any shift of the rows. They are then centred, and converge faster. */
@@ -37,22 +38,22 @@ export class LinearTrainer implements Trainer {
   readonly #context: SolverContext;
   readonly #matrix: Matrix;
   readonly #layout: Layout;
-  readonly #plan: LinearPlan;
+  readonly #setup: LinearSetup;
 
-  constructor(context: SolverContext, matrix: Matrix, plan: LinearPlan) {
+  constructor(context: SolverContext, matrix: Matrix, setup: LinearSetup) {
     this.#context = context;
-    this.#layout = chooseLayout(matrix, plan.shiftable);
+    this.#layout = chooseLayout(matrix, setup.shiftable);
     this.#matrix = this.#layout.sparse ? toSparse(matrix) : matrix;
-    this.#plan = plan;
+    this.#setup = setup;
   }
 
   *begin(part: Part): Work<Solve> {
     const { centre } = this.#layout;
     const store = loadRows(this.#context.workspace.heap, this.#matrix, part.rows, this.#layout, 'f64');
-    const rows = new LinearRows(this.#context.workspace.heap, store, this.#plan.constant);
+    const rows = new LinearRows(this.#context.workspace.heap, store, this.#setup.constant);
     if (!(largestNorm(rows) < 1e150))
       throw new InputError("The values are too large to square. Use `scale: 'robust'`.");
-    const solver = new Solver(new LinearSpace(this.#context, rows), this.#plan.specs);
+    const solver = new Solver(new LinearSpace(this.#context, rows), this.#setup.specs);
     yield;
     return function* (problem, start) {
       const solution = yield* solver.solve(problem, start);

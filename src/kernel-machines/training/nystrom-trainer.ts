@@ -16,19 +16,19 @@ import { linearBoundary } from './linear-trainer.ts';
 import type { Part, Solve } from './trainer.ts';
 import { solved, type Trainer } from './trainer.ts';
 
-/** From this many rows a landmark on, or this many features in all, they are not stored. */
-const STREAMED_FROM = 20;
-const MOST_STORED_FEATURES = 2 ** 27;
+const landmarksAmong = (rows: Int32Array, { landmarks }: FilledMachineSpec, seed: number): Int32Array =>
+  pick(rows, shuffled(rows.length, seed).subarray(0, landmarks)).sort();
 
-/** Passes the rows through in batches, as `auto` does, so that time grows as they do. */
-function* streamingTrainer(
+/** `landmarkTrainer`, but the rows pass through in batches, so that memory does not grow with them. */
+export function* streamingTrainer(
   context: SolverContext,
   matrix: Matrix,
-  landmarks: Int32Array,
+  groups: Int32Array[],
   spec: FilledMachineSpec,
   kernel: Kernel,
 ): Work<Trainer> {
   const { workspace } = context;
+  const landmarks = landmarksAmong(concatenated(groups), spec, context.seed);
   const points = selectMatrixRows(matrix, landmarks);
   const map = yield* landmarkFeatures(workspace, kernel, matrix, points, landmarks.subarray(0, 1));
   return {
@@ -53,20 +53,16 @@ function* streamingTrainer(
 }
 
 /** Solves problems as linear ones on Nyström features of random landmarks, which become the support vectors. */
-export function* nystromTrainer(
+export function* landmarkTrainer(
   context: SolverContext,
   matrix: Matrix,
   groups: Int32Array[],
   spec: FilledMachineSpec,
   kernel: Kernel,
-  areSoft: boolean,
 ): Work<Trainer> {
   const { workspace } = context;
   const rows = concatenated(groups);
-  const landmarks = pick(rows, shuffled(rows.length, context.seed).subarray(0, spec.landmarks)).sort();
-  const isTall = (2 * rows.length) / Math.max(2, groups.length) > STREAMED_FROM * Math.max(500, landmarks.length);
-  if (areSoft && (isTall || rows.length * landmarks.length > MOST_STORED_FEATURES))
-    return yield* streamingTrainer(context, matrix, landmarks, spec, kernel);
+  const landmarks = landmarksAmong(rows, spec, context.seed);
   const { store, coefficientsOf } = yield* landmarkFeatures(
     workspace,
     kernel,

@@ -1,10 +1,9 @@
 import type { Work } from '../../compute/job.ts';
 import { formulationOf } from '../formulations/all.ts';
 import type { ProblemRows } from '../formulations/formulation.ts';
-import type { DualPoint, Problem } from '../solver/problem.ts';
 import { feasibleStart, uniform, warmStart } from '../solver/problem.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import type { Path, Route, Solve } from './trainer.ts';
+import type { Paths, Solve } from './trainer.ts';
 
 /** The specs' positions, in the order in which to solve them. */
 export function orderOfSpecs(specs: FilledMachineSpec[], totalWeight: number): number[] {
@@ -12,22 +11,22 @@ export function orderOfSpecs(specs: FilledMachineSpec[], totalWeight: number): n
   return [...specs.keys()].sort((i, j) => places[i].map((value, at) => value - places[j][at]).find(Boolean) ?? 0);
 }
 
-export const startOf = ({ last }: Path, problem: Problem): DualPoint =>
-  last ? warmStart(last.problem, last.point, problem) : feasibleStart(problem);
-
-/** Solves what is left of a path. */
-export function* followPath(route: Route, path: Path, rows: ProblemRows, solve: Solve): Work {
-  for (const spec of route.specs.slice(path.done)) {
+/** Solves what is left of one problem's path. */
+export function* followPath(paths: Paths, index: number, output: number, rows: ProblemRows, solve: Solve): Work {
+  let last = paths.starts.get(index);
+  paths.starts.delete(index);
+  for (; paths.done[index] < paths.specs.length; paths.done[index]++, paths.ended++) {
+    const [spec, fits] = [paths.specs[paths.done[index]], paths.fits[paths.done[index]]];
     const formulation = formulationOf(spec);
-    const refusal = formulation.refusal?.(spec, rows);
-    if (refusal !== undefined) {
-      route.end(path, refusal);
+    const reason = formulation.refusal?.(spec, rows);
+    if (reason !== undefined) {
+      fits.refusal ??= { output, reason };
       continue;
     }
     const problem = uniform(formulation.problem(spec, rows));
-    const { point, ...fit } = yield* solve(problem, startOf(path, problem), spec);
-    route.end(path, fit);
-    path.last = fit.stop === 'converged' ? { problem, point } : undefined;
+    const start = last ? warmStart(last.problem, last.point, problem) : feasibleStart(problem);
+    const { point, ...fit } = yield* solve(problem, start, spec);
+    fits.add(output, fit);
+    last = fit.stop === 'converged' ? { problem, point } : undefined;
   }
-  path.last = undefined;
 }

@@ -7,7 +7,8 @@ import type { HingePenalties } from '../solver/averaged-sgd.ts';
 import { AveragedSgd, type Iterate, type SgdSetup } from '../solver/averaged-sgd.ts';
 import type { SolverContext } from '../solver/solution.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import type { OutputFit, Part, Solve, Trainer } from './trainer.ts';
+import type { OutputFit } from './fits.ts';
+import type { Part, Solve, Trainer } from './trainer.ts';
 
 /** `rows` is how many there are in the problem, and `totalWeight` their weight. */
 export function startSgd(

@@ -1,4 +1,5 @@
 import { counted } from '../../base/messages.ts';
+import { range, sum } from '../../base/vectors.ts';
 import type { Label } from '../../data/types.ts';
 import { TOO_FEW_CLASSES } from '../../model/class-weights.ts';
 import { contrastsOf } from '../../model/decoders/decoder.ts';
@@ -7,31 +8,28 @@ import type { FitSummary, SolverStop } from '../../model/model.ts';
 import { hasGamma } from '../common-options.ts';
 import { formulationOf } from '../formulations/all.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import type { Fits } from './outputs.ts';
-import type { Boundary, OutputFit } from './trainer.ts';
+import type { Fits } from './fits.ts';
 
-const fitted = ({ outputs }: Fits): OutputFit[] => outputs.filter((fit) => fit !== undefined);
+/** The outputs that were trained. */
+const fitted = ({ stops }: Fits): Int32Array => range(stops.length).filter((output) => stops[output] !== undefined);
 
 /** Why these fits make no model, if they do not. */
 export function failureOf(fits: Fits, classes: readonly Label[]): string | undefined {
-  const { outputs, decoding, refusal } = fits;
+  const { stops, objectives, duals, intercepts, coefficients, starts, ends, decoding, refusal } = fits;
   const named = (output: number): string =>
     decoding.task === 'classification' ? ` ${describeContrast(contrastsOf(decoding)[output], classes)}` : '';
   if (refusal) return `Cannot train${named(refusal.output)}: ${refusal.reason}`;
-  if (fitted(fits).length === 0) return TOO_FEW_CLASSES;
-  for (const [output, fit] of outputs.entries()) {
-    if (!fit) continue;
-    const { certificate, boundary, stop } = fit;
-    if (
-      decoding.task === 'classification' &&
-      certificate.objective === Number.POSITIVE_INFINITY &&
-      Number.isFinite(certificate.dual)
-    ) {
-      const finding = stop === 'inseparable' ? 'cannot be separated' : 'could not be separated';
+  if (!stops.some(Boolean)) return TOO_FEW_CLASSES;
+  for (let output = 0; output < stops.length; output++) {
+    const isHopeless = objectives[output] === Number.POSITIVE_INFINITY && Number.isFinite(duals[output]);
+    if (decoding.task === 'classification' && isHopeless) {
+      const finding = stops[output] === 'inseparable' ? 'cannot be separated' : 'could not be separated';
       const both = named(output).replace(/ against (?!.* against )/, ' and ');
       return `The classes${both} ${finding} with this kernel, so there is no hard margin. Use a finite \`C\`.`;
     }
-    if (!Number.isFinite(boundary.intercept) || !boundary.coefficients.every(Number.isFinite)) {
+    let zero = 0 * intercepts[output];
+    for (let term = starts[output]; term < ends[output]; term++) zero *= coefficients[term];
+    if (zero !== 0) {
       return `Numbers overflowed in training${named(output)}. Use \`scale: 'robust'\`, or a smaller \`C\`.`;
     }
   }
@@ -73,20 +71,17 @@ function causeOf(stop: SolverStop, spec: FilledMachineSpec, gap: number): string
   return `${cause}, at a duality gap of ${gap.toPrecision(2)} against a tol of ${spec.tol}. ${adviceFor(spec, gap)}`;
 }
 
-const worstGap = (fits: OutputFit[]): number =>
-  fits.reduce((worst, { certificate }) => Math.max(worst, certificate.gap), 0);
+const worstGap = ({ gaps }: Fits, outputs: Int32Array): number =>
+  outputs.reduce((worst, output) => Math.max(worst, gaps[output]), 0);
 
-function warningsOf(fits: OutputFit[], spec: FilledMachineSpec): string[] {
-  const stops = new Set(fits.map(({ stop }) => stop).filter((stop) => stop !== 'converged'));
+function warningsOf(fits: Fits, outputs: Int32Array, spec: FilledMachineSpec): string[] {
+  const stops = new Set(fits.stops.filter((stop) => stop !== undefined && stop !== 'converged'));
   const warnings = Array.from(stops, (stop) => {
-    const own = fits.filter((fit) => fit.stop === stop);
-    const where = fits.length > 1 ? ` for ${own.length} of the ${fits.length} two-class problems` : '';
-    return `Training did not converge${where}: ${causeOf(stop, spec, worstGap(own))}`;
+    const own = outputs.filter((output) => fits.stops[output] === stop);
+    const where = outputs.length > 1 ? ` for ${own.length} of the ${outputs.length} two-class problems` : '';
+    return `Training did not converge${where}: ${causeOf(stop, spec, worstGap(fits, own))}`;
   });
-  if (
-    !stops.has('diverged') &&
-    fits.some(({ certificate }) => certificate.normSquared < -1e-9 * Math.abs(certificate.dual))
-  ) {
+  if (!stops.has('diverged') && fits.normsSquared.some((norm, output) => norm < -1e-9 * Math.abs(fits.duals[output]))) {
     warnings.push(
       "The kernel is not positive definite on these rows, so the fit may be only a local optimum. Try `kernel: 'rbf'`.",
     );
@@ -94,43 +89,30 @@ function warningsOf(fits: OutputFit[], spec: FilledMachineSpec): string[] {
   return warnings;
 }
 
-export const allConverged = (fits: Fits): boolean => fitted(fits).every(({ stop }) => stop === 'converged');
+export const allConverged = ({ stops }: Fits): boolean => stops.every((stop) => !stop || stop === 'converged');
 
-export const boundariesOf = ({ outputs }: Fits): (Boundary | undefined)[] => outputs.map((fit) => fit?.boundary);
-
-function countSupport(fits: OutputFit[], rows: number): number | null {
-  if (!fits[0].support) return null;
-  const isUsed = new Uint8Array(rows);
-  let count = 0;
-  for (const { support = [] } of fits) {
-    for (let at = 0; at < support.length; at++) {
-      count += 1 - isUsed[support[at]];
-      isUsed[support[at]] = 1;
-    }
-  }
-  return count;
-}
-
-/** `rows` is how many there were to train on, where the fits know their support. */
-export function summarizeFit(all: Fits, spec: FilledMachineSpec, notices: string[], rows = 0): FitSummary {
-  const fits = fitted(all);
-  const bounded = fits.every(({ stop }) => stop !== 'diverged');
-  const finite = (value: number): number | null => (bounded && Number.isFinite(value) ? value : null);
-  const gap = worstGap(fits);
-  const { method, stop } =
-    fits.find((fit) => fit.stop !== 'converged') ?? fits.find(({ certificate }) => certificate.gap === gap) ?? fits[0];
+export function summarizeFit(fits: Fits, spec: FilledMachineSpec, notices: string[]): FitSummary {
+  const { stops, gaps, methods, objectives, support } = fits;
+  const outputs = fitted(fits);
+  const finite = (value: number): number | null =>
+    !stops.includes('diverged') && Number.isFinite(value) ? value : null;
+  const gap = worstGap(fits, outputs);
+  const worst =
+    outputs.find((output) => stops[output] !== 'converged') ??
+    outputs.find((output) => gaps[output] === gap) ??
+    outputs[0];
   return {
-    objective: finite(fits.reduce((total, { certificate }) => total + certificate.objective, 0)),
+    objective: finite(sum(objectives)),
     gap: finite(gap),
-    converged: stop === 'converged',
-    supportVectors: countSupport(fits, rows),
-    solver: { method, stop },
-    warnings: warningsOf(fits, spec),
+    converged: stops[worst] === 'converged',
+    supportVectors: support?.reduce((count, isUsed) => count + isUsed, 0) ?? null,
+    solver: { method: methods[worst], stop: stops[worst] as SolverStop },
+    warnings: warningsOf(fits, outputs, spec),
     notices,
   };
 }
 
-export function weightNormOf({ outputs, decoding }: Fits): number | null {
-  const certificate = decoding.task === 'classification' && outputs.length === 1 ? outputs[0]?.certificate : undefined;
-  return certificate && certificate.normSquared >= 0 ? Math.sqrt(certificate.normSquared) * certificate.rescale : null;
+export function weightNormOf({ normsSquared, decoding }: Fits): number | null {
+  const hasOne = decoding.task === 'classification' && normsSquared.length === 1;
+  return hasOne && normsSquared[0] >= 0 ? Math.sqrt(normsSquared[0]) : null;
 }

@@ -1,29 +1,8 @@
 import type { Work } from '../../compute/job.ts';
-import type { SolverMethod, SolverStop } from '../../model/model.ts';
-import type { Certificate } from '../solver/certificate.ts';
 import type { DualPoint, Problem } from '../solver/problem.ts';
 import type { Solution } from '../solver/solution.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import type { Output } from './workload.ts';
-
-/** An output is Σ coefficients[i] · k(training row rows[i], x) + intercept; without `rows`, coefficients · x + intercept. */
-export interface Boundary {
-  rows?: Int32Array;
-  coefficients: Float64Array;
-  intercept: number;
-  /** Whether single precision was enough to train it, and so to predict with it. */
-  single: boolean;
-}
-
-/** One output of a model, trained. */
-export interface OutputFit {
-  boundary: Boundary;
-  certificate: Pick<Certificate, 'objective' | 'dual' | 'gap' | 'normSquared' | 'rescale'>;
-  method: SolverMethod;
-  stop: SolverStop;
-  /** The training rows with a non-zero coefficient, where the solver knows them. */
-  support?: Int32Array;
-}
+import type { Boundary, Fits, OutputFit } from './fits.ts';
 
 export interface Solved extends OutputFit {
   point: DualPoint;
@@ -45,26 +24,21 @@ export interface Part {
   rows: Int32Array;
 }
 
-/** One output's way through the specs of a grid, each of which starts from the solution of the last. */
-export interface Path {
-  groups: readonly number[];
-  output: Output;
-  /** How many of the specs it has ended. */
-  done: number;
-  last?: { problem: Problem; point: DualPoint };
-}
-
-/** What all paths share. */
-export interface Route {
-  /** In the order in which to solve them. */
+/** Each problem's way through the specs of a grid, each of which starts from the solution of the last. */
+export interface Paths {
+  /** In the order in which to solve them, and the fits of each. */
   specs: FilledMachineSpec[];
-  /** Takes the fit for the path's next spec, or why there is none, and moves the path on. */
-  end(path: Path, ending: OutputFit | string): void;
+  fits: Fits[];
+  /** How many of the specs each problem has ended, and their sum. */
+  done: Int32Array;
+  ended: number;
+  /** For the problems that were left part of the way. */
+  starts: Map<number, { problem: Problem; point: DualPoint }>;
 }
 
 /** One way to solve the problems of a training set. What `begin` allocates is freed when the part is done. */
 export interface Trainer {
   /** Comes first, and takes as many paths as far as it can at once. */
-  solveTogether?(route: Route, paths: Path[]): Work;
+  solveTogether?(paths: Paths): Work;
   begin(part: Part): Work<Solve>;
 }

@@ -10,9 +10,10 @@ import { decisionOf } from '../decision.ts';
 import { loadEvaluator } from '../evaluator.ts';
 import { kernelOf } from '../gram/of-spec.ts';
 import type { FilledMachineSpec } from '../spec.ts';
-import type { FitOptions, Fits } from './outputs.ts';
+import { Fits } from './fits.ts';
+import type { FitOptions } from './outputs.ts';
 import { fitOutputs } from './outputs.ts';
-import { allConverged, boundariesOf, failureOf } from './summary.ts';
+import { allConverged, failureOf } from './summary.ts';
 
 /** How many outputs share one pass over the held-out rows' kernel values. */
 const OUTPUTS_PER_PASS = 128;
@@ -30,13 +31,11 @@ export function* tryTogether(
 ): Work<Trial[]> {
   const [spec] = specs;
   const all = yield* workspace.scoped(fitOutputs(workspace, set, specs, options));
-  const count = all[0].outputs.length;
+  const count = all[0].stops.length;
 
   function* predict(some: Fits[]): Work<Trial[]> {
     const failures = some.map((fits) => failureOf(fits, classesOf(set)));
-    const boundaries = some.flatMap((fits, index) =>
-      failures[index] ? fits.outputs.map(() => undefined) : boundariesOf(fits),
-    );
+    const boundaries = some.map((fits, index) => (failures[index] ? new Fits(fits.decoding) : fits));
     const decoders = some.map(({ decoding }) => new Decoder(decoding, heldOut.shape[0]));
     const evaluate = loadEvaluator(workspace, decisionOf(boundaries, set, spec.kernel), kernelOf(spec, options.kernel));
     yield* evaluate(heldOut, (row, outputs) => {

@@ -1,5 +1,5 @@
 import { fstatSync, renameSync, rmSync, type Stats, statSync } from 'node:fs';
-import { access, appendFile, constants, mkdir, open, realpath, stat } from 'node:fs/promises';
+import { access, constants, mkdir, open, realpath, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileError } from '../../base/errors.ts';
 import { failsToWrite, writeError } from './errors.ts';
@@ -15,7 +15,7 @@ export interface Destination {
 
 export interface Output extends Destination {
   /** Null removes an earlier output of this kind, and leaves any other file alone. */
-  content: string | Uint8Array | null;
+  content: string | Uint8Array | Iterable<Uint8Array> | null;
 }
 
 export interface WritePolicy {
@@ -76,13 +76,13 @@ async function stage(output: Output, policy: WritePolicy, temporaries: Set<strin
     const isStale = existing?.isFile() && !inputAt(existing, policy.inputs) && (await isEarlier(output));
     return isStale ? { path, target: path, replaces: true } : undefined;
   }
-  if (isDevice(path, existing)) return appendFile(path, content).then(() => undefined);
+  if (isDevice(path, existing)) return writeFile(path, content, { flag: 'a' }).then(() => undefined);
   const target = existing ? await realpath(path) : join(await realpath(dirname(resolve(path))), basename(path));
   const partial = partialBeside(target);
   temporaries.add(partial);
   const file = await open(partial, 'wx', policy.ownerOnly ? 0o600 : modeFor(target, policy.inputs ?? [], existing));
   try {
-    await file.writeFile(content);
+    await writeFile(file, content);
     await file.sync();
   } finally {
     await file.close();
