@@ -3,15 +3,15 @@ import type { Split } from '../data/splits/splitter.ts';
 import { weightByClass } from '../model/class-weights.ts';
 import { heldOutRows } from '../model/held-out.ts';
 import { blended } from './blend.ts';
-import type { Learner, Lesson, OnShare } from './learners/learner.ts';
 import type { Logits } from './logits.ts';
 import { fitLogits, priorOf } from './logits.ts';
+import type { Lesson, MemberTrainer, OnShare } from './trainers/member-trainer.ts';
 import type { Truth, Weighing } from './weights.ts';
 import { weigh } from './weights.ts';
 
-/** One style of a learner, with its outputs for the rows that have been held out so far. */
+/** One style of a trainer, with its outputs for the rows that have been held out so far. */
 interface Candidate {
-  learner: Learner;
+  trainer: MemberTrainer;
   style: number;
   outputs: Float64Array;
 }
@@ -64,8 +64,8 @@ class Jury {
 
   /** A candidate's outputs as logits or values, and the way there. */
   calibrated(candidate: Candidate): { units: Logits; logits: Float64Array } {
-    const [{ learner, outputs }, { targets, weights, prior }] = [candidate, this.#truth];
-    if (learner.givesLogits || !this.#shares)
+    const [{ trainer, outputs }, { targets, weights, prior }] = [candidate, this.#truth];
+    if (trainer.givesLogits || !this.#shares)
       return { units: { slope: 1, offsets: prior.map(() => 0) }, logits: outputs };
     let known = this.#known.get(candidate);
     if (!known) {
@@ -78,7 +78,7 @@ class Jury {
 
   weigh(candidates: readonly Candidate[], some = range(this.rows.length), from?: Weighing): Weighing {
     // One member whose margins were calibrated on these rows has nothing left to weigh.
-    const isSettled = candidates.length === 1 && (!candidates[0].learner.givesLogits || some.length === 0);
+    const isSettled = candidates.length === 1 && (!candidates[0].trainer.givesLogits || some.length === 0);
     if (isSettled) return { weights: Float64Array.of(1), lift: 0 };
     return weigh(
       candidates.map((candidate) => this.calibrated(candidate).logits),
@@ -132,44 +132,44 @@ class Jury {
   }
 }
 
-/** Whether a learner's cheap fit on the first of the splits lowers the loss of the others, whose outputs start with those rows. */
+/** Whether a trainer's cheap fit on the first of the splits lowers the loss of the others, whose outputs start with those rows. */
 async function passesAudition(
   lesson: Lesson,
-  learner: Learner,
+  trainer: MemberTrainer,
   others: readonly Candidate[],
   splits: readonly Split[],
 ): Promise<boolean> {
-  if (!learner.audition || others.length === 0) return true;
+  if (!trainer.audition || others.length === 0) return true;
   const some = splits.slice(0, Math.ceil(AUDITION_ROWS / splits[0].test.length));
-  const [jury, outputs] = [new Jury(lesson, some), await learner.audition(some)];
+  const [jury, outputs] = [new Jury(lesson, some), await trainer.audition(some)];
   const rivals = others.map((other) => ({ ...other, outputs: other.outputs.subarray(0, outputs.length) }));
-  const [without = 0, within = 0] = [rivals, [...rivals, { learner, style: 0, outputs }]].map(
+  const [without = 0, within = 0] = [rivals, [...rivals, { trainer, style: 0, outputs }]].map(
     (each) => jury.weigh(each).loss,
   );
   return within < (1 - LEAST_GAIN) * without;
 }
 
-/** Tries every style of every learner on the first stage's splits. Only those that earn weight go on to the next. */
+/** Tries every style of every trainer on the first stage's splits. Only those that earn weight go on to the next. */
 export async function holdContest(
   lesson: Lesson,
-  learners: readonly Learner[],
+  trainers: readonly MemberTrainer[],
   stages: readonly Split[][],
   onShare: OnShare,
 ): Promise<Outcome> {
-  let candidates = learners.flatMap((learner) =>
-    Array.from(range(learner.styles), (style): Candidate => ({ learner, style, outputs: new Float64Array(0) })),
+  let candidates = trainers.flatMap((trainer) =>
+    Array.from(range(trainer.styles), (style): Candidate => ({ trainer, style, outputs: new Float64Array(0) })),
   );
   if (stages.length === 0) candidates = candidates.slice(0, 1);
-  const inTurn = learners.toSorted((a, b) => Number('audition' in a) - Number('audition' in b));
+  const inTurn = trainers.toSorted((a, b) => Number('audition' in a) - Number('audition' in b));
   let [jury, weighing] = [new Jury(lesson, []), { weights: Float64Array.of(1), lift: 0 } as Weighing];
   for (const [stage, splits] of stages.entries()) {
     const [total, tried] = [candidates.length, [] as Candidate[]];
-    for (const learner of inTurn) {
-      const own = candidates.filter((candidate) => candidate.learner === learner);
-      if (own.length === 0 || (stage === 0 && !(await passesAudition(lesson, learner, tried, splits)))) continue;
+    for (const trainer of inTurn) {
+      const own = candidates.filter((candidate) => candidate.trainer === trainer);
+      if (own.length === 0 || (stage === 0 && !(await passesAudition(lesson, trainer, tried, splits)))) continue;
       const progress = (share: number): void =>
         onShare((stage + (tried.length + share * own.length) / total) / stages.length);
-      const outputs = await learner.tryOn(
+      const outputs = await trainer.tryOn(
         splits,
         own.map(({ style }) => style),
         progress,
@@ -183,8 +183,8 @@ export async function holdContest(
   const winners = candidates.map((candidate, at): Winner => {
     const { units } = jury.calibrated(candidate);
     addScaled(offsets, weights[at], units.offsets);
-    const { learner, style } = candidate;
-    return { learner, style, weight: weights[at] * units.slope, share: weights[at] / sum(weights) };
+    const { trainer, style } = candidate;
+    return { trainer, style, weight: weights[at] * units.slope, share: weights[at] / sum(weights) };
   });
   return {
     winners,

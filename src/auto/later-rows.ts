@@ -15,8 +15,8 @@ import { strataOf } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { changedSet } from '../model/training-set.ts';
 import type { Budget } from './effort.ts';
-import type { Lesson } from './learners/learner.ts';
 import { Pilot, withBlank } from './pilot.ts';
+import type { Lesson } from './trainers/member-trainer.ts';
 
 /** The rows make this many spans of time. */
 export const SPANS = 5;

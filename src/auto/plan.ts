@@ -5,13 +5,13 @@ import { strataOf } from '../model/targets.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { splitterOfSet } from '../model/training-set.ts';
 import type { Budget } from './effort.ts';
-import { additiveLearner } from './learners/additive.ts';
-import { kernelLearner } from './learners/kernel.ts';
-import type { Learner, LearnerMaker, Lesson } from './learners/learner.ts';
-import { linearLearner, wordsLearner } from './learners/linear.ts';
-import { treesLearner } from './learners/trees.ts';
 import type { MemberName } from './members/all.ts';
 import { WIDEST } from './spec.ts';
+import { additiveTrainer } from './trainers/additive.ts';
+import { kernelTrainer } from './trainers/kernel.ts';
+import { linearTrainer, wordsTrainer } from './trainers/linear.ts';
+import type { Lesson, MemberTrainer, TrainerMaker } from './trainers/member-trainer.ts';
+import { treesTrainer } from './trainers/trees.ts';
 
 const FOLDS = 5;
 /** A large table holds out about this many rows, and trains on the rest. */
@@ -50,18 +50,23 @@ export function isForLinearAlone({ preparation: { width, encodings } }: Training
 }
 
 /** The members to try. The first is the one to trust where no rows can be held out. */
-export function learnersFor(lesson: Lesson, isLinearAlone: boolean, allows: (kind: MemberName) => boolean): Learner[] {
-  if (lesson.monotone.size > 0) return [treesLearner(lesson)];
+export function trainersFor(
+  lesson: Lesson,
+  isLinearAlone: boolean,
+  allows: (kind: MemberName) => boolean,
+): MemberTrainer[] {
+  if (lesson.monotone.size > 0) return [treesTrainer(lesson)];
   const hasWords = lesson.set.preparation.encodings.some(({ kind }) => kind === 'words');
-  const makeLinear = (): Learner =>
-    hasWords && lesson.set.task === 'classification' ? wordsLearner(lesson, true) : linearLearner(lesson);
+  const makeLinear = (): MemberTrainer =>
+    hasWords && lesson.set.task === 'classification' ? wordsTrainer(lesson, true) : linearTrainer(lesson);
   if (isLinearAlone) return [makeLinear()];
-  const made = (kind: MemberName, make: LearnerMaker): Learner | undefined => (allows(kind) ? make(lesson) : undefined);
-  const additive = made('additive', additiveLearner);
+  const made = (kind: MemberName, make: TrainerMaker): MemberTrainer | undefined =>
+    allows(kind) ? make(lesson) : undefined;
+  const additive = made('additive', additiveTrainer);
   // On numbers and categories alone, the curves can do all that a linear model can.
   const needsLinear = hasWords || (!additive && lesson.set.views.count <= MOST_LINEAR_ROWS);
   const linear = needsLinear ? made('linear', makeLinear) : undefined;
-  return [made('kernel', kernelLearner), made('trees', treesLearner), additive, linear].filter(
+  return [made('kernel', kernelTrainer), made('trees', treesTrainer), additive, linear].filter(
     (each) => each !== undefined,
   );
 }

@@ -7,7 +7,6 @@ import type { Decoding } from '../model/decoders/decoder.ts';
 import { calibrated, decodingOf } from '../model/decoders/decoder.ts';
 import type { Answered } from '../model/fit-offsets.ts';
 import { fitSpread } from '../model/fit-spread.ts';
-import { internalsOf } from '../model/internals.ts';
 import { metricValue } from '../model/metrics.ts';
 import type { Estimate } from '../model/model.ts';
 import { monotoneSigns } from '../model/monotone.ts';
@@ -25,16 +24,16 @@ import type { Winner } from './contest.ts';
 import { holdContest } from './contest.ts';
 import { BUDGETS } from './effort.ts';
 import { timelineOf, withTimeIfItHelps } from './later-rows.ts';
-import type { LearntGroups } from './learners/groups.ts';
-import { learnGroups } from './learners/groups.ts';
-import type { Finished, Lesson, OnShare } from './learners/learner.ts';
-import { learnTexts } from './learners/text.ts';
 import type { MemberName } from './members/all.ts';
 import { kindOf } from './members/all.ts';
-import { isForLinearAlone, learnersFor, stagesOf } from './plan.ts';
+import { isForLinearAlone, stagesOf, trainersFor } from './plan.ts';
 import { rowsToFit, standardised } from './rows.ts';
 import type { FilledAutoSpec } from './spec.ts';
 import { TrainedAuto } from './trained-auto.ts';
+import type { LearntGroups } from './trainers/groups.ts';
+import { learnGroups } from './trainers/groups.ts';
+import type { Finished, Lesson, OnShare } from './trainers/member-trainer.ts';
+import { learnTexts } from './trainers/text.ts';
 
 /** Logistic functions this far down are exponentials, which makes the one-vs-rest decoder a softmax. */
 const SOFTMAX_OFFSET = -100;
@@ -53,22 +52,22 @@ function decodingFor(spec: FilledAutoSpec, set: TrainingSet): { moves: Float64Ar
   return { moves, decoding: calibrated(decodingOf(ONE_OUTPUT_A_CLASS, classes.length, absent), sigmoids, classWeight) };
 }
 
-/** Fits each learner that won to all the rows. The greatest share comes first. */
+/** Fits each trainer that won to all the rows. The greatest share comes first. */
 async function finishWinners(
   winners: readonly Winner[],
   onShare: OnShare,
 ): Promise<(Finished & Pick<Winner, 'weight' | 'share'>)[]> {
-  const learners = [...new Set(winners.map(({ learner }) => learner))];
+  const trainers = [...new Set(winners.map(({ trainer }) => trainer))];
   const members = [];
-  for (const [at, learner] of learners.entries()) {
-    const weights = new Float64Array(learner.styles);
+  for (const [at, trainer] of trainers.entries()) {
+    const weights = new Float64Array(trainer.styles);
     let share = 0;
-    for (const winner of winners.filter((each) => each.learner === learner)) {
+    for (const winner of winners.filter((each) => each.trainer === trainer)) {
       weights[winner.style] = winner.weight;
       share += winner.share;
     }
-    const finished = await learner.finish(scaled(weights, 1 / sum(weights)), (own) =>
-      onShare((at + own) / learners.length),
+    const finished = await trainer.finish(scaled(weights, 1 / sum(weights)), (own) =>
+      onShare((at + own) / trainers.length),
     );
     members.push({ ...finished, weight: sum(weights), share });
   }
@@ -126,11 +125,11 @@ export async function trainAuto(
   const lesson = await withTimeIfItHelps(whole, timeline);
   const isPlain = lesson.monotone.size === 0 && isForLinearAlone(set);
   const { texts, views } = isPlain ? { texts: [], views: lesson.set.views } : await learnTexts(lesson, between(0, 0.1));
-  const learners = learnersFor({ ...lesson, set: changedSet(lesson.set, { views }) }, isPlain, allows);
+  const trainers = trainersFor({ ...lesson, set: changedSet(lesson.set, { views }) }, isPlain, allows);
   const stages = timeline ? [timeline.splits] : stagesOf(set, lesson.budget, lesson.seed, isPlain);
   const { winners, offsets, rows, outputs, plainOutputs } = await holdContest(
     lesson,
-    learners,
+    trainers,
     stages,
     between(fraction, 0.75),
   );
@@ -179,15 +178,12 @@ export async function trainAuto(
     ...settled?.chosen,
   };
   const core = { spec: { ...spec, chosen }, classes: classesOf(set), preparation: set.preparation, fit };
-  const model = new TrainedAuto(core, blend);
-  const { reference } = internalsOf(model);
-  reference.labelScale = settled?.scale;
-  if (estimate) reference.heldOut = heldOutRecord(set, rows, predictions);
-  if (reference.heldOut && ofGroups && set.task === 'regression') {
-    const { rows: known } = ofGroups.ofKnown;
-    reference.heldOut.spreadInGroups =
-      known.length > 0 ? fitSpread(set, known, answersOf(ofGroups.ofKnown).scores) : undefined;
-  }
+  const known = ofGroups?.ofKnown;
+  const heldOut = estimate && {
+    ...heldOutRecord(set, rows, predictions),
+    ...(set.task === 'regression' &&
+      known?.rows.length && { spreadInGroups: fitSpread(set, known.rows, answersOf(known).scores) }),
+  };
   between(1, 1)(1);
-  return model;
+  return new TrainedAuto({ ...core, reference: { labelScale: settled?.scale, heldOut: heldOut ?? undefined } }, blend);
 }

@@ -26,11 +26,7 @@ export class TrainedAuto extends BaseModel<FilledAutoSpec> {
     this.#blend = blend;
   }
 
-  get weightNorm(): null {
-    return null;
-  }
-
-  get linearWeights(): LinearWeights[] | null {
+  override get linearWeights(): LinearWeights[] | null {
     const { members, offsets, decoding, groups } = this.#blend;
     const [only] = members;
     if (members.length > 1 || groups || this.spec.chosen?.trend || only.kind !== 'linear') return null;

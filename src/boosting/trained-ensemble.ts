@@ -26,14 +26,6 @@ export class TrainedEnsemble extends MatrixModel<FilledBoostingSpec> implements 
     this.#ensemble = ensemble;
   }
 
-  get weightNorm(): null {
-    return null;
-  }
-
-  get linearWeights(): null {
-    return null;
-  }
-
   get stumpCount(): number {
     return this.#ensemble.stumpCount;
   }

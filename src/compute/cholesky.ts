@@ -2,25 +2,25 @@ import { job, precisionOf, type Reals, realsOf, STRIP, type Work } from './job.t
 import type { Workspace } from './workspace.ts';
 
 /** Part of a matrix in the heap: `values` starts at its first entry, and its rows lie `stride` apart. */
-export interface Block<Values extends Reals = Float64Array> {
+export interface Submatrix<Values extends Reals = Float64Array> {
   values: Values;
   stride: number;
 }
 
 export const blockAt = <Values extends Reals>(
-  { values, stride }: Block<Values>,
+  { values, stride }: Submatrix<Values>,
   row: number,
   column: number,
-): Block<Values> => ({
+): Submatrix<Values> => ({
   values: values.subarray(row * stride + column) as Values,
   stride,
 });
 
 /** Its three matrices have one precision. */
 export interface Product {
-  out: Block<Reals>;
-  left: Block<Reals>;
-  right: Block<Reals>;
+  out: Submatrix<Reals>;
+  left: Submatrix<Reals>;
+  right: Submatrix<Reals>;
   rows: number;
   columns: number;
   width: number;
@@ -79,7 +79,7 @@ export function* addProduct({ heap, threads }: Workspace, product: Product): Wor
 const PANEL = 32;
 
 /** Cholesky's factorisation in place, for a matrix too small to repay the routines. False if it is not positive definite. */
-export function factorSmall({ values, stride }: Block<Reals>, size: number): boolean {
+export function factorSmall({ values, stride }: Submatrix<Reals>, size: number): boolean {
   for (let i = 0; i < size; i++) {
     for (let j = 0; j <= i; j++) {
       let sum = values[i * stride + j];
@@ -91,7 +91,7 @@ export function factorSmall({ values, stride }: Block<Reals>, size: number): boo
   return true;
 }
 
-function invertPanel({ values, stride }: Block<Reals>, size: number, inverse: Reals): void {
+function invertPanel({ values, stride }: Submatrix<Reals>, size: number, inverse: Reals): void {
   for (let i = 0; i < size; i++) {
     for (let j = 0; j <= i; j++) {
       let sum = Number(i === j);
@@ -108,7 +108,7 @@ function invertPanel({ values, stride }: Block<Reals>, size: number, inverse: Re
  */
 export function* cholesky(
   workspace: Workspace,
-  matrix: Block<Reals>,
+  matrix: Submatrix<Reals>,
   size: number,
   rowsBelow = 0,
   inverts = false,
@@ -158,7 +158,7 @@ export function* cholesky(
 }
 
 /** x ← L⁻¹·x */
-export function solveLower({ values, stride }: Block, x: Float64Array): Float64Array {
+export function solveLower({ values, stride }: Submatrix, x: Float64Array): Float64Array {
   for (let i = 0; i < x.length; i++) {
     let sum = x[i];
     for (let k = 0; k < i; k++) sum -= values[i * stride + k] * x[k];
@@ -168,7 +168,7 @@ export function solveLower({ values, stride }: Block, x: Float64Array): Float64A
 }
 
 /** x ← L⁻ᵀ·x */
-export function solveUpper({ values, stride }: Block, x: Float64Array): Float64Array {
+export function solveUpper({ values, stride }: Submatrix, x: Float64Array): Float64Array {
   for (let i = x.length - 1; i >= 0; i--) {
     const solved = x[i] / values[i * stride + i];
     x[i] = solved;

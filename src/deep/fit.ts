@@ -7,11 +7,11 @@ import { Checkpoint } from './checkpoint.ts';
 import type { Driver } from './driver.ts';
 import { GpuError } from './engines/engine.ts';
 import { fitCentring } from './inputs.ts';
-import { Learner, STREAMS } from './learner.ts';
 import { initialWeights } from './network.ts';
 import { errorOn, type NetParameters, networkOutputs, outputCount, winners } from './outputs.ts';
 import type { NetProblem, TrainingState } from './problem.ts';
 import { allFinite } from './stored-weights.ts';
+import { NetTrainer, STREAMS } from './trainer.ts';
 
 export interface FittedNet extends Pick<TrainingState, 'bestEpoch' | 'losses' | 'validationErrors'> {
   /** Those of the best epoch. */
@@ -63,15 +63,15 @@ export async function fitNet(driver: Driver, problem: NetProblem, options: Train
   if (losses.length > 0) options.onNotice?.(`Resumed from ${options.checkpoint?.name} after epoch ${losses.length}.`);
   const report = (epochs: number): void => options.onProgress?.({ stage: 'training', fraction: epochs / spec.epochs });
 
-  const learner = new Learner(driver, problem, centring, state);
+  const trainer = new NetTrainer(driver, problem, centring, state);
   /** Gives false if the numbers have overflowed. */
   async function runEpoch(epoch: number): Promise<boolean> {
-    const loss = await learner.runEpoch(epoch, (share) => report(epoch + share));
-    const outputs = await networkOutputs(driver, learner.network, centring, matrix, validation);
+    const loss = await trainer.runEpoch(epoch, (share) => report(epoch + share));
+    const outputs = await networkOutputs(driver, trainer.network, centring, matrix, validation);
     if (!Number.isFinite(loss) || !allFinite(outputs)) return false;
     const error = errorOn(validation, winners(outputs, outputCount(architecture)), classIndex, weights);
     if (validation.length === 0 || epoch === 0 || error <= validationErrors[state.bestEpoch - 1]) {
-      const best = await driver.readAll(learner.network.weights);
+      const best = await driver.readAll(trainer.network.weights);
       if (!best.every(allFinite)) return false;
       Object.assign(state, { best, bestEpoch: epoch + 1 });
     }
@@ -85,7 +85,7 @@ export async function fitNet(driver: Driver, problem: NetProblem, options: Train
     let saved = Number.NEGATIVE_INFINITY;
     while (!isDone() && (await runEpoch(losses.length))) {
       if (!checkpoint || (!isDone() && performance.now() < saved + CHECKPOINT_MILLISECONDS)) continue;
-      const tensors = [learner.network.weights, learner.moments.first, learner.moments.second];
+      const tensors = [trainer.network.weights, trainer.moments.first, trainer.moments.second];
       const [current, first, second] = await Promise.all(tensors.map((each) => driver.readAll(each)));
       await checkpoint.save({ ...state, weights: current, first, second });
       [saved, savedEpochs] = [performance.now(), losses.length];
@@ -98,7 +98,7 @@ export async function fitNet(driver: Driver, problem: NetProblem, options: Train
         : 'No epoch was saved; with a checkpoint, a run resumes from its last.';
     throw new GpuError(`${cause.message} ${resuming}`, { cause });
   } finally {
-    learner.dispose();
+    trainer.dispose();
   }
   report(spec.epochs);
 

@@ -15,7 +15,6 @@ import { architectureOf } from './architectures.ts';
 import { Driver } from './driver.ts';
 import { openEngine } from './engines/choose.ts';
 import { fitNet, UntrainableError } from './fit.ts';
-import { STREAMS } from './learner.ts';
 import type { Net } from './net.ts';
 import { outputsOf } from './outputs.ts';
 import { calibrate, predictionsOf } from './predictions.ts';
@@ -24,6 +23,7 @@ import type { FilledNetSpec } from './spec.ts';
 import { inputShape, storedNetSpec } from './spec-schema.ts';
 import { allFinite } from './stored-weights.ts';
 import { createNet, type NetContents } from './trained-net.ts';
+import { STREAMS } from './trainer.ts';
 
 /** Holds out a share of each class of `rows`; none where the share is 0, or no class has a row to spare. */
 export function holdOut(

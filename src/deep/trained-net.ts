@@ -35,17 +35,9 @@ class TrainedNet extends MatrixModel<FilledNetSpec> implements Net {
   readonly #engine: NetEngine;
 
   constructor(core: ModelCore<FilledNetSpec>, contents: NetContents, engine: NetEngine) {
-    super(core, contents);
+    super(core, contents, engine);
     this.#contents = contents;
     this.#engine = engine;
-  }
-
-  get weightNorm(): null {
-    return null;
-  }
-
-  get linearWeights(): null {
-    return null;
   }
 
   get history(): Net['history'] {

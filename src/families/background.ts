@@ -6,7 +6,7 @@ import type { Thread } from '../compute/platform.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { DataInput } from '../data/input.ts';
 import { toDataset } from '../data/input.ts';
-import { internalsOf } from '../model/internals.ts';
+import { internalsOf, remembering } from '../model/internals.ts';
 import { checkMetadata } from '../model/metadata.ts';
 import type { Model } from '../model/model.ts';
 import type { Progress, TrainOptions } from '../model/options.ts';
@@ -70,9 +70,8 @@ export async function inBackground<Result extends { model: Model }>(
   });
   try {
     const { model: bytes, rest } = await done;
-    const model = await restoreModel(parseStored(bytes), {});
-    const { reference, preparation } = internalsOf(model);
-    reference.metadata = checkMetadata(metadata);
+    const model = remembering(await restoreModel(parseStored(bytes), {}), { metadata: checkMetadata(metadata) });
+    const { preparation } = internalsOf(model);
     // The stored form leaves out where the rows came from, which decides who may read a saved model.
     Object.assign(preparation, { files: data.files });
     return { ...rest, model } as Result;

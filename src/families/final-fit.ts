@@ -4,7 +4,7 @@ import { originsOf } from '../data/preparation/origins.ts';
 import { abstentionOf } from '../model/abstention.ts';
 import { weightByClass } from '../model/class-weights.ts';
 import { awaitFolds, heldOutRows } from '../model/held-out.ts';
-import { internalsOf } from '../model/internals.ts';
+import { internalsOf, remembering } from '../model/internals.ts';
 import { meanScoresOf } from '../model/mean-scores.ts';
 import type { Metadata } from '../model/metadata.ts';
 import { checkMetadata } from '../model/metadata.ts';
@@ -12,7 +12,7 @@ import type { Model } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { positiveClass } from '../model/positive-class.ts';
 import { joinedPredictions } from '../model/predictions.ts';
-import type { HeldOutRecord } from '../model/reference.ts';
+import type { HeldOutRecord, Reference } from '../model/reference.ts';
 import { heldOutRecord } from '../model/reference.ts';
 import { columnProfile, watchedOf } from '../model/signals.ts';
 import type { Targets } from '../model/targets.ts';
@@ -71,22 +71,19 @@ function stakesOf(set: TrainingSet<Targets>, cost: Costs): Omit<Rule, 'threshold
   );
 }
 
-/** Has a model remember what its training rows were like. */
-export async function rememberRows(
+/** What a model is to remember of its training rows. */
+export async function referenceOf(
   model: Model,
   set: TrainingSet<Targets>,
   options: TrainOptions & KeepOptions,
-): Promise<void> {
-  const { reference } = internalsOf(model);
-  reference.metadata = checkMetadata(options.metadata);
-  reference.census = set.census();
-  reference.columns = columnProfile(
-    watchedOf(originsOf(set.preparation)),
-    set.views,
-    set.weights,
-    Boolean(reference.census),
-  );
-  reference.meanScores = await meanScoresOf(model, set, options);
+): Promise<Reference> {
+  const census = set.census();
+  return {
+    metadata: checkMetadata(options.metadata),
+    census,
+    columns: columnProfile(watchedOf(originsOf(set.preparation)), set.views, set.weights, Boolean(census)),
+    meanScores: await meanScoresOf(model, set, options),
+  };
 }
 
 /** Trains a model that is to be handed out. */
@@ -97,14 +94,16 @@ export async function finalFit(
 ): Promise<Model> {
   const stakes = options.cost === undefined ? undefined : stakesOf(set, options.cost);
   const model = await familyOf(spec.model).train(spec, set, options);
-  const { reference } = internalsOf(model);
-  await rememberRows(model, set, options);
-  if (set.task === 'classification') reference.positive = positiveClass(set.classes, weightByClass(set, set.weights));
-  if (options.keepMargins || stakes) reference.heldOut ??= await crossValidated(spec, set, options);
-  const outcome = reference.heldOut?.outcome;
-  reference.abstention = outcome && abstentionOf(outcome);
-  if (stakes && outcome)
-    reference.rule = { ...stakes, threshold: cheapestThreshold(outcome, stakes.positive, stakes.costs) };
-  delete reference.heldOut?.outcome;
-  return model;
+  const ofRows = await referenceOf(model, set, options);
+  const record =
+    internalsOf(model).reference.heldOut ??
+    (options.keepMargins || stakes ? await crossValidated(spec, set, options) : undefined);
+  const outcome = record?.outcome;
+  return remembering(model, {
+    ...ofRows,
+    positive: set.task === 'classification' ? positiveClass(set.classes, weightByClass(set, set.weights)) : undefined,
+    heldOut: record && { ...record, outcome: undefined },
+    abstention: outcome && abstentionOf(outcome),
+    rule: stakes && outcome && { ...stakes, threshold: cheapestThreshold(outcome, stakes.positive, stakes.costs) },
+  });
 }

@@ -1,5 +1,5 @@
 import { modelError } from '../base/errors.ts';
-import { internalsOf } from '../model/internals.ts';
+import { internalsOf, remembering } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
 import type { LoadOptions } from '../model/options.ts';
 import { restoreReference } from '../model/reference.ts';
@@ -21,7 +21,5 @@ export async function restoreModel(stored: StoredModel, options: LoadOptions): P
     (spec.task as string) === 'tags'
       ? (await import('../tags/trained-tagger.ts')).restoreTagger(spec as unknown as FilledTagsSpec, stored)
       : await familyOf(spec.model).load(spec, stored, options);
-  const { reference, preparation } = internalsOf(model);
-  Object.assign(reference, restoreReference(stored, preparation, model.classes.length));
-  return model;
+  return remembering(model, restoreReference(stored, internalsOf(model).preparation, model.classes.length));
 }

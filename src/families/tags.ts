@@ -2,11 +2,12 @@ import { optionError } from '../base/errors.ts';
 import { optionName } from '../base/messages.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { forTraining, withTags } from '../data/schema/apply.ts';
+import { remembering } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
 import type { TrainOptions } from '../model/options.ts';
 import { prepareTags, trainTagger } from '../tags/train.ts';
 import { checkEffects } from './effects.ts';
-import { type KeepOptions, rememberRows } from './final-fit.ts';
+import { type KeepOptions, referenceOf } from './final-fit.ts';
 import { classifierOfTags, familyOf, type Spec } from './registry.ts';
 
 /** `spec` is checked, and is for tags. */
@@ -19,6 +20,5 @@ export async function trainTags(given: Dataset, spec: Spec, options: TrainOption
   const filled = family.fill(classifier, rows.set);
   checkEffects([classifier], [filled], options);
   const model = await trainTagger(rows, [family, filled], options);
-  await rememberRows(model, rows.set, options);
-  return model;
+  return remembering(model, await referenceOf(model, rows.set, options));
 }

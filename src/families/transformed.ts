@@ -2,7 +2,7 @@ import { deriveSeed } from '../base/random.ts';
 import { concatenatedNumbers, pick } from '../base/vectors.ts';
 import type { Family, Trial } from '../model/family.ts';
 import { awaitFolds, heldOutRows } from '../model/held-out.ts';
-import { internalsOf } from '../model/internals.ts';
+import { remembering } from '../model/internals.ts';
 import type { LabelScale } from '../model/label-scale.ts';
 import { inLabelUnits, valuesFrom } from '../model/label-scale.ts';
 import type { Transform } from '../model/logarithms.ts';
@@ -99,8 +99,7 @@ export function withTransform<Spec extends Transformable, Trained extends Model,
         scale ? logs : set,
         options,
       );
-      internalsOf(model).reference.labelScale = scale;
-      return model;
+      return scale ? remembering(model, { labelScale: scale }) : model;
     },
     async tryOut(specs, set, heldOut, options) {
       const { logs, scales } = await planned(specs, set, options);

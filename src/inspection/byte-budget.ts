@@ -8,7 +8,7 @@ import { pick, range, sum } from '../base/vectors.ts';
 import type { Resources } from '../compute/pool.ts';
 import { type Dataset, pickRows } from '../data/dataset.ts';
 import { PreparedRows } from '../data/preparation/views.ts';
-import { internalsOf } from '../model/internals.ts';
+import { internalsOf, remembering } from '../model/internals.ts';
 import type { Model } from '../model/model.ts';
 import { bestMargins, type Predictions } from '../model/predictions.ts';
 import { evenSample } from '../model/signals.ts';
@@ -26,33 +26,35 @@ const SPARE_BYTES = 64;
 /** A model like the original, with other members. The original's held-out margins do not hold for it. */
 function rebuilt(original: Model, { preparation, sums }: Learnt): Model {
   const { parameters, reference, preparation: before } = internalsOf<Blend | TagParameters>(original);
-  const core = { classes: [...original.classes], fit: { ...original.fit, estimate: null }, preparation };
-  let model: Model;
-  if ('sums' in parameters)
-    model = new TrainedTagger({ ...core, spec: original.spec as FilledTagsSpec }, { ...parameters, sums });
-  else {
-    const spec = original.spec as FilledAutoSpec;
-    const shares = sums[0].members.map(
-      (member) => spec.chosen?.members.find(({ kind }) => kind === member.kind)?.weight ?? 1,
-    );
-    const members = sums[0].members.map(({ kind, parameters: own }, at) => ({
-      kind,
-      weight: shares[at] / shares.reduce((total, share) => total + share),
-      ...('forest' in own && { rounds: treeCount(own.forest) }),
-      ...('landmarks' in own && { landmarks: own.landmarks.shape[0] }),
-    }));
-    model = new TrainedAuto(
-      { ...core, spec: { ...spec, chosen: { ...spec.chosen, members } } },
-      { ...parameters, ...sums[0] },
-    );
-  }
-  Object.assign(internalsOf(model).reference, reference, {
+  const kept = {
+    ...reference,
     heldOut: undefined,
     abstention: reference.abstention && { best: reference.abstention.best },
     // It counted n-grams that are gone.
     census: preparation === before ? reference.census : undefined,
-  });
-  return model;
+  };
+  const core = {
+    classes: [...original.classes],
+    fit: { ...original.fit, estimate: null },
+    preparation,
+    reference: kept,
+  };
+  if ('sums' in parameters)
+    return new TrainedTagger({ ...core, spec: original.spec as FilledTagsSpec }, { ...parameters, sums });
+  const spec = original.spec as FilledAutoSpec;
+  const shares = sums[0].members.map(
+    (member) => spec.chosen?.members.find(({ kind }) => kind === member.kind)?.weight ?? 1,
+  );
+  const members = sums[0].members.map(({ kind, parameters: own }, at) => ({
+    kind,
+    weight: shares[at] / shares.reduce((total, share) => total + share),
+    ...('forest' in own && { rounds: treeCount(own.forest) }),
+    ...('landmarks' in own && { landmarks: own.landmarks.shape[0] }),
+  }));
+  return new TrainedAuto(
+    { ...core, spec: { ...spec, chosen: { ...spec.chosen, members } } },
+    { ...parameters, ...sums[0] },
+  );
 }
 
 /** Scales each of one model's best margins by as much as the other's differ at about that rank, on the same rows. */
@@ -115,6 +117,5 @@ export async function withinBudget(
   if (!best) throw optionError(`\`maxBytes\`: this model cannot be made smaller than ${smallest} bytes.`);
   const { abstention } = internalsOf(best.model).reference;
   const [before, after] = [wanted, best.found].map((found) => bestMargins(found, original.classes.length));
-  if (abstention) abstention.best = movedMargins(abstention.best, before, after);
-  return best.model;
+  return remembering(best.model, { abstention: abstention && { best: movedMargins(abstention.best, before, after) } });
 }

@@ -11,7 +11,7 @@ import { TrainedMachine } from '../kernel-machines/trained-machine.ts';
 import type { Baseline } from '../model/baseline.ts';
 import type { Figures } from '../model/evaluation.ts';
 import { measureModel } from '../model/evaluation.ts';
-import { internalsOf } from '../model/internals.ts';
+import { internalsOf, remembering } from '../model/internals.ts';
 import { metricValue } from '../model/metrics.ts';
 import type { Model } from '../model/model.ts';
 import { checkOptionNames, RUN_OPTIONS } from '../model/options.ts';
@@ -57,9 +57,7 @@ async function withFewerPoints(original: Model, { basis, seed, ...resources }: C
     TrainedMachine.compressed(workspace, original, basis as number, checkSeed(seed)),
   );
   // The old model's held-out margins do not hold for the new one.
-  const lost = { heldOut: undefined, abstention: undefined };
-  Object.assign(internalsOf(model).reference, internalsOf(original).reference, lost);
-  return model;
+  return remembering(model, { ...internalsOf(original).reference, heldOut: undefined, abstention: undefined });
 }
 
 /**

@@ -1,7 +1,5 @@
 import { InputError } from '../base/errors.ts';
 import { restoreModel } from '../families/load.ts';
-import { internalsOf } from '../model/internals.ts';
-import { checkMetadata } from '../model/metadata.ts';
 import type { Model } from '../model/model.ts';
 import { checkOptionNames, type LoadOptions, RUN_OPTIONS } from '../model/options.ts';
 import { isObject, parseStored } from '../model/stored.ts';
@@ -30,7 +28,6 @@ export async function loadModel<Loaded extends Model = Model>(
   const { spec } = stored.head;
   if (isObject(spec) && (spec.model === 'libsvm' || spec.model === 'liblinear')) {
     const model: Model = (await import('./imported/open.ts')).restoreImported(stored);
-    internalsOf(model).reference.metadata = checkMetadata(stored.head.metadata);
     return model as Loaded;
   }
   return (await restoreModel(stored, options)) as Loaded;

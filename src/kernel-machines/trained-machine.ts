@@ -28,7 +28,7 @@ export class TrainedMachine extends MatrixModel<FilledMachineSpec> implements Ke
   readonly #kernel: Kernel;
 
   constructor(core: ModelCore<FilledMachineSpec>, parameters: MachineParameters, kernel: Kernel) {
-    super(core, parameters);
+    super(core, parameters, kernel);
     this.#parameters = parameters;
     this.#kernel = kernel;
   }
@@ -58,7 +58,7 @@ export class TrainedMachine extends MatrixModel<FilledMachineSpec> implements Ke
     return outputLabels(this.#parameters.decoding, this.classes);
   }
 
-  get weightNorm(): number | null {
+  override get weightNorm(): number | null {
     return this.#parameters.weightNorm;
   }
 
@@ -66,7 +66,7 @@ export class TrainedMachine extends MatrixModel<FilledMachineSpec> implements Ke
     return Array.from(this.#parameters.decision.intercepts);
   }
 
-  get linearWeights(): LinearWeights[] | null {
+  override get linearWeights(): LinearWeights[] | null {
     const { decision } = this.#parameters;
     return isLinear(decision) ? linearWeightsOf(decision, this.pairs) : null;
   }

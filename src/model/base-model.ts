@@ -32,6 +32,7 @@ export interface ModelCore<Spec> {
   classes: Label[];
   preparation: Preparation;
   fit: FitSummary;
+  reference?: Reference;
 }
 
 type Rows = FeatureInput | DataInput;
@@ -50,9 +51,12 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
   readonly classes: readonly Label[];
   readonly fit: FitSummary;
   readonly #preparation: Preparation;
-  readonly #reference: Reference = {};
+  readonly #reference: Reference;
 
-  constructor({ spec, classes, preparation, fit }: ModelCore<Spec>, parameters: unknown) {
+  /** A family's class passes on all that its own constructor was given, so that a copy can be made. */
+  constructor(core: ModelCore<Spec>, parameters: unknown, ...rest: unknown[]) {
+    const { spec, classes, preparation, fit, reference = {} } = core;
+    this.#reference = reference;
     this.spec = deepFreeze(structuredClone(spec));
     this.task = spec.task ?? 'classification';
     this.classes = Object.freeze([...classes]);
@@ -62,7 +66,9 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     INTERNALS.set(this, {
       preparation,
       parameters,
-      reference: this.#reference,
+      reference,
+      remembering: (more) =>
+        Reflect.construct(this.constructor, [{ ...core, reference: { ...reference, ...more } }, parameters, ...rest]),
       viewsOf: (x, options) => this.viewsOf(x, options),
       readsCodes: () => this.readsCodes(),
       predictViews: (views) => this.#answer(views),
@@ -78,8 +84,14 @@ export abstract class BaseModel<Spec extends { readonly model: string; readonly 
     });
   }
 
-  abstract get weightNorm(): number | null;
-  abstract get linearWeights(): LinearWeights[] | null;
+  get weightNorm(): number | null {
+    return null;
+  }
+
+  get linearWeights(): LinearWeights[] | null {
+    return null;
+  }
+
   /** Asks for the view that the model takes, so that bad rows are refused, and notices given, before it predicts. */
   protected abstract makeView(views: Views): unknown;
   protected abstract predictViews(views: Views): Predictions;

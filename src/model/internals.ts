@@ -21,8 +21,9 @@ export interface ModelInternals<Parameters = unknown> {
   preparation: Preparation;
   /** What its family's training found. */
   parameters: Parameters;
-  /** It is filled in before the model is handed out. */
   readonly reference: Reference;
+  /** A copy of the model, with these parts of its reference in place of its own. */
+  remembering(more: Reference): Model;
   /** Rows as the model's family takes them. */
   viewsOf(x: FeatureInput | DataInput, options?: PredictOptions): Views;
   /** Whether it takes the coded view, which tells rare categories apart. */
@@ -36,6 +37,9 @@ export interface ModelInternals<Parameters = unknown> {
 }
 
 export const INTERNALS: WeakMap<Model, ModelInternals> = new WeakMap();
+
+export const remembering = <Kind extends Model>(model: Kind, more: Reference): Kind =>
+  internalsOf(model).remembering(more) as Kind;
 
 /** The caller names `Parameters`, once it knows the model's family. */
 export function internalsOf<Parameters = unknown>(model: Model): ModelInternals<Parameters> {

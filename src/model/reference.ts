@@ -30,33 +30,33 @@ import type { TrainingSet } from './training-set.ts';
 /** What rows that had no part in a fit got from it. */
 export interface HeldOutRecord {
   /** Ascending quantiles of their margins, evenly spaced, and none a row's own. A regression has `spread` instead. */
-  margins?: Float64Array;
-  spread?: Spread;
+  readonly margins?: Float64Array;
+  readonly spread?: Spread;
   /** For rows of a group that has an offset, whose errors are smaller. */
-  spreadInGroups?: Spread;
-  scores: Profile;
-  byClass?: ClassMargins;
+  readonly spreadInGroups?: Spread;
+  readonly scores: Profile;
+  readonly byClass?: ClassMargins;
   /** The answers themselves, until the model is handed out. */
-  outcome?: Outcome & Predictions & Record<'weights' | 'counts', Float64Array>;
+  readonly outcome?: Outcome & Predictions & Record<'weights' | 'counts', Float64Array>;
 }
 
 /** What a model remembers of its training rows, by which to judge new ones. */
 export interface Reference {
   /** Of the prepared features. A table has a census too, of its own columns. */
-  columns?: Profile;
-  census?: Census;
-  heldOut?: HeldOutRecord;
-  abstention?: Abstention;
+  readonly columns?: Profile;
+  readonly census?: Census;
+  readonly heldOut?: HeldOutRecord;
+  readonly abstention?: Abstention;
   /** As `meanScoresOf` gives them. */
-  meanScores?: Float64Array;
+  readonly meanScores?: Float64Array;
   /** Of two classes, the index of the one that a threshold is about. */
-  positive?: number;
+  readonly positive?: number;
   /** Where it answers by a threshold that was chosen for its costs. */
-  rule?: Rule;
+  readonly rule?: Rule;
   /** For a regression whose own outputs are not yet the answers. */
-  labelScale?: LabelScale;
+  readonly labelScale?: LabelScale;
   /** The user's own. */
-  metadata?: Metadata;
+  readonly metadata?: Metadata;
 }
 
 const MOST_MARGINS = 1000;

@@ -1,9 +1,9 @@
 import type { Blend, MemberSum } from '../auto/blend.ts';
-import { NOT_CONVERGED } from '../auto/learners/linear.ts';
-import { fitQuestions } from '../auto/learners/words.ts';
 import type { Linear } from '../auto/members/linear.ts';
 import { isForLinearAlone } from '../auto/plan.ts';
 import { packedByDefault } from '../auto/small/weight-table.ts';
+import { NOT_CONVERGED } from '../auto/trainers/linear.ts';
+import { fitQuestions } from '../auto/trainers/words.ts';
 import { errorInData, limitError } from '../base/errors.ts';
 import { describeValue } from '../base/messages.ts';
 import { deriveSeed } from '../base/random.ts';

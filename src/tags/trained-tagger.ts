@@ -30,14 +30,6 @@ export class TrainedTagger extends BaseModel<FilledTagsSpec> {
     this.#parameters = parameters;
   }
 
-  get weightNorm(): null {
-    return null;
-  }
-
-  get linearWeights(): null {
-    return null;
-  }
-
   protected makeView(views: Views): unknown {
     return this.#parameters.sums.flatMap(({ members }) => members.map((member) => views[kindOf(member).view]));
   }
@@ -105,12 +97,11 @@ export function modelOfTag(tagger: Model, tag: number): Model {
   }
   const spec = { model: 'auto', task: 'classification', effort: 'normal', scale: 'none' } as const;
   const decoding = { ...decodingOf(spec, 2), sigmoids: parameters.sigmoids.subarray(2 * tag, 2 * tag + 2) };
-  const model = new TrainedAuto({ spec, classes: [false, true], preparation, fit: tagger.fit }, { ...sum, decoding });
-  Object.assign(internalsOf(model).reference, {
-    columns: reference.columns,
-    meanScores: reference.meanScores?.subarray(tag, tag + 1),
-  });
-  return model;
+  const own = { columns: reference.columns, meanScores: reference.meanScores?.subarray(tag, tag + 1) };
+  return new TrainedAuto(
+    { spec, classes: [false, true], preparation, fit: tagger.fit, reference: own },
+    { ...sum, decoding },
+  );
 }
 
 export function restoreTagger(spec: FilledTagsSpec, stored: StoredModel): TrainedTagger {

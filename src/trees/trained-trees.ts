@@ -32,14 +32,6 @@ export class TrainedTrees extends BaseModel<FilledTreesSpec> implements TreesMod
     this.#parameters = parameters;
   }
 
-  get weightNorm(): null {
-    return null;
-  }
-
-  get linearWeights(): null {
-    return null;
-  }
-
   marginsByRound(input: DataInput, options: MarginsByRoundOptions = {}): number[][] {
     const [data, { forest }] = [toDataset(input), this.#parameters];
     const [rows, outputs, walker] = [data.x.shape[0], forest.base.length, walkerOf(forest)];

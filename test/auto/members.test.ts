@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { explain, exportModel, loadModel } from '../../src/index.ts';
 import { internalsOf } from '../../src/model/internals.ts';
 import { expectClose } from '../support/expectations.ts';
-import { blendOf, LEARNERS, mixedTable, tableOf } from './support.ts';
+import { blendOf, mixedTable, TRAINERS, tableOf } from './support.ts';
 
 ort.env.wasm.numThreads = 1;
 const total = (values: object) => Object.values(values).reduce((a, b) => a + b, 0);
@@ -62,7 +62,7 @@ describe.each([0, 2, 3])('a blend of every kind, with %i classes', (classes) => 
   });
 });
 
-test.each(Object.keys(LEARNERS))('the %s member credits the column that matters', async (kind) => {
+test.each(Object.keys(TRAINERS))('the %s member credits the column that matters', async (kind) => {
   const data = tableOf(300, 1, ({ normal }) => {
     const [idle, cause] = [normal(), normal()];
     return [{ idle, cause }, cause + 0.1 * normal()];

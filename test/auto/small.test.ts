@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fitQuestions } from '../../src/auto/learners/words.ts';
 import { packed, packedOutputs, restorePacked, storePacked, unpacked } from '../../src/auto/members/packed-weights.ts';
+import { fitQuestions } from '../../src/auto/trainers/words.ts';
 import { finish } from '../../src/compute/steps.ts';
 import { compress, evaluate, loadModel, predict, train, uncertain } from '../../src/index.ts';
 import { narrowed, typeOf, widened } from '../../src/model/narrow-arrays.ts';

@@ -1,13 +1,13 @@
 import { ONE_OUTPUT_A_CLASS } from '../../src/auto/blend.ts';
 import { BUDGETS } from '../../src/auto/effort.ts';
-import { additiveLearner } from '../../src/auto/learners/additive.ts';
-import { kernelLearner } from '../../src/auto/learners/kernel.ts';
-import { linearLearner } from '../../src/auto/learners/linear.ts';
-import { learnTexts } from '../../src/auto/learners/text.ts';
-import { treesLearner } from '../../src/auto/learners/trees.ts';
 import { stagesOf } from '../../src/auto/plan.ts';
 import { standardised } from '../../src/auto/rows.ts';
 import { TrainedAuto } from '../../src/auto/trained-auto.ts';
+import { additiveTrainer } from '../../src/auto/trainers/additive.ts';
+import { kernelTrainer } from '../../src/auto/trainers/kernel.ts';
+import { linearTrainer } from '../../src/auto/trainers/linear.ts';
+import { learnTexts } from '../../src/auto/trainers/text.ts';
+import { treesTrainer } from '../../src/auto/trainers/trees.ts';
 import { toDataset } from '../../src/data/input.ts';
 import { targetsFor } from '../../src/families/registry.ts';
 import { decodingOf } from '../../src/model/decoders/decoder.ts';
@@ -51,11 +51,11 @@ export const mixedTable = (rows: number, classes: number, { seed = 1, hasText = 
     ];
   });
 
-export const LEARNERS = {
-  trees: treesLearner,
-  kernel: kernelLearner,
-  additive: additiveLearner,
-  linear: linearLearner,
+export const TRAINERS = {
+  trees: treesTrainer,
+  kernel: kernelTrainer,
+  additive: additiveTrainer,
+  linear: linearTrainer,
 };
 
 export async function lessonOf(data, task?) {
@@ -69,15 +69,15 @@ export async function lessonOf(data, task?) {
 }
 
 /** A blend of those kinds, whether or not they would earn weight. */
-export async function blendOf(data, kinds = Object.keys(LEARNERS)) {
+export async function blendOf(data, kinds = Object.keys(TRAINERS)) {
   const lesson = await lessonOf(data);
   const { set, texts, outputs } = lesson;
   const members = [];
   for (const kind of kinds) {
-    const learner = LEARNERS[kind](lesson);
-    const shares = new Float64Array(learner.styles).fill(1 / learner.styles);
-    await learner.tryOn(stagesOf(set, lesson.budget, 0, false)[0].slice(0, 1), [...shares.keys()], () => {});
-    members.push({ ...(await learner.finish(shares, () => {})).fitted, weight: 1 / kinds.length });
+    const trainer = TRAINERS[kind](lesson);
+    const shares = new Float64Array(trainer.styles).fill(1 / trainer.styles);
+    await trainer.tryOn(stagesOf(set, lesson.budget, 0, false)[0].slice(0, 1), [...shares.keys()], () => {});
+    members.push({ ...(await trainer.finish(shares, () => {})).fitted, weight: 1 / kinds.length });
   }
   const chosen = { members: members.map(({ kind, weight }) => ({ kind, weight })) };
   const spec = { model: 'auto', task: set.task, effort: 'normal', scale: 'blend', chosen };

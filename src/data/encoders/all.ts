@@ -1,4 +1,3 @@
-import type { Dataset } from '../dataset.ts';
 import type { Column } from '../table.ts';
 import type { CategoryEncoding } from './category.ts';
 import { categoryEncoder } from './category.ts';
@@ -7,6 +6,7 @@ import { dateEncoder } from './date.ts';
 import type { Encoder } from './encoder.ts';
 import type { NumberEncoding } from './number.ts';
 import { numberEncoder } from './number.ts';
+import { publishedEncoding } from './published.ts';
 import type { WordsEncoding } from './words.ts';
 import { wordsEncoder } from './words.ts';
 
@@ -22,8 +22,13 @@ export const ENCODERS: Readonly<Record<Learnt['kind'], Encoder<Learnt>>> = {
   words: wordsEncoder,
 };
 
-export function kindOf(column: Column, { asPublished }: Dataset): Learnt['kind'] {
+function kindOf(column: Column): Learnt['kind'] {
   if (column.kind === 'number') return 'number';
-  if (asPublished || !column.holds) return 'category';
+  if (!column.holds) return 'category';
   return column.holds === 'dates' ? 'date' : 'words';
 }
+
+export const fitEncoding: Encoder<Learnt>['fit'] = (column, context) =>
+  context.data.asPublished
+    ? publishedEncoding(column, context.data.weights)
+    : ENCODERS[kindOf(column)].fit(column, context);

@@ -1,6 +1,6 @@
 import { isIndex, isTexts } from '../../base/checks.ts';
 import { counted, describeColumn, describeValue, listed } from '../../base/messages.ts';
-import { largest, sum } from '../../base/vectors.ts';
+import { sum } from '../../base/vectors.ts';
 import { isMissing } from '../cells/plain.ts';
 import { usualSpellings } from '../cells/spellings.ts';
 import { FIVE, holdersOf, ownersOf, protectedOwners } from '../five-rows/owners.ts';
@@ -100,16 +100,6 @@ export function pooledCategories({ texts, counts, gaps, holders, keepsRule }: Ca
   };
 }
 
-/** One column for every spelling, and the commonest for a gap. */
-function publishedCategories({ categories: texts, codes }: TextColumn, weights?: Float64Array): CategoryEncoding {
-  const totals = new Map<string, number>();
-  for (const [row, code] of codes.entries())
-    if (code >= 0) totals.set(texts[code], (totals.get(texts[code]) ?? 0) + (weights?.[row] ?? 1));
-  const categories = [...totals.keys()].sort();
-  const sizes = Float64Array.from(categories, (text) => totals.get(text) as number);
-  return { kind: 'category', categories, gap: sizes.indexOf(largest(sizes)), other: -1, isExact: true };
-}
-
 /** A model keeps its notices, so this one quotes only the spellings of names that the model holds anyway. */
 function noteMerges(learnt: CategoryEncoding, column: TextColumn, merged: string[], notices: string[]): void {
   const places = knownPlaces(learnt, column, merged);
@@ -145,7 +135,6 @@ const widthOf = (learnt: CategoryEncoding): number => Math.max(ownColumns(learnt
 export const categoryEncoder: Encoder<CategoryEncoding> = {
   fit(given, { data, labels = data.y, notices }) {
     const column = given as TextColumn;
-    if (data.asPublished) return publishedCategories(column, data.weights);
     const texts = column.categories;
     const usual = usualSpellings(texts, column.codes, data.x, { skipped: column, labels, weights: data.weights });
     const codes = column.codes.map((code) => usual[code] ?? -1);

@@ -11,9 +11,7 @@ export const numberEncoder: Encoder<NumberEncoding> = {
   fit(column, { data }) {
     const { values } = column as NumberColumn;
     const hasGaps =
-      !data.asPublished &&
-      values.includes(Number.NaN) &&
-      values.some((value, row) => Number.isNaN(value) && data.weights?.[row] !== 0);
+      values.includes(Number.NaN) && values.some((value, row) => Number.isNaN(value) && data.weights?.[row] !== 0);
     return { kind: 'number', ...(hasGaps && { hasGaps }) };
   },
   apply: (_, column) => ({ numbers: (column as NumberColumn).values }),

@@ -13,7 +13,7 @@ import type { Preparation } from './shape.ts';
 import { inputName } from './shape.ts';
 
 /** What one input column has become, and its first output column. */
-type Block = Exclude<Encoded, { numbers: unknown }> & { offset: number };
+type PlacedColumns = Exclude<Encoded, { numbers: unknown }> & { offset: number };
 
 /** Rows written together, so that column-wise reads and row-wise writes both stay in the cache. */
 const BLOCK_ROWS = 64;
@@ -26,7 +26,7 @@ export function encodeColumns(
   notices: string[],
 ): Matrix {
   const encodings = new Map(preparation.encodings.map((encoding) => [encoding.column, encoding]));
-  const blocks: Block[] = [];
+  const blocks: PlacedColumns[] = [];
   const gapColumns: Float64Array[] = [];
   const imputed: [count: number, name: string][] = [];
   let offset = 0;
@@ -78,7 +78,7 @@ function scaleNumbers(
   return { values, gaps };
 }
 
-function writeDense(blocks: readonly Block[], rows: number, width: number): Matrix {
+function writeDense(blocks: readonly PlacedColumns[], rows: number, width: number): Matrix {
   if (blocks.some((block) => 'vectors' in block)) return toDense(writeSparse(blocks, rows, width));
   checkCells(rows, width);
   const data = new Float64Array(rows * width);
@@ -100,13 +100,13 @@ function writeDense(blocks: readonly Block[], rows: number, width: number): Matr
   return { data, shape: [rows, width] };
 }
 
-function mostEntries(block: Block, rows: number): number {
+function mostEntries(block: PlacedColumns, rows: number): number {
   if (!('vectors' in block)) return 'codes' in block ? rows : rows * block.columns.length;
   const { indptr } = block.vectors;
   return block.codes.reduce((total, code) => total + (code < 0 ? 0 : indptr[code + 1] - indptr[code]), 0);
 }
 
-function writeSparse(blocks: readonly Block[], rows: number, width: number): Matrix {
+function writeSparse(blocks: readonly PlacedColumns[], rows: number, width: number): Matrix {
   const most = blocks.reduce((total, block) => total + mostEntries(block, rows), 0);
   if (most > MAX_CELLS)
     throw limitError(`Encoded, the rows would have more than the limit of ${MAX_CELLS} values. Use fewer rows.`);

@@ -4,7 +4,7 @@ import { placeAmong } from '../../base/vectors.ts';
 import { parseInFormat } from '../cells/quantities.ts';
 import type { Dataset } from '../dataset.ts';
 import type { Encoding } from '../encoders/all.ts';
-import { ENCODERS, kindOf } from '../encoders/all.ts';
+import { fitEncoding } from '../encoders/all.ts';
 import { isSparse } from '../matrix.ts';
 import { forTraining } from '../schema/apply.ts';
 import { hasValues } from '../schema/infer.ts';
@@ -106,7 +106,7 @@ function fitTable(data: Dataset, table: Table, scale: Scale, labels: Dataset['y'
   const learnt = columns.map(
     (column, at): Encoding => ({
       column: at,
-      ...ENCODERS[kindOf(column, data)].fit(column, { data, labels, notices }),
+      ...fitEncoding(column, { data, labels, notices }),
     }),
   );
   const scalings = columns.map((column) =>

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { range } from '../../base/vectors.ts';
-import type { Block } from '../../compute/cholesky.ts';
+import type { Submatrix } from '../../compute/cholesky.ts';
 import { padded, type Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { addRow } from '../../data/matrix.ts';
@@ -30,7 +30,7 @@ export class Distances {
   }
 
   /** A line in the heap for each of `rows`, with a column for each centre. */
-  *from(matrix: Matrix, rows: Int32Array): Work<Block> {
+  *from(matrix: Matrix, rows: Int32Array): Work<Submatrix> {
     const { heap } = this.#workspace;
     const centres = this.#centres;
     const stride = padded(centres.count);

@@ -1,5 +1,5 @@
 import { addScaled, dot, nonZeroPositions, pick, sum } from '../../base/vectors.ts';
-import type { Block } from '../../compute/cholesky.ts';
+import type { Submatrix } from '../../compute/cholesky.ts';
 import { addProduct } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
@@ -21,12 +21,12 @@ export interface Members {
   intercept: Shared['intercept'];
 }
 
-export type SpaceMaker = (workspace: Workspace, activations: Block, members: Members) => Work<FeatureSpace>;
+export type SpaceMaker = (workspace: Workspace, activations: Submatrix, members: Members) => Work<FeatureSpace>;
 
-export const lineOf = ({ values, stride }: Block, row: number, length: number = stride): Float64Array =>
+export const lineOf = ({ values, stride }: Submatrix, row: number, length: number = stride): Float64Array =>
   values.subarray(row * stride, row * stride + length);
 
-function emptyGram(workspace: Workspace, { rows, intercept }: Members): { gram: StoredGram; out: Block } {
+function emptyGram(workspace: Workspace, { rows, intercept }: Members): { gram: StoredGram; out: Submatrix } {
   const gram = new StoredGram(workspace, rows.length, 'f64');
   const out = { values: gram.values.fill(0) as Float64Array, stride: gram.stride };
   if (intercept === 'penalized') for (const i of rows.keys()) lineOf(out, i, rows.length).fill(1);

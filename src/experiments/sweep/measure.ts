@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { pick, range, sum } from '../../base/vectors.ts';
-import type { Block } from '../../compute/cholesky.ts';
+import type { Submatrix } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import type { Split } from '../../data/splits/splitter.ts';
@@ -41,7 +41,13 @@ const spaceMakerOf = ({ machine }: SweepPlan): SpaceMaker => (machine.kernel ===
 /** Fits the rows `members` at each δ in turn. */
 type Fitter = (delta: number) => Work<Network>;
 
-function fitterOf(workspace: Workspace, plan: SweepPlan, train: SignedRows, phi: Block, members: Int32Array): Fitter {
+function fitterOf(
+  workspace: Workspace,
+  plan: SweepPlan,
+  train: SignedRows,
+  phi: Submatrix,
+  members: Int32Array,
+): Fitter {
   const context = { workspace, seed: plan.seed, onShare() {} };
   const rows = { targets: pick(train.y, members), weights: pick(train.weights, members) };
   const { machine } = plan;

@@ -1,5 +1,5 @@
 import { dot, nonZeroPositions, range, scaled, sum } from '../../base/vectors.ts';
-import type { Block } from '../../compute/cholesky.ts';
+import type { Submatrix } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { bestRidge } from '../../kernel-machines/ridge/leave-one-out.ts';
@@ -55,7 +55,7 @@ const RIDGE_SHARES = Array.from({ length: 13 }, (_, step) => 4 ** (step - 12));
 export function* leaveOneOut(
   workspace: Workspace,
   spaceOf: SpaceMaker,
-  activations: Block,
+  activations: Submatrix,
   { y, weights }: { y: Float64Array; weights: Float64Array },
   step: number = 5,
 ): Work<{ margins: Float64Array; step: number; ridge: number }> {

@@ -23,6 +23,7 @@ import type { AsyncPredictOptions, LinearWeights, PredictOptions } from '../../m
 import { classPairs, pairOf } from '../../model/pairs.ts';
 import type { Predictions } from '../../model/predictions.ts';
 import { emptyPredictions } from '../../model/predictions.ts';
+import type { Reference } from '../../model/reference.ts';
 import type { StoredModel } from '../../model/stored.ts';
 import { ANOMALY_CLASSES, VALUE_SIDES } from '../../model/targets.ts';
 import type { ImportedSpec, ModelFile } from '../libsvm/model-file.ts';
@@ -57,10 +58,11 @@ export class ImportedModel extends MatrixModel<ImportedSpec> {
     file: ModelFile,
     ranges?: Ranges,
     classes: Label[] = file.spec.task === 'anomaly' ? [...ANOMALY_CLASSES] : ascending(file.labels),
+    reference?: Reference,
   ) {
     const { supportVectors } = file;
     const fit = { objective: null, gap: null, converged: true, supportVectors, warnings: [], notices: [] };
-    super({ spec: file.spec, classes, preparation: preparationOf(file, classes, ranges), fit }, file);
+    super({ spec: file.spec, classes, preparation: preparationOf(file, classes, ranges), fit, reference }, file);
     this.#file = file;
     this.#ranges = ranges;
     this.#places = ascending(file.labels).map((label) => file.labels.indexOf(label));
@@ -73,7 +75,7 @@ export class ImportedModel extends MatrixModel<ImportedSpec> {
   }
 
   /** It costs as much as predicting the support vectors, so it waits until it is asked for. */
-  get weightNorm(): number | null {
+  override get weightNorm(): number | null {
     if (this.#weightNorm !== undefined) return this.#weightNorm;
     const { decision } = this.#file;
     if (this.#places.length !== 2) return null;
@@ -88,7 +90,7 @@ export class ImportedModel extends MatrixModel<ImportedSpec> {
     return this.#weightNorm;
   }
 
-  get linearWeights(): LinearWeights[] | null {
+  override get linearWeights(): LinearWeights[] | null {
     const { decision, features } = this.#file;
     if (!isLinear(decision)) return null;
     const { classes } = this;

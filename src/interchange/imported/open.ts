@@ -8,6 +8,7 @@ import { restoreParameters } from '../../kernel-machines/parameters.ts';
 import type { FilledMachineSpec } from '../../kernel-machines/spec.ts';
 import { ArrayReader } from '../../model/array-reader.ts';
 import { restoreCore } from '../../model/base-model.ts';
+import { checkMetadata } from '../../model/metadata.ts';
 import { demand, isObject, type StoredModel } from '../../model/stored.ts';
 import { foreignBytes } from '../foreign.ts';
 import { type ImportedSpec, KERNELS, type ModelFile } from '../libsvm/model-file.ts';
@@ -106,6 +107,7 @@ export function restoreImported(stored: StoredModel): ImportedModel {
     'its labels are not its classes',
   );
   const read = new ArrayReader(arrays);
+  const reference = { metadata: checkMetadata(head.metadata) };
   const features = restoreFeatures(read, 'features');
   const ranges = Object.keys(arrays).some((name) => name.startsWith('range')) ? restoreRanges(read) : undefined;
   const file = { spec, labels, features, supportVectors: core.fit.supportVectors };
@@ -116,6 +118,7 @@ export function restoreImported(stored: StoredModel): ImportedModel {
       { ...file, decision: { weights, intercepts: read.numbers('intercepts', outputs) } },
       ranges,
       core.classes,
+      reference,
     );
   }
   // The outputs are stored as a kernel machine's are; a linear kernel that kept its support vectors, as any other kernel's.
@@ -125,5 +128,5 @@ export function restoreImported(stored: StoredModel): ImportedModel {
     spec: { kernel, task: spec.task, probability: spec.probability } as FilledMachineSpec,
     preparation: { layout: 'sparse', width: features.length + Number(kernel === 'rbf'), encodings: [] },
   });
-  return new ImportedModel({ ...file, decision, sigmoids: decoding.sigmoids }, ranges, core.classes);
+  return new ImportedModel({ ...file, decision, sigmoids: decoding.sigmoids }, ranges, core.classes, reference);
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { range } from '../../base/vectors.ts';
-import { type Block, blockAt, cholesky, solveLower, solveUpper } from '../../compute/cholesky.ts';
+import { blockAt, cholesky, type Submatrix, solveLower, solveUpper } from '../../compute/cholesky.ts';
 import { padded, type Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import { selectMatrixRows } from '../../data/matrix.ts';
@@ -41,7 +41,7 @@ export function* landmarkFeatures(
   const { heap } = workspace;
   const [count] = landmarks.shape;
   const stride = padded(count);
-  const tall: Block = { values: heap.reserve(Float64Array, (count + rows.length) * stride), stride };
+  const tall: Submatrix = { values: heap.reserve(Float64Array, (count + rows.length) * stride), stride };
   const features = blockAt(tall, count, 0).values;
   const mark = heap.mark();
   yield* landmarkSource(workspace, kernel, landmarks, landmarks).storeSquare(range(count), tall.values);

@@ -1,5 +1,5 @@
 import { dot, sum } from '../../base/vectors.ts';
-import type { Block } from '../../compute/cholesky.ts';
+import type { Submatrix } from '../../compute/cholesky.ts';
 import { addProduct, blockAt, cholesky } from '../../compute/cholesky.ts';
 import type { Reals, Work } from '../../compute/job.ts';
 import { padded, precisionOf, realsOf } from '../../compute/job.ts';
@@ -13,7 +13,7 @@ import { centred } from './examples.ts';
 export const RIDGES = [0.001, 0.004, 0.016, 0.064, 0.25, 1, 4, 16];
 
 export interface RidgeProblem {
-  gram: Block<Reals>;
+  gram: Submatrix<Reals>;
   /** One list for each output. */
   targets: Float64Array[];
   weights: Float64Array;
@@ -21,7 +21,7 @@ export interface RidgeProblem {
   ridges: readonly number[];
 }
 
-export const ridgeProblem = (gram: Block<Reals>, examples: Examples): RidgeProblem => ({
+export const ridgeProblem = (gram: Submatrix<Reals>, examples: Examples): RidgeProblem => ({
   gram,
   targets: centred(examples).residuals,
   weights: examples.weights,

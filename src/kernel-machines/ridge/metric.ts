@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import { deriveSeed } from '../../base/random.ts';
 import { addScaled, dot, largest, range, scaled, sum } from '../../base/vectors.ts';
-import type { Block } from '../../compute/cholesky.ts';
+import type { Submatrix } from '../../compute/cholesky.ts';
 import { addProduct, factorSmall } from '../../compute/cholesky.ts';
 import type { Precision, Reals, Work } from '../../compute/job.ts';
 import { job, padded, precisionOf, realsOf } from '../../compute/job.ts';
@@ -80,7 +80,7 @@ function* gradientsOf(
   workspace: Workspace,
   { kernel }: KernelMetric,
   z: Dense,
-  gram: Block<Reals>,
+  gram: Submatrix<Reals>,
   coefficients: Float64Array[],
 ): Work<Dense> {
   const { heap, threads } = workspace;
@@ -116,7 +116,7 @@ function* gradientsOf(
 function* productOf(workspace: Workspace, left: Dense, right: Dense): Work<Dense> {
   const { heap } = workspace;
   const [[rows, width], [columns]] = [left.shape, right.shape];
-  const inHeap = ({ data }: Dense): Block => ({ values: heap.copy(Float64Array, data), stride: width });
+  const inHeap = ({ data }: Dense): Submatrix => ({ values: heap.copy(Float64Array, data), stride: width });
   const out = { values: heap.zeros(Float64Array, rows * columns), stride: columns };
   yield* addProduct(workspace, { out, left: inHeap(left), right: inHeap(right), rows, columns, width });
   return { data: out.values.slice(), shape: [rows, columns] };

@@ -20,7 +20,7 @@ const WHOLE_FROM_SHARE = 0.6;
 /** Keeps one call of a block solver to tens of milliseconds. */
 const MAX_STEP_ENTRIES = 3e7;
 
-interface Block {
+interface WorkingBlock {
   members: Int32Array;
   matrix: Reals;
   /** Whether it is the whole of a stored matrix. */
@@ -137,7 +137,7 @@ class BlockDescent {
   }
 
   /** A block should hold the rows on a hinge and as many again. With a variance term every row moves. */
-  *#chooseBlock(movesU: boolean): Work<Block> {
+  *#chooseBlock(movesU: boolean): Work<WorkingBlock> {
     const { size, variance } = this.#problem;
     const { a, u } = this.#point;
     const moving = variance ? size : countInside(this.#problem, a);

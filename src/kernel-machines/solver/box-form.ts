@@ -1,5 +1,5 @@
 import { dot } from '../../base/vectors.ts';
-import { addProduct, type Block, blockAt, cholesky } from '../../compute/cholesky.ts';
+import { addProduct, blockAt, cholesky, type Submatrix } from '../../compute/cholesky.ts';
 import { STRIP, type Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
 import type { StoredGram } from '../gram/gram.ts';
@@ -13,7 +13,7 @@ export function copyWithDiagonal(gram: StoredGram, d: Float64Array, target: Floa
 }
 
 /** Writes the lower triangle of (K + diag(d))⁻¹ = L⁻ᵀ·L⁻¹ to `out`. */
-function* invert(workspace: Workspace, gram: StoredGram, d: Float64Array, out: Block): Work<boolean> {
+function* invert(workspace: Workspace, gram: StoredGram, d: Float64Array, out: Submatrix): Work<boolean> {
   const { size, stride } = gram;
   const tall = { values: workspace.heap.zeros(Float64Array, 2 * size * stride), stride };
   copyWithDiagonal(gram, d, tall.values);
@@ -30,7 +30,7 @@ function* invert(workspace: Workspace, gram: StoredGram, d: Float64Array, out: B
   return true;
 }
 
-function inverseToBoxKernel({ values, stride }: Block, d: Float64Array, signs?: Float64Array): void {
+function inverseToBoxKernel({ values, stride }: Submatrix, d: Float64Array, signs?: Float64Array): void {
   const size = d.length;
   const y = signs ?? new Float64Array(size);
   const solved = new Float64Array(size);

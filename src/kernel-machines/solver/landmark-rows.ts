@@ -1,5 +1,5 @@
 import { addScaled, nonZeroPositions, pick, range, sum } from '../../base/vectors.ts';
-import type { Block } from '../../compute/cholesky.ts';
+import type { Submatrix } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
 import { padded } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
@@ -62,7 +62,7 @@ export class LandmarkRows implements RowProducts {
     return addScaled(w, 1, this.#map.featuresOf(sums));
   }
 
-  *addScatter(workspace: Workspace, weights: Float64Array, out: Block): Work {
+  *addScatter(workspace: Workspace, weights: Float64Array, out: Submatrix): Work {
     const { heap } = workspace;
     const all = nonZeroPositions(weights);
     for (let first = 0; first < all.length; first += SCATTERED_ROWS) {

@@ -1,5 +1,5 @@
 import { nonZeroPositions } from '../../base/vectors.ts';
-import { addProduct, type Block } from '../../compute/cholesky.ts';
+import { addProduct, type Submatrix } from '../../compute/cholesky.ts';
 import type { Heap } from '../../compute/heap.ts';
 import type { Work } from '../../compute/job.ts';
 import { job } from '../../compute/job.ts';
@@ -81,7 +81,7 @@ export class LinearRows implements RowProducts {
   }
 
   /** Adds Σ weights[i]·xᵢxᵢᵀ to the lower triangle of `out`, which lies in the heap. */
-  *addScatter(workspace: Workspace, weights: Float64Array, out: Block): Work {
+  *addScatter(workspace: Workspace, weights: Float64Array, out: Submatrix): Work {
     const rows = nonZeroPositions(weights);
     if (this.#sparseScatterCost < this.width ** 2) {
       for (let first = 0; first < rows.length; first += TRANSPOSED_ROWS) {
@@ -118,7 +118,7 @@ export class LinearRows implements RowProducts {
     return this.store.starts ? 50 * this.rowLength ** 2 : Number.POSITIVE_INFINITY;
   }
 
-  #addSquare(i: number, weight: number, { values: out, stride }: Block): void {
+  #addSquare(i: number, weight: number, { values: out, stride }: Submatrix): void {
     const { features, starts } = this.store as Required<RowStore>;
     const values = this.#values;
     for (let at = starts[i]; at < starts[i + 1]; at++) {

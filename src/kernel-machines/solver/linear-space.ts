@@ -1,5 +1,5 @@
 import { addScaled, dot, sum } from '../../base/vectors.ts';
-import { type Block, blockAt, cholesky, solveLower, solveUpper } from '../../compute/cholesky.ts';
+import { blockAt, cholesky, type Submatrix, solveLower, solveUpper } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
 import { denseStore } from '../gram/row-store.ts';
 import { avoidsWhitening, type LinearFacts, linearBudget, type RowBudget } from '../plan/methods.ts';
@@ -17,7 +17,7 @@ import { bestU } from './variance.ts';
 /** The rows times L⁻ᵀ, where ½‖Lᵀw‖² is ½‖w‖² plus the quadratic part of a variance term. */
 interface Whitened {
   of: VarianceTerm;
-  factor: Block;
+  factor: Submatrix;
   solver: Solver<LinearReached>;
 }
 

@@ -1,6 +1,6 @@
 import { mix } from '../../base/random.ts';
 import { addScaled, dot, scaled, sum } from '../../base/vectors.ts';
-import type { Block } from '../../compute/cholesky.ts';
+import type { Submatrix } from '../../compute/cholesky.ts';
 import { cholesky, solveLower, solveUpper } from '../../compute/cholesky.ts';
 import type { Work } from '../../compute/job.ts';
 import type { Workspace } from '../../compute/workspace.ts';
@@ -19,7 +19,7 @@ export interface RowProducts {
   /** w += Σ coefficients[i]·xᵢ */
   addTo(w: Float64Array, coefficients: Float64Array): Work<Float64Array>;
   /** Adds Σ weights[i]·xᵢxᵢᵀ to the lower triangle of `out`. Rows of weight 0 cost nothing. */
-  addScatter(workspace: Workspace, weights: Float64Array, out: Block): Work;
+  addScatter(workspace: Workspace, weights: Float64Array, out: Submatrix): Work;
 }
 
 const MOST_ITERATIONS = 150;
@@ -88,7 +88,11 @@ function stepLength(slope: (length: number) => number, first: number): number {
 }
 
 /** The Hessian of ½‖w‖² and the variance term, which never changes. */
-function* fixedHessian(workspace: Workspace, rows: RowProducts, { variance, weights, total }: Problem): Work<Block> {
+function* fixedHessian(
+  workspace: Workspace,
+  rows: RowProducts,
+  { variance, weights, total }: Problem,
+): Work<Submatrix> {
   const { width } = rows;
   const hessian = { values: workspace.heap.zeros(Float64Array, width * width), stride: width };
   if (variance) {

@@ -15,8 +15,8 @@ import { strataOf } from '../../model/targets.ts';
 import { changedSet } from '../../model/training-set.ts';
 import type { TextProjection } from '../text-columns.ts';
 import { isText, project, projectedWidth, withTextAsNumbers } from '../text-columns.ts';
-import type { Lesson, OnShare } from './learner.ts';
-import { linearLearner, wordsLearner } from './linear.ts';
+import { linearTrainer, wordsTrainer } from './linear.ts';
+import type { Lesson, OnShare } from './member-trainer.ts';
 
 type Grams = SparseMatrix<Float64Array, Int32Array>;
 
@@ -86,9 +86,9 @@ async function learnText(
   ];
   if (splits.length > 0 && grams.data.length > 0) {
     const alone = { ...lesson, set: changedSet(set, { views: viewsOfMatrix(grams) }) };
-    const learner = set.task === 'regression' ? linearLearner(alone) : wordsLearner(alone, false);
-    [heldOut] = await learner.tryOn(splits, [0], onShare);
-    linear = (await learner.finish(Float64Array.of(1), () => {})).fitted.parameters as LinearDecision;
+    const trainer = set.task === 'regression' ? linearTrainer(alone) : wordsTrainer(alone, false);
+    [heldOut] = await trainer.tryOn(splits, [0], onShare);
+    linear = (await trainer.finish(Float64Array.of(1), () => {})).fitted.parameters as LinearDecision;
   }
   const { weights, intercepts } = linear;
   const rank = Math.min(RANK, grams.shape[1], Math.floor(set.owners().total / ROWS_A_DIRECTION));

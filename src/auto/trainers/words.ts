@@ -6,7 +6,7 @@ import { checkWeightCount, type LinearDecision } from '../../kernel-machines/dec
 import { type LaneProblems, solveInLanes } from '../../kernel-machines/solver/linear-lanes.ts';
 import { heldOutRows } from '../../model/held-out.ts';
 import type { TrainOptions } from '../../model/options.ts';
-import type { OnShare } from './learner.ts';
+import type { OnShare } from './member-trainer.ts';
 
 /** Yes-or-no questions about rows of n-grams: one for each class, or for each tag. */
 export interface Questions {

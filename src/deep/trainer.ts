@@ -16,7 +16,7 @@ import type { Tensor } from './tensorflow.ts';
 export const STREAMS = { weights: 0, validation: 1, order: 2, dropout: 3 };
 
 /** A network in training, with its optimiser, on an engine. */
-export class Learner {
+export class NetTrainer {
   readonly network: Network;
   readonly moments: Moments;
   readonly #driver: Driver;

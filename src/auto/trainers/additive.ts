@@ -13,7 +13,7 @@ import { selectTargets } from '../../model/targets.ts';
 import { priorOf } from '../logits.ts';
 import type { Term } from '../members/additive.ts';
 import { placeOf } from '../members/additive.ts';
-import type { Learner, Lesson } from './learner.ts';
+import type { Lesson, MemberTrainer } from './member-trainer.ts';
 
 /** Knots are placed among up to this many rows. */
 const SAMPLED_ROWS = 4000;
@@ -114,7 +114,7 @@ function outputsAt(smooths: readonly Smooth[], { effects, intercepts }: Backfit,
   return outputs;
 }
 
-export function additiveLearner({ set, outputs, effort, seed, options }: Lesson): Learner | undefined {
+export function additiveTrainer({ set, outputs, effort, seed, options }: Lesson): MemberTrainer | undefined {
   const [{ coded, count: rows }, owners] = [set.views, set.owners()];
   const cells = coded.length * outputs * (rows + ROWS_A_SYSTEM);
   const most = MOST_CELLS * { quick: 0.1, normal: 1, best: 10 }[effort];

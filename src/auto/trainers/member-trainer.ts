@@ -32,11 +32,11 @@ export interface Finished {
 }
 
 /** A member in training. It has one or more styles, which earn their weights apart and end up as one fit. */
-export interface Learner {
+export interface MemberTrainer {
   styles: number;
   /** Whether a classifier's outputs are logits already. Else they are margins. */
   givesLogits: boolean;
-  /** For a costly learner: the outputs of a cheap fit. It goes on only if those help the others. */
+  /** For a costly trainer: the outputs of a cheap fit. It goes on only if those help the others. */
   audition?(splits: readonly Split[]): Promise<Float64Array>;
   /** For each of those styles, the outputs of the splits' test rows. Every choice is made without them, but for when to stop. */
   tryOn(splits: readonly Split[], styles: readonly number[], onShare: OnShare): Promise<Float64Array[]>;
@@ -45,4 +45,4 @@ export interface Learner {
 }
 
 /** Gives nothing where its kind does not suit the table, or would cost too much. */
-export type LearnerMaker = (lesson: Lesson) => Learner | undefined;
+export type TrainerMaker = (lesson: Lesson) => MemberTrainer | undefined;

@@ -3,7 +3,7 @@ import { pick, range } from '../../base/vectors.ts';
 import type { Work } from '../../compute/job.ts';
 import { type Answered, fitGroupOffsets, offsetsFrom } from '../../model/fit-offsets.ts';
 import { type GroupOffsets, groupPlaces } from '../../model/group-offsets.ts';
-import type { Lesson } from './learner.ts';
+import type { Lesson } from './member-trainer.ts';
 
 const PARTS = 5;
 

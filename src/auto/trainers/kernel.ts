@@ -17,7 +17,7 @@ import { answerFolds } from '../../model/held-out.ts';
 import type { Labelled } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
 import { outputsOf } from '../members/member.ts';
-import type { Finished, Learner, Lesson, OnShare } from './learner.ts';
+import type { Finished, Lesson, MemberTrainer, OnShare } from './member-trainer.ts';
 
 /** A metric over all pairs of columns needs more rows than columns, and is slow past this many. */
 const WIDEST_FULL = 256;
@@ -55,7 +55,15 @@ function examplesOf(set: TrainingSet<Labelled>, features?: Int32Array): Examples
 }
 
 /** Least squares with a Euclidean kernel, whose metric may mix the columns, and with one that sums absolute differences. */
-export function kernelLearner({ set, hidden, outputs, effort, budget, seed, options }: Lesson): Learner | undefined {
+export function kernelTrainer({
+  set,
+  hidden,
+  outputs,
+  effort,
+  budget,
+  seed,
+  options,
+}: Lesson): MemberTrainer | undefined {
   const [{ features, width }, rows] = [featuresOf(set.preparation, hidden), set.views.count];
   if (width === 0 || rows > MOST_ROWS || rows * (width + outputs) > MOST_CELLS) return undefined;
   // For a first look, only tiny tables and rows whose columns share one unit, as an embedding's do, are worth a kernel.

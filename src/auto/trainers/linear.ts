@@ -17,7 +17,7 @@ import type { Labelled } from '../../model/targets.ts';
 import type { TrainingSet } from '../../model/training-set.ts';
 import { outputsOf } from '../members/member.ts';
 import { packedByDefault } from '../small/weight-table.ts';
-import type { Learner, Lesson, OnShare } from './learner.ts';
+import type { Lesson, MemberTrainer, OnShare } from './member-trainer.ts';
 import { type Answers, fitQuestions } from './words.ts';
 
 /** Sets to 0 the weights of the columns that only one row has, since they would show its values. N-grams are hashed, and stay. */
@@ -36,7 +36,7 @@ function withoutLoners(decision: LinearDecision, set: TrainingSet<Labelled>): Li
 export const NOT_CONVERGED = "The linear fit did not converge. Give `model: 'svm'` to choose its settings.";
 
 /** For classes, on rows that have n-grams. With `isPacked`, its weights are as small as they can be without harm. */
-export function wordsLearner({ set, outputs: count, options }: Lesson, isPacked: boolean): Learner {
+export function wordsTrainer({ set, outputs: count, options }: Lesson, isPacked: boolean): MemberTrainer {
   const { matrix, weights, classIndex } = set as TrainingSet;
   const isYes = (question: number, row: number): boolean => classIndex[row] === (count > 1 ? question : 1);
   const questions = { matrix, weights, count, isYes };
@@ -57,7 +57,7 @@ export function wordsLearner({ set, outputs: count, options }: Lesson, isPacked:
 }
 
 /** An SVM of each class against the rest, or for a regression ODM. */
-export function linearLearner({ set: all, seed, options }: Lesson): Learner {
+export function linearTrainer({ set: all, seed, options }: Lesson): MemberTrainer {
   const given: MachineSpec =
     all.task === 'regression'
       ? { model: 'odm', kernel: 'linear' }

@@ -12,7 +12,7 @@ import { computeTrees, TreeTrainer } from '../../trees/trainer.ts';
 import type { Combination } from '../members/trees.ts';
 import { withCombinations } from '../members/trees.ts';
 import { combinationsOf } from './combinations.ts';
-import type { Finished, Learner, Lesson } from './learner.ts';
+import type { Finished, Lesson, MemberTrainer } from './member-trainer.ts';
 
 interface Style extends Pick<TreeSettings, 'leaves' | 'columnShare' | 'rowShare' | 'l2' | 'randomCuts'> {
   /** Whether it also sees combinations of columns. */
@@ -42,7 +42,7 @@ const MORE_ROUNDS = 1.25;
 /** The rounds where no rows can be held out. */
 const UNTESTED_ROUNDS = 100;
 
-export function treesLearner({ set, outputs, monotone: signs, effort, budget, seed, options }: Lesson): Learner {
+export function treesTrainer({ set, outputs, monotone: signs, effort, budget, seed, options }: Lesson): MemberTrainer {
   const [{ coded, count: rows }, owners] = [set.views, set.owners()];
   const styles = STYLES[effort];
   const minLeaf = owners.total < FEWEST_ROWS ? 1 : FIVE;
