@@ -4,8 +4,14 @@ import { RecentTrees } from './recent-trees.ts';
 import type { FilledBoostingSpec } from './spec.ts';
 import type { TreeGrower } from './tree-grower.ts';
 
-/** Why boosting ended: its rounds were used up, a tree made no error, or no tree earned a step. */
-export type Ending = 'rounds' | 'perfect' | 'exhausted';
+/** Why boosting ended: its rounds were used up, a tree made no error, no tree earned a step, or the steps could not be solved for. */
+export type Ending = 'rounds' | 'perfect' | 'exhausted' | 'unsolved';
+
+/** The rows of one problem. A label is ±1. */
+export interface TwoClasses {
+  labels: Int8Array;
+  weights: Float64Array;
+}
 
 /** A shorter step is rounding, and the next round would grow the same tree again. */
 const LEAST_STEP = 1e-10;
@@ -79,7 +85,7 @@ function stepOf({ model, signed }: FilledBoostingSpec, { right, wrong, minimumMa
 export function* boost(
   spec: FilledBoostingSpec,
   grower: TreeGrower,
-  { labels, weights }: { labels: Int8Array; weights: Float64Array },
+  { labels, weights }: TwoClasses,
   forest: Forest<number[], number[]>,
   onRound: (round: number) => void,
 ): Work<Ending> {

@@ -13,7 +13,7 @@ export interface MarginsByRoundOptions extends PredictOptions {
 }
 
 /**
- * A trained AdaBoost or arc-gv. It has one output for each of `pairs`, which lies in −1..1:
+ * A trained AdaBoost, arc-gv or MDBoost. It has one output for each of `pairs`, which lies in −1..1:
  *
  *     pairScores(x)[p] = Σ step · tree(x) / Σ step, over voters[p]
  *
@@ -22,7 +22,7 @@ export interface MarginsByRoundOptions extends PredictOptions {
 export interface BoostedModel extends Model<FilledBoostingSpec> {
   /** The classes that each output tells apart; it is positive for the second. One against the rest, the first is `rest`. */
   readonly pairs: [Label, Label][];
-  /** For each pair, one a round. There are fewer than `spec.rounds` where `fit.notices` say that it ended early. */
+  /** For each pair, one a round. There are fewer than `spec.rounds` where `fit.notices` say that it ended early. MDBoost keeps only the trees that have weight. */
   readonly voters: { step: number; tree: DecisionTree }[][];
   /**
    * How many stumps the training rows allow, in the pair that has most: two for each gap between a column's values,
@@ -31,6 +31,6 @@ export interface BoostedModel extends Model<FilledBoostingSpec> {
   readonly stumpCount: number;
   /** For each row, one score a pair. */
   pairScores(x: FeatureInput | DataInput, options?: PredictOptions): number[][];
-  /** For each round, the `margins` that a model trained for only so many rounds would give. */
+  /** For each round, the `margins` that a model trained for only so many rounds would give. MDBoost has only its last. */
   marginsByRound(data: DataInput, options?: MarginsByRoundOptions): number[][];
 }

@@ -3,27 +3,22 @@ import { counted, listed } from '../base/messages.ts';
 import { concatenated, pick } from '../base/vectors.ts';
 import { MEGABYTE } from '../compute/heap.ts';
 import type { Work } from '../compute/job.ts';
+import type { Workspace } from '../compute/workspace.ts';
 import { selectMatrixRows } from '../data/matrix.ts';
 import { TOO_FEW_CLASSES, weighClasses } from '../model/class-weights.ts';
-import type { Decoding } from '../model/decoders/decoder.ts';
 import { contrastsOf, decodingOf, isTrained } from '../model/decoders/decoder.ts';
 import { describeContrast, involves } from '../model/decoders/scheme.ts';
 import { checkClassCount } from '../model/pairs.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 import { boost } from './boost.ts';
 import { BYTES_PER_ENTRY, sortColumns } from './columns.ts';
-import type { Forest } from './forest.ts';
+import type { Ensemble, Forest } from './forest.ts';
+import { mdboost } from './mdboost.ts';
 import type { FilledBoostingSpec } from './spec.ts';
 import { TreeGrower } from './tree-grower.ts';
 
-/** What boosting finds. */
-export interface Ensemble {
-  forest: Forest;
-  decoding: Decoding;
-  stumpCount: number;
-}
-
-export type Boosted = { ensemble: Ensemble; warnings: string[]; notices: string[] } | { failure: string };
+export type Boosted =
+  { ensemble: Ensemble; converged: boolean; warnings: string[]; notices: string[] } | { failure: string };
 
 /** How the notice starts. A stored model keeps no other record of it. */
 export const ENDED_EARLY = 'Boosting ended early';
@@ -42,6 +37,7 @@ export function checkSize({ matrix, classes }: TrainingSet, memory = Number.POSI
 
 /** Boosts each two-class problem on its own rows. */
 export function* boostOutputs(
+  workspace: Workspace,
   spec: FilledBoostingSpec,
   set: TrainingSet,
   onProgress: (fraction: number) => void,
@@ -60,7 +56,7 @@ export function* boostOutputs(
     columns: [],
     values: [],
   };
-  const ended = { perfect: [] as string[], exhausted: [] as string[], blind: [] as string[] };
+  const ended = { perfect: [] as string[], exhausted: [] as string[], blind: [] as string[], unsolved: [] as string[] };
   const decoding = decodingOf(spec, classes.length, absent);
   const contrasts = contrastsOf(decoding);
   let [stumpCount, reported] = [0, 0];
@@ -72,16 +68,20 @@ export function* boostOutputs(
       stumpCount = Math.max(stumpCount, 2 * columns.gaps + 2);
       const labels = Int8Array.from(rows, (row) => (classIndex[row] === contrast[1] ? 1 : -1));
       const grower = new TreeGrower(matrix, columns, spec.depth);
-      const ending = yield* boost(spec, grower, { labels, weights: pick(weights, rows) }, grown, (round) => {
+      const onRound = (round: number): void => {
         const fraction = (output + round / spec.rounds) / contrasts.length;
         if (fraction < reported + PROGRESS_STEP) return;
         reported = fraction;
         onProgress(fraction);
-      });
+      };
+      const given = [grower, { labels, weights: pick(weights, rows) }, grown, onRound] as const;
+      const { rounds, D } = spec;
+      const ending = yield* D === undefined ? boost(spec, ...given) : mdboost(workspace, { rounds, D }, ...given);
       const roots = grown.roots.slice(grown.treeStarts[output]);
       const name = describeContrast(contrast, classes);
       if (ending === 'exhausted' && roots.every((root) => grown.children[root] === 0)) ended.blind.push(name);
-      else if (ending !== 'rounds') ended[ending].push(`${name} after ${counted(roots.length, 'round')}`);
+      else if (ending !== 'rounds')
+        ended[ending].push(`${name} after ${counted(roots.length, D === undefined ? 'round' : 'voter')}`);
     }
     grown.treeStarts.push(grown.roots.length);
   }
@@ -98,10 +98,14 @@ export function* boostOutputs(
     problems.length > 0 ? [message(listed(problems, 3))] : [];
   return {
     ensemble: { forest, decoding, stumpCount },
-    warnings: told(
-      ended.blind,
-      (names) => `No tree did better than a constant answer for ${names}. Raise \`depth\`, or check the columns.`,
-    ),
+    converged: ended.unsolved.length === 0,
+    warnings: [
+      ...told(
+        ended.blind,
+        (names) => `No tree did better than a constant answer for ${names}. Raise \`depth\`, or check the columns.`,
+      ),
+      ...told(ended.unsolved, (names) => `The trees' weights did not converge for ${names}. Lower \`D\`.`),
+    ],
     notices: [
       ...told(ended.perfect, (names) => `${ENDED_EARLY}, at a tree that makes no error: ${names}.`),
       ...told(ended.exhausted, (names) => `${ENDED_EARLY}, as no further tree improved the vote: ${names}.`),

@@ -7,7 +7,10 @@ import {
   checkOptions,
   count,
   MULTICLASS,
+  numeric,
+  positive,
   SCALE,
+  wholeUpTo,
   withDefaults,
 } from '../model/spec-check.ts';
 import type { OptionTable } from '../model/spec-option.ts';
@@ -15,7 +18,6 @@ import { demand } from '../model/stored.ts';
 import type { BoostedModel } from './boosted-model.ts';
 import { restoreEnsemble } from './parameters.ts';
 import type { BoostingSpec, FilledBoostingSpec } from './spec.ts';
-import { trainEnsemble, tryEnsembles } from './train.ts';
 import { TrainedEnsemble } from './trained-ensemble.ts';
 
 const OPTIONS: OptionTable = {
@@ -31,7 +33,18 @@ const ARC_GV_OPTIONS: OptionTable = {
   signed: { schema: z.boolean('true or false'), help: 'let arc-gv heed a negative minimum margin too' },
 };
 
-const optionsOf = (model: string): OptionTable => (model === 'arc-gv' ? ARC_GV_OPTIONS : OPTIONS);
+const MDBOOST_OPTIONS: OptionTable = {
+  ...OPTIONS,
+  rounds: { ...OPTIONS.rounds, schema: wholeUpTo(2000) },
+  D: numeric(
+    positive().check(z.lte(1e6, 'at most a million')),
+    "MDBoost's total weight of trees; a greater one narrows the margins more",
+    6,
+  ),
+};
+
+const optionsOf = (model: string): OptionTable =>
+  ({ 'arc-gv': ARC_GV_OPTIONS, mdboost: MDBOOST_OPTIONS })[model] ?? OPTIONS;
 
 const fill = (spec: BoostingSpec): FilledBoostingSpec => ({
   model: spec.model,
@@ -44,14 +57,19 @@ export const boosting: Family<BoostingSpec, BoostedModel> = {
   check: (model, spec) => checkOptions(model, boosting.options(model), spec) as unknown as BoostingSpec,
   scale: (spec) => fill(spec).scale,
   fill,
-  defaultGrid: () => ({ depth: [1, 2, 4], rounds: [25, 50, 100, 200, 400] }),
-  sharingKey: ({ rounds, ...shared }) => JSON.stringify(shared),
-  train: (spec, set, options) => trainEnsemble(fill(spec), set, options),
-  tryOut: (specs, set, heldOut, options) => tryEnsembles(specs.map(fill), set, heldOut.matrix, options),
+  defaultGrid: ({ model }) => ({
+    depth: [1, 2, 4],
+    ...(model === 'mdboost' ? { D: [2, 4, 8, 16, 32] } : { rounds: [25, 50, 100, 200, 400] }),
+  }),
+  // MDBoost weighs all its trees again in each round, so a shorter run is not the start of a longer one.
+  sharingKey: ({ rounds, ...shared }) => JSON.stringify([shared, shared.model === 'mdboost' && rounds]),
+  train: async (spec, set, options) => (await import('./train.ts')).trainEnsemble(fill(spec), set, options),
+  tryOut: async (specs, set, heldOut, options) =>
+    (await import('./train.ts')).tryEnsembles(specs.map(fill), set, heldOut.matrix, options),
 
   load(given, stored) {
     demand(
-      Object.keys(OPTIONS).every((key) => key in given),
+      Object.keys(fill(given)).every((key) => key in given),
       'its spec is incomplete',
     );
     const core = restoreCore(stored, fill(given));

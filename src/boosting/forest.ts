@@ -21,6 +21,29 @@ export interface Forest<Integers = Int32Array, Reals = Float64Array> extends Nod
   steps: Reals;
 }
 
+/** What boosting finds. */
+export interface Ensemble {
+  forest: Forest;
+  decoding: Decoding;
+  stumpCount: number;
+}
+
+/** Appends a copy of the tree that is the nodes from `root` up to `end`, and gives the copy's root. */
+export function copyTree(
+  from: Nodes<number[], number[]>,
+  root: number,
+  end: number,
+  to: Nodes<number[], number[]>,
+): number {
+  const shift = to.children.length - root;
+  for (let node = root; node < end; node++) {
+    to.children.push(from.children[node] > 0 ? from.children[node] + shift : 0);
+    to.columns.push(from.columns[node]);
+    to.values.push(from.values[node]);
+  }
+  return root + shift;
+}
+
 const TREES_PER_PAUSE = 2 ** 16;
 
 function voteOf({ children, columns, values }: Nodes, root: number, matrix: Matrix, row: number): number {

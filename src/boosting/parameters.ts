@@ -5,8 +5,7 @@ import type { ModelCore } from '../model/base-model.ts';
 import { outputCountOf } from '../model/decoders/decoder.ts';
 import { restoreDecoding, storeDecoding } from '../model/decoders/store.ts';
 import { demand, type StoredModel } from '../model/stored.ts';
-import type { Ensemble } from './ensemble.ts';
-import type { Forest } from './forest.ts';
+import type { Ensemble, Forest } from './forest.ts';
 import type { FilledBoostingSpec } from './spec.ts';
 
 export function storeEnsemble({ forest, decoding, stumpCount }: Ensemble): StoredModel {

@@ -1,4 +1,4 @@
-import type { Nodes } from './forest.ts';
+import { copyTree, type Nodes } from './forest.ts';
 import { TIE } from './split-search.ts';
 
 /** Weighing this many costs about as much as growing one. */
@@ -20,7 +20,7 @@ export class RecentTrees {
   }
 
   /** Appends a copy of the first tree of greatest edge to `nodes`, and returns its votes. */
-  repeatBest(signed: Float64Array, { children, columns, values }: Nodes<number[], number[]>): Int8Array {
+  repeatBest(signed: Float64Array, nodes: Nodes<number[], number[]>): Int8Array {
     let [best, greatest] = [this.#trees[0], Number.NEGATIVE_INFINITY];
     for (const tree of this.#trees) {
       const { votes } = tree;
@@ -28,12 +28,7 @@ export class RecentTrees {
       for (let row = 0; row < signed.length; row++) edge += signed[row] * votes[row];
       if (edge > greatest + TIE) [best, greatest] = [tree, edge];
     }
-    const shift = children.length - best.root;
-    for (let node = best.root; node < best.end; node++) {
-      children.push(children[node] > 0 ? children[node] + shift : 0);
-      columns.push(columns[node]);
-      values.push(values[node]);
-    }
+    copyTree(nodes, best.root, best.end, nodes);
     return best.votes;
   }
 }

@@ -1,6 +1,8 @@
 import { InputError } from '../base/errors.ts';
 import type { Work } from '../compute/job.ts';
-import { compute } from '../compute/pool.ts';
+import { compute, PREDICTING_BYTES } from '../compute/pool.ts';
+import { computeTraining } from '../compute/training.ts';
+import type { Workspace } from '../compute/workspace.ts';
 import type { Matrix } from '../data/types.ts';
 import { calibrateOutputs, type OutputScorer } from '../model/calibration.ts';
 import { calibrated } from '../model/decoders/decoder.ts';
@@ -8,10 +10,17 @@ import type { Trial } from '../model/family.ts';
 import type { TrainOptions } from '../model/options.ts';
 import type { TrainingSet } from '../model/training-set.ts';
 
-import { boostOutputs, checkSize, type Ensemble } from './ensemble.ts';
-import { predictByRound, scoreOutputs } from './forest.ts';
+import { boostOutputs, checkSize } from './ensemble.ts';
+import { type Ensemble, predictByRound, scoreOutputs } from './forest.ts';
 import type { FilledBoostingSpec } from './spec.ts';
 import { TrainedEnsemble } from './trained-ensemble.ts';
+
+/** MDBoost alone needs the solvers. */
+const computeFor = <Result>(
+  { D }: FilledBoostingSpec,
+  options: TrainOptions,
+  work: (workspace: Workspace) => Work<Result>,
+): Promise<Result> => (D === undefined ? compute(options, work) : computeTraining(options, work, PREDICTING_BYTES));
 
 const scorerOf =
   ({ forest }: Ensemble): OutputScorer =>
@@ -24,12 +33,12 @@ export function trainEnsemble(
   options: TrainOptions,
 ): Promise<TrainedEnsemble> {
   const report = (stage: string, fraction: number): void => options.onProgress?.({ stage, fraction });
-  return compute(options, function* (): Work<TrainedEnsemble> {
+  return computeFor(spec, options, function* (workspace): Work<TrainedEnsemble> {
     checkSize(set, options.memory);
-    const boosted = yield* boostOutputs(spec, set, (fraction) => report('training', fraction));
+    const boosted = yield* boostOutputs(workspace, spec, set, (fraction) => report('training', fraction));
     if ('failure' in boosted) throw new InputError(boosted.failure);
     report('training', 1);
-    const { ensemble, warnings } = boosted;
+    const { ensemble, converged, warnings } = boosted;
     if (spec.probability) {
       const calibration = yield* calibrateOutputs(
         set,
@@ -37,7 +46,9 @@ export function trainEnsemble(
         options.seed,
         scorerOf(ensemble),
         function* (part, overall) {
-          const refit = yield* boostOutputs(spec, part, (fraction) => report('calibrating', overall(fraction)));
+          const refit = yield* boostOutputs(workspace, spec, part, (fraction) =>
+            report('calibrating', overall(fraction)),
+          );
           report('calibrating', overall(1));
           return scorerOf('failure' in refit ? ensemble : refit.ensemble);
         },
@@ -46,7 +57,7 @@ export function trainEnsemble(
       warnings.push(...calibration.warnings);
     }
     const notices = [...set.notices, ...boosted.notices];
-    const fit = { objective: null, gap: null, converged: true, supportVectors: null, warnings, notices };
+    const fit = { objective: null, gap: null, converged, supportVectors: null, warnings, notices };
     return new TrainedEnsemble({ spec, classes: set.classes, preparation: set.preparation, fit }, ensemble);
   });
 }
@@ -59,9 +70,9 @@ export function tryEnsembles(
   options: TrainOptions,
 ): Promise<Trial[]> {
   const longest = specs.reduce((a, b) => (b.rounds > a.rounds ? b : a));
-  return compute(options, function* (): Work<Trial[]> {
+  return computeFor(longest, options, function* (workspace): Work<Trial[]> {
     checkSize(set, options.memory);
-    const boosted = yield* boostOutputs(longest, set, (fraction) =>
+    const boosted = yield* boostOutputs(workspace, longest, set, (fraction) =>
       options.onProgress?.({ stage: 'tuning', fraction }),
     );
     if ('failure' in boosted) return specs.map(() => boosted);
@@ -69,7 +80,7 @@ export function tryEnsembles(
     const rounds = specs.map((spec) => spec.rounds);
     return (yield* predictByRound(forest, decoding, heldOut, rounds)).map((predictions) => ({
       predictions,
-      converged: true,
+      converged: boosted.converged,
     }));
   });
 }

@@ -1,3 +1,4 @@
+import { InputError } from '../base/errors.ts';
 import type { Work } from '../compute/job.ts';
 import { compute } from '../compute/pool.ts';
 import { finish } from '../compute/steps.ts';
@@ -12,7 +13,7 @@ import type { AsyncPredictOptions, PredictOptions } from '../model/model.ts';
 import { marginsOf, type Predictions } from '../model/predictions.ts';
 import type { StoredModel } from '../model/stored.ts';
 import type { BoostedModel, DecisionTree, MarginsByRoundOptions } from './boosted-model.ts';
-import type { Ensemble } from './ensemble.ts';
+import type { Ensemble } from './forest.ts';
 import { predictByRound, scoreOutputs } from './forest.ts';
 import { storeEnsemble } from './parameters.ts';
 import { roundsToLookAt } from './rounds.ts';
@@ -56,6 +57,10 @@ export class TrainedEnsemble extends MatrixModel<FilledBoostingSpec> implements 
   marginsByRound(input: DataInput, options: MarginsByRoundOptions = {}): number[][] {
     const data = toDataset(input);
     const rounds = roundsToLookAt(options, this.spec.rounds, data.x.shape[0], this.classes.length);
+    if (this.spec.model === 'mdboost' && rounds.some((round) => round !== this.spec.rounds))
+      throw new InputError(
+        'MDBoost weighs all its trees again in each round, and keeps only the last weights. Use `margins`.',
+      );
     const truth = truthOf(data, this.classes, options);
     const { forest, decoding } = this.#ensemble;
     const byRound = finish(

@@ -75,7 +75,7 @@ export function mse({ classWeighting = true } = {}): Loss {
 }
 
 /** The true output less the best other one, and its derivative by the outputs. Rivals that tie share theirs. */
-function leadOf(tf: Tf, outputs: Tensor, labels: Tensor): { lead: Tensor; slopes: Tensor } {
+export function leadOf(tf: Tf, outputs: Tensor, labels: Tensor): { lead: Tensor; slopes: Tensor } {
   let slopes = signsOf(tf, labels);
   if (outputs.shape[1] !== 1) {
     const rivals = tf.sub(outputs, tf.mul(labels, 1e30));

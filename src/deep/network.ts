@@ -43,7 +43,7 @@ export function createNetwork(tf: Tf, architecture: Architecture, values: readon
 }
 
 /** What each layer gets, but for its input. */
-function settingsOf({ architecture: { layers }, weights }: Network, seed?: number): Omit<LayerInput, 'x'>[] {
+export function settingsOf({ architecture: { layers }, weights }: Network, seed?: number): Omit<LayerInput, 'x'>[] {
   let next = 0;
   return layers.map((layer, at) => {
     const [kernel, bias] = hasWeights(layer) ? [weights[next++], weights[next++]] : [];

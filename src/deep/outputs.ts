@@ -13,7 +13,7 @@ export interface NetParameters {
 }
 
 /** Rows pass in pieces of about this many numbers over all layers, which bounds the memory and the time of each. */
-const NUMBERS_AT_ONCE = 2 ** 22;
+export const NUMBERS_AT_ONCE = 2 ** 22;
 
 export const outputCount = ({ shapes }: Architecture): number => shapes[shapes.length - 1][0];
 

@@ -10,7 +10,7 @@ interface StudyEntry {
 /** What `reproduce` can run. Each part is loaded when it is needed. */
 export const STUDIES: Record<string, StudyEntry> = {
   'boosting-margins': {
-    description: 'the margins of AdaBoost and arc-gv by round, and the four margin bounds',
+    description: 'the margins of AdaBoost and arc-gv, the four margin bounds, and whether narrower margins help',
     study: async () => (await import('./boosting-margins/study.ts')).boostingMargins,
     document: async () => (await import('./boosting-margins/document.ts')).boostingMarginsDocument,
   },
@@ -28,6 +28,11 @@ export const STUDIES: Record<string, StudyEntry> = {
     description: 'nets with the Halfway loss against softmax (Szymanski et al., Table 1 and Figures 4 and 5)',
     study: async () => (await import('./halfway/study.ts')).halfwayStudy,
     document: async () => (await import('./halfway/document.ts')).halfwayDocument,
+  },
+  'generalisation-gap': {
+    description: 'which statistic of the training margins predicts the gap between training and test error?',
+    study: async () => (await import('./generalisation-gap/study.ts')).generalisationGap,
+    document: async () => (await import('./generalisation-gap/document.ts')).generalisationGapDocument,
   },
   defaults: {
     description: 'the default settings and grids, on other data sets than they were chosen on',

@@ -7,6 +7,7 @@ export const ALL_TASKS: TaskKinds = {
   margins: async () => (await import('./all/task.ts')).marginsKind,
   boosting: async () => (await import('./boosting-margins/task.ts')).boostingKind,
   contest: async () => (await import('./contest/task.ts')).contestKind,
+  gap: async () => (await import('./generalisation-gap/task.ts')).gapKind,
   halfway: async () => (await import('./halfway/task.ts')).halfwayKind,
   sweep: async () => (await import('./sweep/task.ts')).sweepKind,
 };

@@ -67,6 +67,7 @@ const FAMILIES: Record<string, AnyFamily> = {
   trees: withTransform(trees),
   adaboost: boosting,
   'arc-gv': boosting,
+  mdboost: boosting,
   net: nets,
 };
 

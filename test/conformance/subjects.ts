@@ -84,7 +84,7 @@ export const kernelMachines = [
 
 export const exactMachines = kernelMachines.filter(({ exact }) => exact);
 
-const boostedModels = (['adaboost', 'arc-gv'] as const).flatMap((model) =>
+const boostedModels = (['adaboost', 'arc-gv', 'mdboost'] as const).flatMap((model) =>
   (
     [
       [1, 'one-vs-one'],

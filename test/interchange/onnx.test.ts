@@ -49,6 +49,7 @@ test.each([
   { model: 'svm', probability: true },
   { model: 'adaboost', rounds: 30 },
   { model: 'trees', rounds: 30, classWeight: { b: 2 } },
+  { model: 'mdboost', rounds: 20, depth: 2 },
   { model: 'arc-gv', rounds: 20, depth: 3, probability: true },
   { model: 'net', layers: '8-6', epochs: 20, learningRate: 0.02, probability: true },
 ])('onnxruntime gives our labels, scores and probabilities: %j', async (spec) => {

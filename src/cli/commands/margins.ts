@@ -1,7 +1,10 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { InputError, optionError } from '../../base/errors.ts';
+import { range } from '../../base/vectors.ts';
+import { type Dataset, pickRows } from '../../data/dataset.ts';
 import { notForTags } from '../../data/tags.ts';
+import type { LayerMargins } from '../../deep/layer-margins/measure.ts';
 import { readForeignScores } from '../../inspection/foreign-scores.ts';
 import { worstRows } from '../../inspection/worst-rows.ts';
 import type { MarginProfile } from '../../margin/describe.ts';
@@ -38,6 +41,8 @@ type Source = AssessmentInput & {
   path: string;
   /** Those of the scores, which the JSON gives, where `margins` are log-odds. */
   ofScores?: Float64Array;
+  /** For a net's report. */
+  layers?: LayerMargins[];
 };
 
 async function gatherScores(session: Session, paths: string[], flags: Flags): Promise<Source[]> {
@@ -56,10 +61,26 @@ async function gatherMargins(session: Session, model: Model, path: string, flags
   if (model.task === 'tags') throw notForTags('Measuring margins');
   if (model.task === 'anomaly')
     throw new InputError('A detector has no margins. For its scores, use marginkit predict.');
-  const outcome = await evaluateClasses(model, await readLabelled(session, path, flags, model), session.options);
+  const data = await readLabelled(session, path, flags, model);
+  const outcome = await evaluateClasses(model, data, session.options);
   const shown = answerMargins(model, outcome);
   const ofScores = shown.logOdds && marginsOf(outcome, outcome.truth, outcome.classCount);
-  return { ...outcome, path, name: model.spec.model, classes: model.classes, ...shown, ofScores, model };
+  const layers =
+    model.spec.model === 'net' && flags.report ? await layersOf(model, data, outcome.truth, session) : undefined;
+  return { ...outcome, path, name: model.spec.model, classes: model.classes, ...shown, ofScores, layers, model };
+}
+
+/** Of the rows that have a weight, and a class that the net knows. */
+async function layersOf(
+  net: Model,
+  data: Dataset,
+  truth: Int32Array,
+  { options }: Session,
+): Promise<LayerMargins[] | undefined> {
+  const rows = range(truth.length).filter((row) => truth[row] >= 0 && data.weights?.[row] !== 0);
+  if (rows.length < 2) return undefined;
+  const { netLayerMargins } = await import('../../deep/layer-margins/of-net.ts');
+  return netLayerMargins(net, pickRows(data, rows), { threads: options.threads, signal: options.signal });
 }
 
 type Described = Assessment & { kth: { k: number; margin: number } | null };
@@ -134,7 +155,7 @@ function ofMargins(session: Session, sources: Source[], flags: Flags, subject?: 
     assessments.flatMap(({ name, warnings }) => warnings.map((text) => (areSeveral ? `${name}: ${text}` : text))),
   );
   const files = areSeveral ? assessments.map((each) => ({ name: each.name, ...jsonOf(each) })) : null;
-  const [{ ofScores }] = sources;
+  const [{ ofScores, layers }] = sources;
   const title = `Margins on ${sources.map(({ path }) => basename(path)).join(' and ')}`;
   return {
     json: {
@@ -144,7 +165,7 @@ function ofMargins(session: Session, sources: Source[], flags: Flags, subject?: 
     lines: areSeveral
       ? [...assessments.flatMap((each) => [each.name, ...describe(each), '']), ...onOneScale(assessments)]
       : describe(assessments[0]),
-    page: ({ marginReport }) => marginReport({ title, assessments: assessments.map(worded), subject }),
+    page: ({ marginReport }) => marginReport({ title, assessments: assessments.map(worded), subject, layers }),
   };
 }
 

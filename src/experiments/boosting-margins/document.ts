@@ -1,5 +1,7 @@
 import type { Block, CsvRow, Document, TableBlock } from '../../report/document.ts';
 import { decimal, integer, NONE, percent } from '../../report/format.ts';
+import { COLOURS } from '../../report/series.ts';
+import { ABOUT_TESTS, leadPanel, VERSUS_HEAD, versusCells } from '../contest/versus-document.ts';
 import type { Reproduction } from '../study.ts';
 import { learnerFigure, TITLES } from './figures.ts';
 import {
@@ -12,6 +14,7 @@ import {
   QUANTILE_STEPS,
   type SetFindings,
 } from './findings.ts';
+import type { TunedFindings } from './tuned.ts';
 
 const COMPARED: [Figure, title: string, format: (value: number) => string][] = [
   ['testError', 'Test error', percent],
@@ -81,7 +84,58 @@ function boundTable({ learner, sets }: LearnerFindings): TableBlock {
   };
 }
 
-export function boostingMarginsDocument({ findings: { learners } }: Reproduction<BoostingFindings>): Document {
+function tunedBlocks({ models, sets, matches }: TunedFindings): Block[] {
+  const legend = matches.map(({ challenger, rival }, at) => ({
+    label: `${challenger} over ${rival}`,
+    colour: COLOURS[at],
+  }));
+  const series = matches.map((match, at) => ({
+    colour: COLOURS[at],
+    leads: match.sets.map(({ difference }) => difference),
+  }));
+  const panel = leadPanel(
+    'Tuned',
+    sets.map(({ name }) => name),
+    series,
+    'Lead in test accuracy, points',
+  );
+  return [
+    { kind: 'heading', text: 'Narrowing the margins on purpose' },
+    {
+      kind: 'table',
+      caption:
+        "Each model is tuned by cross-validation on half of the rows, and tested on the others. The variation is the training margins' deviation over their mean.",
+      groups: [
+        ['', 1],
+        ['Test accuracy', models.length],
+        ['Variation', models.length],
+      ],
+      head: ['Data', ...models, ...models],
+      rows: sets.map(({ name, accuracies, variations }) => [
+        name,
+        ...accuracies.map(percent),
+        ...variations.map(decimal),
+      ]),
+    },
+    {
+      kind: 'table',
+      caption: 'Model against model.',
+      keys: 2,
+      head: ['Challenger', 'Rival', ...VERSUS_HEAD],
+      rows: matches.map((match) => [match.challenger, match.rival, ...versusCells(match)]),
+    },
+    {
+      kind: 'figure',
+      name: 'tuned-leads',
+      caption: 'Mean lead in test accuracy on each set.',
+      legend,
+      panels: [panel],
+    },
+    { kind: 'note', text: ABOUT_TESTS },
+  ];
+}
+
+export function boostingMarginsDocument({ findings: { learners, tuned } }: Reproduction<BoostingFindings>): Document {
   const csvOf = (rows: (own: AlgorithmFindings, set: SetFindings) => CsvRow[]): CsvRow[] =>
     learners.flatMap(({ depth, signed, sets }) =>
       sets.flatMap((set) =>
@@ -102,10 +156,16 @@ export function boostingMarginsDocument({ findings: { learners } }: Reproduction
         { kind: 'heading', text: `With ${one.learner}` },
         ...(one.signed ? [marginTable] : [marginTable, zeroTable, boundTable]).map((table) => table(one)),
       ]),
+      ...(tuned ? tunedBlocks(tuned) : []),
       { kind: 'heading', text: 'Round by round' },
       ...learners.map(learnerFigure),
     ],
     csv: {
+      ...(tuned && {
+        tuned: tuned.sets.flatMap(({ name, accuracies, variations }) =>
+          tuned.models.map((model, at) => ({ data: name, model, accuracy: accuracies[at], variation: variations[at] })),
+        ),
+      }),
       rounds: csvOf(({ curve }) => curve),
       distributions: csvOf(({ quantiles }) =>
         quantiles.map((margin, step) => ({ share: step / QUANTILE_STEPS, margin })),

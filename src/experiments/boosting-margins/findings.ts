@@ -1,3 +1,5 @@
+import type { TunedFindings } from './tuned.ts';
+
 export const ALGORITHMS = ['adaboost', 'arc-gv'] as const;
 export type Algorithm = (typeof ALGORITHMS)[number];
 
@@ -54,4 +56,6 @@ export interface LearnerFindings {
 
 export interface BoostingFindings {
   learners: LearnerFindings[];
+  /** Absent where the test rows were given, and from results of marginkit 0.2 and before. */
+  tuned?: TunedFindings;
 }

@@ -5,12 +5,14 @@ import type { Dataset } from '../../data/dataset.ts';
 import { pairCount } from '../../model/pairs.ts';
 import type { TaskData } from '../../selection/task.ts';
 import { LEAST_SPLITS } from '../claims.ts';
+import { mayHalve } from '../contest/contest.ts';
 import { DISTINCT_SETS } from '../ldm-vs-svm/paper.ts';
 import type { Study } from '../study.ts';
 import { boostingClaims, CLAIM_RULE } from './claims.ts';
 import type { BoostingFindings } from './findings.ts';
 import { setFindings } from './means.ts';
 import type { BoostingTask } from './task.ts';
+import { TUNED, tunedClaims, tunedFindings } from './tuned.ts';
 
 const QUICK_SETS = ['sonar', 'wdbc', 'haberman'];
 /**
@@ -69,6 +71,12 @@ export const boostingMargins: Study<BoostingFindings> = {
       learners.push({ learner, depth, signed, sets: findings });
     }
 
+    // Tuning draws its own splits, and needs rows of each class for its folds.
+    const tunable = sets.filter(
+      ({ test }, at) => !(context.ownData && test) && mayHalve(datasets[places[at].dataset], mostRows),
+    );
+    const tuned = tunable.length > 0 ? await tunedFindings(context, tunable, { repeats, rows: mostRows }) : undefined;
+
     const roundsOf = ({ sets: own }: (typeof learners)[0]): number[] => [
       ...new Set(own.map(({ algorithms }) => algorithms.adaboost.last.round)),
     ];
@@ -80,11 +88,12 @@ export const boostingMargins: Study<BoostingFindings> = {
       delta: DELTA,
       hypotheses: 'the distinct stumps of the training rows, to the power 2^depth − 1',
       rule: CLAIM_RULE,
+      ...(tuned && TUNED),
     };
     return {
       protocol,
-      claims: await boostingClaims(learners),
-      findings: { learners },
+      claims: [...(await boostingClaims(learners)), ...(tuned ? tunedClaims(tuned) : [])],
+      findings: { learners, tuned },
       isTooSmall: repeats < LEAST_SPLITS,
     };
   },

@@ -2,6 +2,7 @@ import { InputError, optionError } from '../../base/errors.ts';
 import { counted } from '../../base/messages.ts';
 import { encodeClasses } from '../../data/classes.ts';
 import type { NamedSet } from '../../data/named/named-set.ts';
+import { independentRows, relationsOf } from '../../data/splits/relations.ts';
 import { stratifiedSplit } from '../../data/splits/stratified.ts';
 import { MAX_REPEATS } from '../../selection/compare.ts';
 import { requireRows } from '../../selection/search.ts';
@@ -14,7 +15,8 @@ export const foldsOf = ({ quick }: StudyContext): number => (quick ? 2 : 5);
 export const TUNING_TOL = 1e-2;
 
 /** What one kind of contest adds to the common protocol. */
-export type Round = Pick<ContestTask, 'entrants' | 'damage'> & Partial<Pick<ContestTask, 'metric' | 'rules'>>;
+export type Round = Pick<ContestTask, 'entrants' | 'damage' | 'describesMargins'> &
+  Partial<Pick<ContestTask, 'metric' | 'rules'>>;
 
 /** How many splits, and the most training rows. */
 interface Size {
@@ -25,12 +27,21 @@ interface Size {
 /** The scores of one round, by data set, entrant and split. */
 export type RoundScores = EntrantScore[][][];
 
+const LEAST_OF_CLASS = 6;
+
+/** Whether two classes have enough rows for a half of up to `trainingRows` to be tuned on. */
+export function mayHalve(whole: TaskData, trainingRows: number): boolean {
+  const share = Math.min(1, (2 * trainingRows) / whole.classIndex.length);
+  const counts = independentRows(whole.classIndex, whole.classes.length, relationsOf(whole.data));
+  return counts.filter((count) => share * count >= LEAST_OF_CLASS).length >= 2;
+}
+
 /** A set's rows, or a stratified sample whose training half has `trainingRows`. */
 function sampled({ train: data }: NamedSet, trainingRows: number, seed: number): TaskData {
   const whole = { data, ...encodeClasses(data) };
   const share = (2 * trainingRows) / whole.classIndex.length;
   const kept = share < 1 ? selectTaskRows(whole, stratifiedSplit(whole.classIndex, share, seed).test) : whole;
-  requireRows(kept, 6, 'this experiment');
+  requireRows(kept, LEAST_OF_CLASS, 'this experiment');
   return kept;
 }
 

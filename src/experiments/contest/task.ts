@@ -3,6 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { shuffled } from '../../base/random.ts';
 import { selectMatrixRows, toDense } from '../../data/matrix.ts';
 import { checkSpec, familyOf, type Spec } from '../../families/registry.ts';
+import { summarizeMargins } from '../../margin/summary.ts';
 import { evaluateClasses } from '../../model/evaluation.ts';
 import { type Metric, metricValue, recallOf } from '../../model/metrics.ts';
 import type { TrainOptions } from '../../model/options.ts';
@@ -24,7 +25,7 @@ import { checkedBy, FIELDS, listOf } from '../../selection/task-fields.ts';
 import { type Damage, damaged, minorityOf } from './damage.ts';
 
 /**
- * A kernel machine's options, each a value or a list to tune over. Three more stand for options that depend on the
+ * A model's options, each a value or a list to tune over. Three more stand for options that depend on the
  * training rows: `width` is the RBF kernel's σ in mean distances, `gammaFactor` is γ in units of its default, and
  * `lambdaPerRow` is ODM's λ over the rows of a pair of classes.
  */
@@ -42,6 +43,7 @@ export interface ContestTask extends Task<EntrantScore[]> {
   tol: number;
   folds: number;
   repeat: number;
+  describesMargins?: boolean;
 }
 
 export interface Tested {
@@ -50,9 +52,12 @@ export interface Tested {
   minorityRecall: number;
 }
 
+/** With `describesMargins`, it has the training margins' deviation over their mean too. */
+export type Described = Tested & { variation?: number };
+
 export interface EntrantScore {
   /** For each rule, how its choice does on the test rows. */
-  tests: Tested[];
+  tests: Described[];
   /** Each candidate's cross-validated metric, in thousandths; empty where there is only one. */
   validation: number[];
   /** How many candidates had a fit that did not converge. */
@@ -90,6 +95,11 @@ function candidatesOf(entrants: Entrant[], set: TrainingSet, seed: number): Spec
   return entrants.map((entrant) => combinations(entrant).map(specOf));
 }
 
+function variationOf(margins: number[]): number {
+  const { mean, variance } = summarizeMargins(margins);
+  return mean > 0 ? Math.sqrt(variance) / mean : 0;
+}
+
 async function runContestTask(task: ContestTask, whole: TaskData, options: TrainOptions): Promise<EntrantScore[]> {
   const { metric, tol } = task;
   const { test, seed, ...split } = drawSplit(whole, 0.5, task.seed, task.repeat);
@@ -98,8 +108,10 @@ async function runContestTask(task: ContestTask, whole: TaskData, options: Train
   const set = prepareTraining(train.data, 'minmax', train);
   const specs = candidatesOf(task.entrants, set, seed);
   const folds = usableFolds(train, { folds: task.folds, metric, seed });
+  const loosened = (spec: Spec): Spec =>
+    'tol' in familyOf(spec.model).options(spec.model as string) ? ({ ...spec, tol } as Spec) : spec;
   const byFold = await crossValidate(
-    specs.flatMap((candidates) => (candidates.length > 1 ? candidates.map((spec) => ({ ...spec, tol })) : [])),
+    specs.flatMap((candidates) => (candidates.length > 1 ? candidates.map(loosened) : [])),
     { folds, metric, seed },
     (tasks) => runFoldsInTurn(tasks, train, options),
   );
@@ -112,7 +124,7 @@ async function runContestTask(task: ContestTask, whole: TaskData, options: Train
     const own = scores.splice(0, candidates.length > 1 ? candidates.length : 0) as Measured[];
     let unconverged = own.filter(({ converged }) => !converged).length;
     const chosen = task.rules.map((rule) => Math.max(0, choose(own, rule)));
-    const tests = new Map<number, Tested>();
+    const tests = new Map<number, Described>();
     for (const at of new Set(chosen)) {
       const spec = candidates[at];
       const model = await familyOf(spec.model).train(spec, set, { ...options, seed, onProgress: undefined });
@@ -122,6 +134,7 @@ async function runContestTask(task: ContestTask, whole: TaskData, options: Train
         accuracy: metricValue('accuracy', outcome),
         balancedAccuracy: metricValue('balanced-accuracy', outcome),
         minorityRecall: recallOf(minority, outcome),
+        ...(task.describesMargins && { variation: variationOf(model.margins(train.data)) }),
       });
     }
     const validation = own.map(({ value }) => Math.round(1000 * value));
@@ -146,6 +159,7 @@ export const contestKind: TaskKind<ContestTask> = {
     tol: share(),
     folds: FIELDS.count,
     repeat: FIELDS.count,
+    describesMargins: z.optional(z.boolean()),
   },
   run: runContestTask,
 };

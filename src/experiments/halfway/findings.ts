@@ -1,3 +1,4 @@
+import { hasStalled } from '../../deep/fit.ts';
 import type { LossName } from '../../deep/spec.ts';
 import { meanAndStd, meanOf, pairedTTest } from '../../selection/statistics.ts';
 import type { NetKind, PaperSet } from './paper.ts';
@@ -19,7 +20,7 @@ export interface LossFindings {
   outputNmv: Spread;
   /** This loss's test error less Halfway's, and the paired t-test's p, which one trial cannot give. */
   versusHalfway: { difference: number; p: number | null };
-  /** The mean validation error of each epoch. */
+  /** The mean validation error of each epoch that every trial ran. */
   curve: number[];
   /** Whether that was still falling when training stopped. */
   isCutShort: boolean;
@@ -32,6 +33,7 @@ export interface NetFindings {
   set: string;
   net: string;
   kind: NetKind;
+  /** With a patience, the most that any trial took. */
   epochs: number;
   trials: number;
   rows: HalfwayResult['rows'];
@@ -55,7 +57,11 @@ export function isStillFalling(curve: number[], bestEpochs: number[]): boolean {
   return last < 0.95 * before || (last < before && bestEpochs.every((epoch) => epoch > 0.9 * curve.length));
 }
 
-async function lossFindings(results: HalfwayResult[], halfway: HalfwayResult[]): Promise<LossFindings> {
+async function lossFindings(
+  results: HalfwayResult[],
+  halfway: HalfwayResult[],
+  patience?: number,
+): Promise<LossFindings> {
   const spread = (value: (result: HalfwayResult) => number, of = results): Spread => {
     const values = of.map(value);
     return { ...meanAndStd(values), values };
@@ -74,10 +80,12 @@ async function lossFindings(results: HalfwayResult[], halfway: HalfwayResult[]):
     outputNmv: spread(({ outputNmv }) => outputNmv),
     versusHalfway: { difference, p: results.length > 1 ? p : null },
     curve,
-    isCutShort: isStillFalling(
-      curve,
-      results.map(({ bestEpoch }) => bestEpoch),
-    ),
+    isCutShort: patience
+      ? !results.every(({ validationErrors }) => hasStalled(validationErrors, patience))
+      : isStillFalling(
+          curve,
+          results.map(({ bestEpoch }) => bestEpoch),
+        ),
     histogram: results[0].histogram,
   };
 }
@@ -86,12 +94,15 @@ async function lossFindings(results: HalfwayResult[], halfway: HalfwayResult[]):
 export async function netFindings(set: SetPlan, net: NetPlan, trials: HalfwayResult[][]): Promise<NetFindings> {
   const resultsOf = (loss: LossName): HalfwayResult[] => trials.map((trial) => trial[net.losses.indexOf(loss)]);
   const losses = {} as NetFindings['losses'];
-  for (const loss of net.losses) losses[loss] = await lossFindings(resultsOf(loss), resultsOf('halfway'));
+  for (const loss of net.losses)
+    losses[loss] = await lossFindings(resultsOf(loss), resultsOf('halfway'), net.spec.patience);
   return {
     set: set.title,
     net: net.title,
     kind: net.kind,
-    epochs: net.spec.epochs,
+    epochs: net.spec.patience
+      ? Math.max(...trials.flat().map(({ validationErrors }) => validationErrors.length))
+      : net.spec.epochs,
     trials: net.trials,
     rows: trials[0][0].rows,
     firstClass: String(set.train.classes[0]),

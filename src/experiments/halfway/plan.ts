@@ -1,18 +1,13 @@
 import { optionError } from '../../base/errors.ts';
 import { describeValue } from '../../base/messages.ts';
 import { deriveSeed, shuffled } from '../../base/random.ts';
-import { pick } from '../../base/vectors.ts';
-import { classIndices, encodeClasses } from '../../data/classes.ts';
 import type { NamedSet } from '../../data/named/named-set.ts';
-import { stratifiedSplit } from '../../data/splits/stratified.ts';
 import type { FilledNetSpec, LossName } from '../../deep/spec.ts';
 import { epochsFor, fillNetSpec, LOSS_NAMES } from '../../deep/spec-schema.ts';
-import { requireRows } from '../../selection/search.ts';
 import type { TaskData } from '../../selection/task.ts';
-import { selectTaskRows, splitterOf } from '../../selection/task.ts';
 import type { StudyContext } from '../study.ts';
+import { type ObjectData, selectObjectRows, trainAndTest } from '../train-and-test.ts';
 import { NET_KINDS, type NetKind, PAPER_PROTOCOL, PAPER_SETS, type PaperSet } from './paper.ts';
-import type { ObjectData } from './task.ts';
 
 /** One row of Table 1. */
 export interface NetPlan {
@@ -33,8 +28,6 @@ export interface SetPlan {
 }
 
 const TITLES = { small: 'FC-128-32', large: 'FC-500-500-2000', cnn: 'CNN' };
-/** Where a set has no test rows of its own. All trials share them. */
-const TEST_FRACTION = 0.2;
 const QUICK_ROWS = 50;
 
 function sizeOfRun(kind: NetKind, { full, quick, patience }: StudyContext): { epochs: number; trials: number } {
@@ -44,26 +37,14 @@ function sizeOfRun(kind: NetKind, { full, quick, patience }: StudyContext): { ep
   return patience === undefined ? usual : { ...usual, epochs: PAPER_PROTOCOL.epochs };
 }
 
-function select(whole: ObjectData, rows: Int32Array): ObjectData {
-  return { ...selectTaskRows(whole, rows), groups: whole.groups && pick(whole.groups, rows) };
-}
-
-function splitOf({ train: data, test, groups }: NamedSet, context: StudyContext): Pick<SetPlan, 'train' | 'test'> {
+function splitOf(set: NamedSet, context: StudyContext): Pick<SetPlan, 'train' | 'test'> {
   const { seed, quick, rows = quick ? QUICK_ROWS : Number.POSITIVE_INFINITY } = context;
-  let train: ObjectData = { data, ...encodeClasses(data), groups };
-  let tested: TaskData;
-  if (test)
-    tested = { data: test, task: train.task, classes: train.classes, classIndex: classIndices(test, train.classes) };
-  else {
-    const split = splitterOf(train).holdOut(TEST_FRACTION, deriveSeed(seed, 0));
-    [train, tested] = [select(train, split.train), select(train, split.test)];
-  }
-  const count = train.classIndex.length;
-  if (rows < count)
-    train = select(train, stratifiedSplit(train.classIndex, 1 - rows / count, deriveSeed(seed, 1)).train);
-  if (quick) tested = select(tested, shuffled(tested.classIndex.length, deriveSeed(seed, 2)).slice(0, QUICK_ROWS));
-  requireRows(train, 2, 'validating');
-  return { train, test: tested };
+  const { train, test } = trainAndTest(set, rows, seed);
+  if (!quick) return { train, test };
+  return {
+    train,
+    test: selectObjectRows(test, shuffled(test.classIndex.length, deriveSeed(seed, 2)).slice(0, QUICK_ROWS)),
+  };
 }
 
 export function planFor(set: NamedSet, context: StudyContext): SetPlan {

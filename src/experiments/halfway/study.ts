@@ -68,7 +68,12 @@ export const halfwayStudy: Study<HalfwayFindings> = {
       sets.push({ name: plan.title, image: plan.image?.join(' × ') ?? null, batchSize, rows: own[0].rows });
     }
     const sizes = nets.map(({ set, net, trials, epochs }) => [`${set}, ${net}`, `${trials} × ${epochs} epochs`]);
-    const protocol = { engine, learningRate: plans[0].nets[0].spec.learningRate, trials: Object.fromEntries(sizes) };
+    const protocol = {
+      engine,
+      learningRate: plans[0].nets[0].spec.learningRate,
+      patience: context.patience,
+      trials: Object.fromEntries(sizes),
+    };
     return { protocol, claims: claimsOf(nets), findings: { engine, sets, nets } };
   },
 };

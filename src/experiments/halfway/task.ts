@@ -18,6 +18,7 @@ import type { TrainOptions } from '../../model/options.ts';
 import { prepareTraining } from '../../model/training-set.ts';
 import type { Task, TaskData, TaskKind } from '../../selection/task.ts';
 import { FIELDS } from '../../selection/task-fields.ts';
+import type { ObjectData } from '../train-and-test.ts';
 
 /** Train one net with one loss, and test its best epoch. The seed fixes the split and the first weights. */
 export interface HalfwayTask extends Task<HalfwayResult> {
@@ -28,9 +29,6 @@ export interface HalfwayTask extends Task<HalfwayResult> {
   byObject: boolean;
   engine: TrainOptions['engine'];
 }
-
-/** Training rows, with the object that each shows. */
-export type ObjectData = TaskData & { groups?: Int32Array };
 
 export interface HalfwayResult {
   rows: { training: number; validation: number; test: number };

@@ -31,7 +31,7 @@ function addLabels(graph: Graph, classes: readonly Label[]): [ElementType, Value
   return numbers.every(Number.isSafeInteger) ? ['int64', graph.integers(numbers)] : ['double', graph.doubles(numbers)];
 }
 
-const isBoosted = ({ spec }: Model): boolean => spec.model === 'adaboost' || spec.model === 'arc-gv';
+const isBoosted = ({ spec }: Model): boolean => ['adaboost', 'arc-gv', 'mdboost'].includes(spec.model);
 
 /** Why single precision will not do for the input, if it will not. */
 function reasonForDoubles(model: Model, machine: Machine | undefined, preparation: Preparation): string | undefined {

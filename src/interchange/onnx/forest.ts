@@ -1,5 +1,5 @@
 import { grown } from '../../base/vectors.ts';
-import type { Ensemble } from '../../boosting/ensemble.ts';
+import type { Ensemble } from '../../boosting/forest.ts';
 import type { FilledBoostingSpec } from '../../boosting/spec.ts';
 import { internalsOf } from '../../model/internals.ts';
 import type { Model } from '../../model/model.ts';
