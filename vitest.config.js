@@ -17,6 +17,7 @@ const SLOW = [
   // Simulations, studies and large fits.
   ...under('selection/honesty', 'robustness/fuzz', 'robustness/failures', 'kernel-machines/precision'),
   ...under('compute/threads', 'node/train-stream', 'deep/study', 'experiments/sweep-commands', 'experiments/verdicts'),
+  ...under('experiments/generalisation-gap'),
   ...under('conformance/formulations', 'conformance/endings', 'auto/columns', 'data/five-rows/reader', 'data/rows.'),
   ...under('auto/small', 'deep/training', 'kernel-machines/optimality', 'data/real-tables', 'interchange/onnx.'),
   // Waits, and processes by the dozen.

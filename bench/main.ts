@@ -8,6 +8,7 @@ import { benchBoosting } from './sections/boosting.ts';
 import { benchBrowser } from './sections/browser.ts';
 import { drawCharts } from './sections/charts.ts';
 import { benchDecisions, benchSuspects } from './sections/decisions.ts';
+import { benchMachineDefaults, benchTreeVariance } from './sections/defaults.ts';
 import { benchHonesty } from './sections/honesty.ts';
 import { benchApproximations, benchScaling } from './sections/large.ts';
 import { benchLargeLdm, benchLdm, benchWholeMnistLdm } from './sections/ldm.ts';
@@ -66,6 +67,10 @@ const SECTIONS: typeof USUAL = {
   'auto-million': benchAutoMillion,
   'trees-at-scale': benchTreesAtScale,
   'tree-defaults': benchTreeDefaults,
+  'tree-variance': benchTreeVariance,
+  'machine-defaults': benchMachineDefaults,
+  // It loads TensorFlow.js.
+  'lopsided-losses': async () => (await import('./sections/lopsided-losses.ts')).benchLopsidedLosses(),
   decisions: benchDecisions,
   drift: benchDrift,
   sets: benchSets,

@@ -22,7 +22,7 @@ async function measure(title: string, cases: [name: string, C: number][]): Promi
     const data = await prepare(name);
     const isTarget = name === 'mnist-10k';
     if (isTarget && !libsvmSeconds.has(name)) libsvmSeconds.set(name, (await trainPeer('LIBSVM', data, C))?.seconds);
-    for (const engine of isTarget ? engines() : engines().slice(-1)) {
+    for (const engine of isTarget || name === 'letter' ? engines() : engines().slice(-1)) {
       const [svm, ldm] = ['svm', 'ldm'].map((model) => {
         const fit = trainOurs(engine, data, ['--model', model, '--C', cost]);
         return { ...fit, accuracy: show.agreement(predictOurs(engine, data, fit.model).labels, data.test?.y) };
@@ -40,6 +40,7 @@ async function measure(title: string, cases: [name: string, C: number][]): Promi
 export const benchLdm = (): Promise<void> =>
   measure('RBF LDM with its default weights', [
     ['mnist-10k', C],
+    ['mnist-20k', C],
     ['reuters-acq', C],
     ['letter', C],
     ['a9a', 1],

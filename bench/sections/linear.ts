@@ -7,7 +7,7 @@ import { type Engine, engines, marginkit, trainOurs, warmed } from '../programs.
 import * as show from '../table.ts';
 
 const SETS = ['a9a', 'w8a', 'reuters-acq', 'cod-rna.std', 'mnist-10k'];
-const LINEAR = ['--kernel', 'linear', '--intercept', 'penalized'];
+const LINEAR = ['--kernel', 'linear', '--intercept', 'penalized', '--C', 1];
 
 async function liblinearObjective(path: string, data: Prepared): Promise<number> {
   const [head, body] = readFileSync(path, 'utf8').split(/^w\n/m);
@@ -43,7 +43,7 @@ export async function benchLinear(): Promise<void> {
     for (const kind of ['svm', 'ldm'] as const) {
       for (const engine of engines()) {
         const { whole } = trainOurs(engine, data, ['--model', kind, '--tol', tol, ...LINEAR]);
-        const spec = { model: kind, kernel: 'linear', intercept: 'penalized', scale: 'none', tol } as const;
+        const spec = { model: kind, C: 1, kernel: 'linear', intercept: 'penalized', scale: 'none', tol } as const;
         const { read, work } = warmed(engine, { path: data.train.path, spec });
         const theirs = [name, show.seconds(peer.seconds), show.gap(excess)];
         const warm = [show.seconds(read), show.seconds(work), show.ratio(peer.seconds, read + work)];

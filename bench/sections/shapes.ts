@@ -1,5 +1,8 @@
 import { selectMatrixRows } from '../../src/data/matrix.ts';
+import { fitPreparation } from '../../src/data/preparation/fit.ts';
 import { train } from '../../src/families/train.ts';
+import { readData } from '../../src/node/read-data.ts';
+import { meanAndStd } from '../../src/selection/statistics.ts';
 import { writeLibsvm } from '../datasets.ts';
 import {
   available,
@@ -16,6 +19,7 @@ import {
 import { engines, marginkit } from '../programs.ts';
 import { clouds, friedman, type Synthetic } from '../synthetic.ts';
 import * as show from '../table.ts';
+import { pathsOf } from '../tables.ts';
 
 /** The class sizes of Statlog's Shuttle table. */
 const UNEVEN = [34108, 6748, 2458, 132, 37, 11, 6];
@@ -26,8 +30,23 @@ function written(name: string, { x, y }: Synthetic): string {
   return scratch(name);
 }
 
+/** A tall public table of few columns, with those scaled to 0..1 and the label standardised. */
+async function realRegressions(): Promise<[name: string, path: string, type: number][]> {
+  const path = pathsOf('regression', ['tables']).find((each) => each.includes('california-housing'));
+  if (path === undefined) return [];
+  const data = await readData(path);
+  const [{ matrix }, labels] = [fitPreparation(data, 'minmax'), data.y as number[]];
+  const { mean, std } = meanAndStd(labels);
+  writeLibsvm(
+    scratch('real'),
+    matrix,
+    labels.map((label) => (label - mean) / std),
+  );
+  return [[`ε-SVR, california-housing, ${matrix.shape.join(' × ')}`, scratch('real'), 3]];
+}
+
 /** Whole processes. `marginkit svm-train` does just what LIBSVM's does, and `train` also scores the training rows. */
-export function benchShapes(): void {
+export async function benchShapes(): Promise<void> {
   if (!available('LIBSVM', ['svm-train'])) return;
   const headings = ['Problem', 'LIBSVM s', 'Its MB', 'Command', 'Engine', 'Seconds', 'Against LIBSVM', 'Peak MB'];
   const row = show.startTable('Other shapes of problem, whole process', headings);
@@ -35,7 +54,20 @@ export function benchShapes(): void {
   const cases: [name: string, path: string, type: number][] = [
     ['43,500 × 9, seven uneven classes', written('tall', clouds(UNEVEN, 9, 0.22)), 0],
     ['300 classes of 20 rows', written('many', clouds(even(300, 20), 10, 0.1)), 0],
+    [
+      '300 classes of 5 to 35 rows',
+      written(
+        'uneven',
+        clouds(
+          even(300, 5).map((least, at) => least + (at % 31)),
+          10,
+          0.1,
+        ),
+      ),
+      0,
+    ],
     ['ε-SVR, 20,000 rows', regression, 3],
+    ...(await realRegressions()),
     ['One-class, 20,000 rows', regression, 2],
   ];
   for (const [name, path, type] of cases) {

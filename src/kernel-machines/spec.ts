@@ -72,9 +72,8 @@ export interface SvmSpec extends KernelMachineSpec {
 
 /** The Large margin Distribution Machine: it also raises the margins' mean and lowers their variance. */
 export interface LdmSpec extends KernelMachineSpec {
-  /** The default model. */
   model?: 'ldm';
-  /** What a margin below 1 costs. `'inf'` forbids one: the hard margin. 1 by default. */
+  /** What a margin below 1 costs. `'inf'` forbids one: the hard margin. 2 by default, and 1 for a regression. */
   C?: number | 'inf';
   /** `penalized`, the default, is a constant feature of 1, which counts in ‖w‖. The paper has `none`. */
   intercept?: 'penalized' | 'none';

@@ -44,7 +44,8 @@ test('it takes three classes, for which it gives no bound, and no more rows than
   const { learners, claims, warnings } = await run('iris', own, { rows: 60 });
   expect(learners.map(({ sets }) => sets[0].trainingRows)).toEqual([60, 60, 60]);
   expect(warnings.join()).toContain('`rows`');
-  expect(claims.slice(-2).map(({ verdict }) => verdict)).toEqual(['not tested', 'not tested']);
+  const ofBounds = claims.filter(({ claim }) => claim.includes('bound'));
+  expect(ofBounds.map(({ verdict }) => verdict)).toEqual(['not tested', 'not tested']);
   const page = readFileSync(folder.path('iris/report.html'), 'utf8');
   expect(page).toContain('&lt;iris&gt;');
   expect(page).not.toMatch(/NaN|undefined|<iris>/);

@@ -140,3 +140,17 @@ test('a stored net of version 1 gives its recorded scores, and a damaged one is 
   stored.arrays['weights.0'] = stored.arrays['weights.1'];
   expect(await refusalOf(() => loadModel(stored))).toMatch(/damaged.*"weights.0"/);
 });
+
+test('with patience, a run is the start of the one without, and ends that long after its lowest validation error', async () => {
+  const data = noise(200);
+  const [whole, patient] = [
+    await train(data, { ...small, epochs: 40 }),
+    await train(data, { ...small, epochs: 40, patience: 4 }),
+  ];
+  const errors = patient.history.map(({ validationError }) => validationError);
+  expect(errors.length).toBe(errors.indexOf(Math.min(...errors)) + 5);
+  expect(patient.history).toEqual(whole.history.slice(0, errors.length));
+  expect(await refusalOf(() => train(data, { ...small, patience: 4, validationFraction: 0 }))).toContain(
+    'validation rows',
+  );
+});

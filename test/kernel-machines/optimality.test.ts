@@ -2,28 +2,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { train } from '../../src/index.ts';
 import { readData } from '../../src/node/index.ts';
-import { blobs, mean, noise, randomNumbers, sample, shareEqual, toCsr } from '../support/data.ts';
+import { blobs, curve, mean, noise, randomNumbers, sample, shareEqual, toCsr } from '../support/data.ts';
 import { expectClose } from '../support/expectations.ts';
 import { plainKernel } from '../support/kernels.ts';
-
-/** The paper's objective, from the model's public fields alone, and its size without the mean term. */
-function objectiveOf(model, data) {
-  const { kernel, C, intercept, varianceWeight = 0, meanWeight = 0 } = model.spec;
-  let norm = intercept === 'penalized' ? model.intercepts[0] ** 2 : 0;
-  if (kernel === 'linear') {
-    for (const weight of model.linearWeights[0].weights) norm += weight ** 2;
-  } else {
-    const [k, vectors, [coefficients]] = [plainKernel(kernel, model.spec), model.supportVectors, model.coefficients];
-    for (const [i, a] of vectors.entries()) {
-      for (let j = 0; j <= i; j++) norm += (i === j ? 1 : 2) * coefficients[i] * coefficients[j] * k(a, vectors[j]);
-    }
-  }
-  const margins = model.margins(data);
-  const [unit, centre] = [C * margins.length, mean(margins)];
-  const loss = mean(margins.map((margin) => Math.max(0, 1 - margin) + 2 * varianceWeight * (margin - centre) ** 2));
-  const size = norm / 2 + unit * loss;
-  return { objective: size - unit * meanWeight * centre, size };
-}
+import { objectiveOf } from './objective.ts';
 
 test('on random small problems coordinate descent and quadprog reach the same optimum', async () => {
   const specs = fc.record({
@@ -62,6 +44,7 @@ test.each([
   { model: 'ldm', C: 10 },
   { model: 'ldm', meanWeight: 0, intercept: 'none' },
   { model: 'ldm', varianceWeight: 0 },
+  { model: 'ldm', varianceWeight: 1 / 200, kernel: 'laplacian' },
   { model: 'svm', kernel: 'linear' },
   { model: 'ldm', kernel: 'linear', C: 10 },
 ] as const)('on 2,600 rows the gap bounds the distance to the optimum: %j', async (spec) => {
@@ -146,4 +129,22 @@ test.each(['svm', 'ldm'] as const)('averaged SGD comes within a hundredth of the
   expect(sgd.fit.objective).toBeCloseTo(objective, 6);
   expect((objective - exact.fit.objective) / size).toBeLessThan(0.01);
   expect(shareEqual(sgd.predict(data), exact.predict(data))).toBeGreaterThan(0.99);
+});
+
+test.each([
+  { model: 'ldm', varianceWeight: 2 },
+  { model: 'ldm', C: 30 },
+] as const)('with weights, sweeps over the tiles end where descent on single rows does: %j', async (spec) => {
+  const random = randomNumbers(3);
+  const numbers = curve(2777);
+  const weights = numbers.y.map(() => 0.2 + 3 * random());
+  // A kernel that is given as a function is never held by tiles.
+  const custom = (a, b) => plainKernel('rbf', { gamma: 2 })(Array.from(a), Array.from(b));
+  for (const data of [numbers, { ...numbers, y: numbers.y.map((value) => String(value > 530)) }]) {
+    const shared = { ...spec, scale: 'none', tol: 1e-5 };
+    const tiled = await train({ ...data, weights }, { ...shared, gamma: 2 });
+    const plain = await train({ ...data, weights }, { ...shared, kernel: 'custom' }, { kernel: custom });
+    expect([tiled.fit.warnings, plain.fit.warnings]).toEqual([[], []]);
+    expect(tiled.fit.objective / plain.fit.objective).toBeCloseTo(1, 3);
+  }
 });

@@ -75,6 +75,9 @@ export async function modelLayerMargins(
   if (model.inputs.length !== 1 || model.outputs.length !== 1 || output.shape.length !== 2)
     throw new InputError('layerMargins needs a model with one input, and one output of rows × classes.');
   if (!(x instanceof tf.Tensor)) throw new InputError("layerMargins: give a TensorFlow.js model's rows as a tensor.");
+  const [{ shape }] = model.inputs;
+  if (shape.length !== x.rank || shape.some((length, axis) => axis > 0 && length !== null && length !== x.shape[axis]))
+    throw new InputError(`layerMargins: the model takes rows of shape [${shape.slice(1)}], but x is [${x.shape}].`);
   const [rows, outputs] = [x.shape[0], output.shape[1] as number];
   const truth = await classesIn(y, rows, outputs);
   const rowsOf = (start: number, count: number): tf.Tensor => tf.cast(tf.slice(x, start, count), 'float32');

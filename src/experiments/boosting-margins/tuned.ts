@@ -2,7 +2,7 @@ import type { NamedSet } from '../../data/named/named-set.ts';
 import { meanOf } from '../../selection/statistics.ts';
 import type { Judgement } from '../claims.ts';
 import { runContests } from '../contest/contest.ts';
-import type { Entrant, Described } from '../contest/task.ts';
+import type { Described, Entrant } from '../contest/task.ts';
 import { leadText, type Versus, verdictOnLeads, versus } from '../contest/versus.ts';
 import type { StudyContext } from '../study.ts';
 

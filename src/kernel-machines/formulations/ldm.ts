@@ -9,7 +9,7 @@ import { COST, COSTS, costOf, costRemedy, PENALIZED_INTERCEPT } from './options.
 
 type Own = { C: Cost } & Partial<Record<'varianceWeight' | 'meanWeight' | 'lambda1' | 'lambda2', number>>;
 
-export const LDM_DEFAULTS = { C: 1, varianceWeight: 1 / 8, meanWeight: 1 / 2 };
+export const LDM_DEFAULTS = { C: 2, varianceWeight: 1 / 8, meanWeight: 1 / 2 };
 export const LDM_GRID = { C: COSTS, varianceWeight: [1 / 8, 2], meanWeight: [1 / 2] };
 /** A line often cannot make the margins alike, so a linear LDM also tries to be nearly an SVM. */
 export const LINEAR_LDM_GRID = { C: COSTS, varianceWeight: [1 / 8, 2, 1 / 128], meanWeight: [1 / 2, 1 / 32] };
@@ -31,7 +31,7 @@ export const ldm: Formulation<Own> = {
   model: 'ldm',
   task: 'classification',
   penalties: {
-    C: COST,
+    C: { ...COST, default: LDM_DEFAULTS.C },
     varianceWeight: VARIANCE_WEIGHT,
     lambda1: numeric(nonNegative(), "the paper's λ₁, in place of `varianceWeight`"),
     meanWeight: numeric(nonNegative(), 'how hard LDM pushes the mean margin up', LDM_DEFAULTS.meanWeight),

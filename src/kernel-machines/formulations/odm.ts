@@ -5,7 +5,7 @@ import type { Formulation } from './formulation.ts';
 import { bandProblem } from './losses.ts';
 import { COSTS, PENALIZED_INTERCEPT, times } from './options.ts';
 
-export const ODM_DEFAULTS = { lambdaPerRow: 1 / 8, mu: 0.5, theta: 0.6 };
+export const ODM_DEFAULTS = { lambdaPerRow: 1 / 2, mu: 0.5, theta: 0.6 };
 export const ODM_GRID = { lambdaPerRow: times(1 / 2, COSTS), theta: [0.6, 0], mu: [0.5] };
 
 export const LAMBDA: SpecOption = numeric(

@@ -2,18 +2,21 @@ import * as z from 'zod/mini';
 import { choice, nonNegative, numeric, positive } from '../../model/spec-check.ts';
 import type { SpecOption } from '../../model/spec-option.ts';
 
-// Options that several formulations take. docs/results.md says how the defaults and the grids were chosen.
+// Options that several formulations take. docs/results/kernel-machines.md says how the defaults and the grids were chosen.
 
 const PENALTY = 'a positive number, or inf for the hard margin';
 const SHARE_OF_ROWS = 'a number above 0, and at most 1';
 
 export type Cost = number | 'inf';
 
-export const COST: SpecOption = numeric(
-  z.union([positive(PENALTY), z.literal('inf')], PENALTY),
-  'the cost of a margin below 1, or of an error beyond the tube; inf for the hard margin',
-  1,
-);
+export const COST: SpecOption = {
+  ...numeric(
+    z.union([positive(PENALTY), z.literal('inf')], PENALTY),
+    'the cost of a margin below 1, or of an error beyond the tube; inf for the hard margin',
+    1,
+  ),
+  otherwise: '1, but 2 for an ldm that classifies',
+};
 export const FINITE_COST: SpecOption = {
   ...COST,
   schema: positive('a positive number (a regression has no hard margin)'),
