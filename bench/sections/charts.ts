@@ -22,7 +22,7 @@ function write(name: string, caption: string, panels: Panel[], legend?: LegendEn
 }
 
 function drawAccuracy(): void {
-  const [head, ...rows] = tableUnder('docs/results.md', '## Tables');
+  const [head, ...rows] = tableUnder('docs/results/tables.md', '## The default model');
   const panels = [1, 2, 3].map((column): Panel => {
     const dots = rows.map((row) => ({
       model: row[0],

@@ -36,10 +36,10 @@ async function accuraciesOn(whole: Dataset, kernel: 'rbf' | 'linear'): Promise<M
   for (const grid of grids) {
     const { trials } = await tune(data, { ...grid, ...shared } as Grid, { folds: FOLDS, threads: THREADS });
     for (const { spec, accuracy } of trials) {
-      const valueOf = (key: string): number => Reflect.get(spec, key) / (key === 'lambda' ? rows : 1);
+      const settingOf = (key: string): number => Reflect.get(spec, key) / (key === 'lambda' ? rows : 1);
       const settings = Object.keys(grid)
         .slice(1)
-        .map((key) => `${key} ${Number(valueOf(key).toPrecision(3))}`);
+        .map((key) => `${key} ${Number(settingOf(key).toPrecision(3))}`);
       found.set([grid.model, ...settings].join(', '), accuracy ?? Number.NaN);
     }
   }
