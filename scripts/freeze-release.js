@@ -49,6 +49,7 @@ const MODELS = {
   'svm.json': [table, { model: 'svm', C: 4 }],
   'weighted-ldm.safetensors': [uneven, { model: 'ldm', ...weighted }],
   'weighted-adaboost.json': [uneven, { model: 'adaboost', rounds: 6, ...weighted }],
+  'mdboost.json': [table, { model: 'mdboost', rounds: 6 }],
   'weighted-net.safetensors': [uneven, { ...net, epochs: 30, ...weighted }],
   'regression.json': [quantity, { model: 'odm', kernel: 'laplacian' }],
   'detector.json': [table, { task: 'anomaly' }],

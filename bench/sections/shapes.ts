@@ -32,7 +32,7 @@ function written(name: string, { x, y }: Synthetic): string {
 
 /** A tall public table of few columns, with those scaled to 0..1 and the label standardised. */
 async function realRegressions(): Promise<[name: string, path: string, type: number][]> {
-  const path = pathsOf('regression', ['tables']).find((each) => each.includes('california-housing'));
+  const path = pathsOf('large-regression', ['field']).find((each) => each.includes('cps1988'));
   if (path === undefined) return [];
   const data = await readData(path);
   const [{ matrix }, labels] = [fitPreparation(data, 'minmax'), data.y as number[]];
@@ -42,7 +42,7 @@ async function realRegressions(): Promise<[name: string, path: string, type: num
     matrix,
     labels.map((label) => (label - mean) / std),
   );
-  return [[`ε-SVR, california-housing, ${matrix.shape.join(' × ')}`, scratch('real'), 3]];
+  return [[`ε-SVR, cps1988-wage, ${matrix.shape.join(' × ')}`, scratch('real'), 3]];
 }
 
 /** Whole processes. `marginkit svm-train` does just what LIBSVM's does, and `train` also scores the training rows. */

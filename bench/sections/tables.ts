@@ -29,8 +29,7 @@ const median = (values: (number | undefined)[]): number => marginQuantile(known(
 const over = (above = Number.NaN, below = Number.NaN): number => above / below;
 
 /** Prints each table's errors over CatBoost's and its seconds, and then their summaries. */
-async function fieldContest(names: string[]): Promise<void> {
-  const tables = fieldTables();
+async function fieldContest(names: string[], tables = fieldTables()): Promise<void> {
   if (tables.length === 0 || !hasPython('CatBoost and LightGBM', 'pandas, catboost, lightgbm')) return;
   const row = show.startTable("Error over CatBoost's, and seconds", [
     'Table',
@@ -100,7 +99,12 @@ async function fieldContest(names: string[]): Promise<void> {
 }
 
 export const benchTables = (): Promise<void> => fieldContest(['normal', 'quick', 'LightGBM']);
-export const benchBestEffort = (): Promise<void> => fieldContest(['best', 'normal']);
+/** The large tables, and those with long texts, would take an hour. */
+export const benchBestEffort = (): Promise<void> =>
+  fieldContest(
+    ['best', 'normal'],
+    fieldTables().filter(({ path }) => !/(large|mixed)-\w+[\\/][^\\/]+$/.test(path)),
+  );
 
 /** Smaller tables, most of them of numbers alone. */
 export async function benchSmallTables(): Promise<void> {

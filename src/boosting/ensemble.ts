@@ -13,8 +13,9 @@ import type { TrainingSet } from '../model/training-set.ts';
 import { boost } from './boost.ts';
 import { BYTES_PER_ENTRY, sortColumns } from './columns.ts';
 import type { Ensemble, Forest } from './forest.ts';
-import { mdboost } from './mdboost.ts';
+import { MDBOOST_TIE, mdboost } from './mdboost.ts';
 import type { FilledBoostingSpec } from './spec.ts';
+import { TIE } from './split-search.ts';
 import { TreeGrower } from './tree-grower.ts';
 
 export type Boosted =
@@ -67,7 +68,7 @@ export function* boostOutputs(
       const columns = yield* sortColumns(matrix);
       stumpCount = Math.max(stumpCount, 2 * columns.gaps + 2);
       const labels = Int8Array.from(rows, (row) => (classIndex[row] === contrast[1] ? 1 : -1));
-      const grower = new TreeGrower(matrix, columns, spec.depth);
+      const grower = new TreeGrower(matrix, columns, spec.depth, spec.model === 'mdboost' ? MDBOOST_TIE : TIE);
       const onRound = (round: number): void => {
         const fraction = (output + round / spec.rounds) / contrasts.length;
         if (fraction < reported + PROGRESS_STEP) return;

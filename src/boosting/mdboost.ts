@@ -13,6 +13,8 @@ import type { TreeGrower } from './tree-grower.ts';
 const EDGE_TOLERANCE = 1e-5;
 /** The restricted problem's duality gap. Its edges must be far more exact than that tolerance. */
 const TOL = 1e-9;
+/** Trees often have equal edges at the optimum, and the solver's error must not choose between them. */
+export const MDBOOST_TIE = 1e-6;
 
 /**
  * Shen and Li's restricted problem, with the trees' weights divided by their total D:

@@ -25,6 +25,7 @@ export class SplitSearch {
   /** Each node's best split parts the rows of this run, up to and with this entry, from the rest; −1 for none. */
   readonly bestRuns: Int32Array;
   readonly bestEntries: Int32Array;
+  readonly tie: number;
   readonly #columns: SortedColumns;
   /** The best score so far, less a tie. */
   readonly #bars: Float64Array;
@@ -35,9 +36,10 @@ export class SplitSearch {
   readonly #latest: Int32Array;
   readonly #met: Int32Array;
 
-  constructor(columns: SortedColumns, mostNodes: number) {
+  constructor(columns: SortedColumns, mostNodes: number, tie: number) {
     const reals = (): Float64Array => new Float64Array(mostNodes);
     const integers = (): Int32Array => new Int32Array(mostNodes);
+    this.tie = tie;
     this.#columns = columns;
     [this.sums, this.weights, this.#bars, this.#runSums, this.#runWeights] = Array.from({ length: 5 }, reals);
     [this.sizes, this.bestRuns, this.bestEntries] = Array.from({ length: 3 }, integers);
@@ -51,7 +53,7 @@ export class SplitSearch {
   find(signed: Float64Array, nodeOf: Int32Array, nodes: number, byGini: boolean): void {
     for (let node = 0; node < nodes; node++) {
       this.bestRuns[node] = -1;
-      this.#bars[node] = byGini ? -1 : Math.abs(this.sums[node]) - TIE * this.weights[node];
+      this.#bars[node] = byGini ? -1 : Math.abs(this.sums[node]) - this.tie * this.weights[node];
     }
     if (!byGini && this.sizes[0] === signed.length) this.#scanStump(signed);
     else this.#scan(signed, nodeOf, byGini);
@@ -114,7 +116,7 @@ export class SplitSearch {
 
   /** For a score that at least ties with the best. In a descending run, the later of two thresholds is the lower. */
   #offer(node: number, run: number, entry: number, score: number): void {
-    const tie = TIE * this.weights[node];
+    const tie = this.tie * this.weights[node];
     if (score > this.#bars[node] + 2 * tie) this.#bars[node] = score - tie;
     else if (this.bestRuns[node] !== run || this.#columns.values[entry] < 0) return;
     this.bestRuns[node] = run;

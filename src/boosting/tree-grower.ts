@@ -3,7 +3,7 @@ import type { Matrix } from '../data/types.ts';
 import { interpolate } from '../margin/order.ts';
 import { type SortedColumns, valueAt } from './columns.ts';
 import type { Nodes } from './forest.ts';
-import { SplitSearch, TIE } from './split-search.ts';
+import { SplitSearch } from './split-search.ts';
 
 /** Just past the middle, so that a new value midway between two others goes the same way at any scale. */
 const THRESHOLD_PLACE = 0.5 + 2 ** -30;
@@ -25,14 +25,14 @@ export class TreeGrower {
   readonly #below: Float64Array;
   readonly #above: Float64Array;
 
-  constructor(matrix: Matrix, columns: SortedColumns, depth: number) {
+  constructor(matrix: Matrix, columns: SortedColumns, depth: number, tie: number) {
     const [rows] = matrix.shape;
     const mostNodes = Math.min(2 ** depth, rows);
     this.votes = new Int8Array(rows);
     this.#matrix = matrix;
     this.#columns = columns;
     this.#depth = depth;
-    this.#search = new SplitSearch(columns, mostNodes);
+    this.#search = new SplitSearch(columns, mostNodes, tie);
     this.#nodeOf = new Int32Array(rows);
     this.#below = new Float64Array(mostNodes);
     this.#above = new Float64Array(mostNodes);
@@ -67,14 +67,14 @@ export class TreeGrower {
 
   /** Writes the level's nodes and moves each row down. Returns how many nodes the next level has. */
   #settle(nodes: Nodes<number[], number[]>, count: number): number {
-    const { sums, weights, bestRuns } = this.#search;
+    const { sums, weights, bestRuns, tie } = this.#search;
     const first = nodes.children.length;
     let next = 0;
     for (let node = 0; node < count; node++) {
       const isLeaf = bestRuns[node] < 0 || Math.abs(sums[node]) === weights[node];
       nodes.children.push(isLeaf ? 0 : first + count + next);
       nodes.columns.push(isLeaf ? 0 : this.#columns.runColumns[bestRuns[node]]);
-      nodes.values.push(sums[node] > TIE * weights[node] ? 1 : -1);
+      nodes.values.push(sums[node] > tie * weights[node] ? 1 : -1);
       if (!isLeaf) next += 2;
     }
     const below = this.#below.fill(Number.NEGATIVE_INFINITY, 0, count);

@@ -56,5 +56,5 @@ export function listed(items: readonly string[]): string {
 }
 
 export function withMinus(digits: string): string {
-  return digits.replace('-', '−');
+  return digits.replace('-', /^-0(\.0*)?$/.test(digits) ? '' : '−');
 }

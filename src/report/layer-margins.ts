@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import type { LayerMargins } from '../deep/layer-margins/measure.ts';
 import { quantileOfSorted } from '../margin/order.ts';
-import { draw, WIDE_FIGURE_WIDTH } from './draw.ts';
+import { draw } from './draw.ts';
 import { brief, decimal, integer } from './format.ts';
 import { type Html, html } from './html.ts';
 import { FRAME, shareScale } from './margin-figures.ts';
@@ -30,7 +30,6 @@ export function layerMarginsSection(layers: readonly LayerMargins[]): Html {
   );
   const plot = draw("Cumulative distribution of each layer's margins", {
     ...FRAME,
-    width: WIDE_FIGURE_WIDTH,
     x: { label: "Distance to the boundary, over the layer's spread", labelArrow: false, nice: true, tickFormat: brief },
     y: shareScale('Share of rows at or below the margin', 1),
     marks: [Plot.ruleX([0]), Plot.ruleY([0]), curves],
