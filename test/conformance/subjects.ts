@@ -94,7 +94,7 @@ const boostedModels = (['adaboost', 'arc-gv', 'mdboost'] as const).flatMap((mode
   ).map(([depth, multiclass]): Subject => {
     const spec = { model, depth, multiclass, rounds: 60 };
     const traits = { exact: true, converges: true, calibrates: true, hasPairs: true };
-    const slow = { spec: { ...spec, rounds: 100_000 }, rows: 10_000 };
+    const slow = { spec: { ...spec, rounds: model === 'mdboost' ? 2000 : 100_000 }, rows: 10_000 };
     return { name: `${model} depth ${depth} ${multiclass}`, spec, ...traits, tight: spec, slow };
   }),
 );

@@ -40,5 +40,12 @@ test("only the types of marginkit/deep need TensorFlow.js's", () => {
 
 test('marginkit/deep is an entry of the built package', async () => {
   const source = "console.log(JSON.stringify(Object.keys(await import('marginkit/deep'))));";
-  expect(await scriptJson(source)).toEqual(['MarginCallback', 'halfwayLoss', 'mseLoss', 'odmLoss', 'useCpuEngine']);
+  expect(await scriptJson(source)).toEqual([
+    'MarginCallback',
+    'halfwayLoss',
+    'layerMargins',
+    'mseLoss',
+    'odmLoss',
+    'useCpuEngine',
+  ]);
 });

@@ -101,7 +101,7 @@ test('rows far from the origin give the same RBF model as rows near it', async (
 test("LDM's weights narrow the margins, and the paper's usual λ do not", async () => {
   const data = await readData(sample('sonar'));
   const spread = async (spec) => {
-    const margins = (await train(data, { intercept: 'penalized', ...spec })).margins(data);
+    const margins = (await train(data, { C: 1, intercept: 'penalized', ...spec })).margins(data);
     const centre = mean(margins);
     return mean(margins.map((margin) => (margin / centre - 1) ** 2));
   };

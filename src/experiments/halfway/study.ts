@@ -71,7 +71,7 @@ export const halfwayStudy: Study<HalfwayFindings> = {
     const protocol = {
       engine,
       learningRate: plans[0].nets[0].spec.learningRate,
-      patience: context.patience,
+      ...(context.patience && { patience: context.patience }),
       trials: Object.fromEntries(sizes),
     };
     return { protocol, claims: claimsOf(nets), findings: { engine, sets, nets } };
