@@ -38,11 +38,12 @@ describe('a column as people write it', () => {
   });
 
   test.each([
-    ['float-codes.csv', 'float-codes.test.csv', { text: 'branch' }],
-    ['dates-1900.xlsx', 'dates-1904.xlsx', {}],
-    ['index-base.npz', 'index-base.test.svm', {}],
-  ])('a model of %s is right on %s', async (name, other, options) => {
-    expect(await testAccuracy(name, other, LDM, options)).toBe(1);
+    // The branch alone tells the label, and one of the 80 test rows has none.
+    ['float-codes.csv', 'float-codes.test.csv', { text: 'branch' }, 79 / 80],
+    ['dates-1900.xlsx', 'dates-1904.xlsx', {}, 1],
+    ['index-base.npz', 'index-base.test.svm', {}, 1],
+  ])('a model of %s is right on %s', async (name, other, options, least) => {
+    expect(await testAccuracy(name, other, LDM, options)).toBeGreaterThanOrEqual(least);
   });
 
   test('a key that a record lacks is a gap, whatever else is in the batch', async () => {
