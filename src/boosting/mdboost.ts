@@ -7,7 +7,7 @@ import type { Problem } from '../kernel-machines/solver/problem.ts';
 import { Solver } from '../kernel-machines/solver/solver.ts';
 import type { Ending, TwoClasses } from './boost.ts';
 import { copyTree, type Forest, type Nodes } from './forest.ts';
-import type { TreeGrower } from './tree-grower.ts';
+import { type TreeGrower, weighedSum } from './tree-grower.ts';
 
 /** A tree is added only if its edge beats that of the trees in use by this much. */
 const EDGE_TOLERANCE = 1e-5;
@@ -44,13 +44,6 @@ export function* solveRestricted(
   const space = new KernelSpace({ workspace, seed: 0, onShare() {} }, { first: { gram, entryError: 0 } });
   const { a, certificate } = yield* new Solver(space).solve(problem, { a: start, u: zeros });
   return { shares: a, converged: certificate.objective - certificate.dual < EDGE_TOLERANCE / 100 };
-}
-
-/** Σ weights[i]·values[i] */
-function weighedSum(weights: Float64Array, values: Int8Array): number {
-  let total = 0;
-  for (let row = 0; row < values.length; row++) total += weights[row] * values[row];
-  return total;
 }
 
 /** Each row's weight in the search for the next tree, times its label. A margin far above the mean makes it negative. */

@@ -1,5 +1,6 @@
 import { copyTree, type Nodes } from './forest.ts';
 import { TIE } from './split-search.ts';
+import { weighedSum } from './tree-grower.ts';
 
 /** Weighing this many costs about as much as growing one. */
 const KEPT = 64;
@@ -23,9 +24,7 @@ export class RecentTrees {
   repeatBest(signed: Float64Array, nodes: Nodes<number[], number[]>): Int8Array {
     let [best, greatest] = [this.#trees[0], Number.NEGATIVE_INFINITY];
     for (const tree of this.#trees) {
-      const { votes } = tree;
-      let edge = 0;
-      for (let row = 0; row < signed.length; row++) edge += signed[row] * votes[row];
+      const edge = weighedSum(signed, tree.votes);
       if (edge > greatest + TIE) [best, greatest] = [tree, edge];
     }
     copyTree(nodes, best.root, best.end, nodes);

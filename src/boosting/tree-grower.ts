@@ -111,3 +111,10 @@ export class TreeGrower {
     }
   }
 }
+
+/** Σ weights[i]·votes[i]. With each row's weight × label, that is a tree's edge. */
+export function weighedSum(weights: Float64Array, votes: Int8Array): number {
+  let total = 0;
+  for (let row = 0; row < votes.length; row++) total += weights[row] * votes[row];
+  return total;
+}
